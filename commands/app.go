@@ -20,7 +20,7 @@ import (
 
 	"tasks/commands/render"
 	"tasks/exec"
-	"tasks/taskfs/task"
+	"tasks/taskfs/fault"
 )
 
 // Streams is a process's standard files.
@@ -105,7 +105,7 @@ func (a *app) managerOptions() (exec.Options, error) {
 	if owner, set := os.LookupEnv("TASKS_OWNER"); set && options.Owner == "" {
 		// A script whose variable came out empty must not reach the default owner's tasks.
 		if options.Owner = owner; strings.TrimSpace(owner) == "" {
-			return options, task.Invalidf("TASKS_OWNER is set, but blank").Hintf("give it a value, or unset it")
+			return options, fault.Invalidf("TASKS_OWNER is set, but blank").Hintf("give it a value, or unset it")
 		}
 	}
 	return options, nil

@@ -5,10 +5,11 @@ import (
 	"slices"
 	"strings"
 
+	"tasks/taskfs/fault"
+	"tasks/taskfs/textutil"
+
 	"github.com/urfave/cli/v2"
 	"github.com/xrash/smetrics"
-
-	"tasks/taskfs/task"
 )
 
 // line is a command line sorted into verbs, flags and arguments. The library stops reading
@@ -57,7 +58,7 @@ func parseLine(root *verb, global []*option, words []string) (*line, error) {
 		}
 	}
 	if v := p.verb(); len(v.subverbs) > 0 && len(p.args) > 0 {
-		p.fail(task.Invalidf("unexpected argument %s", task.Quote(p.args[0])).Hintf("to run a command: tasks run -- COMMAND"))
+		p.fail(fault.Invalidf("unexpected argument %s", textutil.Quote(p.args[0])).Hintf("to run a command: tasks run -- COMMAND"))
 	} else if v != root && len(v.subverbs) > 0 && !p.help {
 		p.path = append(p.path, v.subverbs[0])
 	}
@@ -75,9 +76,9 @@ func (p *lineParser) take() (word string) {
 	return word
 }
 
-func (p *lineParser) fail(fault *task.Fault) {
+func (p *lineParser) fail(problem *fault.Error) {
 	if p.err == nil {
-		p.err = fault
+		p.err = problem
 	}
 }
 
@@ -89,17 +90,17 @@ func (p *lineParser) descend(word string) {
 	p.fail(unknownVerb(p.path, word))
 }
 
-func unknownVerb(path []*verb, word string) *task.Fault {
+func unknownVerb(path []*verb, word string) *fault.Error {
 	var names []string
 	for _, sub := range path[len(path)-1].subverbs {
 		names = append(append(names, sub.name), sub.aliases...)
 	}
 	prefix := strings.TrimSpace("tasks " + pathName(path))
-	fault := task.Invalidf("unknown command %s", task.Quote(word))
+	problem := fault.Invalidf("unknown command %s", textutil.Quote(word))
 	if near := nearest(word, names); near != "" {
-		return fault.Hintf("did you mean: %s %s", prefix, near)
+		return problem.Hintf("did you mean: %s %s", prefix, near)
 	}
-	return fault.Hintf("%s --help lists the commands", prefix)
+	return problem.Hintf("%s --help lists the commands", prefix)
 }
 
 // options is the flags that may come now. Before the verb is known, that includes the
@@ -148,12 +149,12 @@ func optionNames(options []*option) (names []string) {
 	return names
 }
 
-func (p *lineParser) unknownFlag(flag string, options []*option) *task.Fault {
-	fault := task.Invalidf("unknown flag %s", task.Quote(flag))
+func (p *lineParser) unknownFlag(flag string, options []*option) *fault.Error {
+	problem := fault.Invalidf("unknown flag %s", textutil.Quote(flag))
 	if near := nearest(strings.TrimLeft(flag, "-"), optionNames(options)); near != "" {
-		return fault.Hintf("did you mean --%s?", near)
+		return problem.Hintf("did you mean --%s?", near)
 	}
-	return fault.Hintf("%s --help lists the flags; put -- before an argument that starts with a dash", strings.TrimSpace("tasks "+pathName(p.path)))
+	return problem.Hintf("%s --help lists the flags; put -- before an argument that starts with a dash", strings.TrimSpace("tasks "+pathName(p.path)))
 }
 
 func (p *lineParser) add(o *option, value string, attached bool) {
@@ -162,7 +163,7 @@ func (p *lineParser) add(o *option, value string, attached bool) {
 	case o.value == "":
 		value = "true"
 	case len(p.rest) == 0 || p.rest[0] == "--":
-		p.fail(task.Invalidf("--%s needs a value", o.name).Hintf("write --%s %s", o.name, o.value))
+		p.fail(fault.Invalidf("--%s needs a value", o.name).Hintf("write --%s %s", o.name, o.value))
 	default:
 		value = p.take()
 	}
@@ -173,7 +174,7 @@ func (p *lineParser) add(o *option, value string, attached bool) {
 
 // nearest returns the name that a mistyped word most likely meant, or nothing.
 func nearest(word string, names []string) (best string) {
-	word, bestScore := strings.ToLower(task.Clip(word, 64)), 0.8
+	word, bestScore := strings.ToLower(textutil.Clip(word, 64)), 0.8
 	for _, name := range names {
 		score := smetrics.JaroWinkler(word, name, 0.7, 4)
 		if len(word) > 1 && len(word) == len(name) && slices.Equal(slices.Sorted(slices.Values([]byte(word))), slices.Sorted(slices.Values([]byte(name)))) {
@@ -208,7 +209,7 @@ func (l *line) command(global []*option) *cli.Command {
 			for _, o := range options {
 				precise = cmp.Or(precise, o.err)
 			}
-			return cmp.Or[error](precise, task.Invalidf("%w", err))
+			return cmp.Or[error](precise, fault.Invalidf("%w", err))
 		},
 	}
 	for _, o := range options {

@@ -11,7 +11,10 @@ import (
 	"sync"
 
 	"tasks/exec"
+	"tasks/taskfs/fault"
 	"tasks/taskfs/task"
+	"tasks/taskfs/textutil"
+	"tasks/taskfs/units"
 )
 
 // readBatch makes a request of each line of a file. base holds what applies to all.
@@ -21,12 +24,12 @@ func (a *app) readBatch(name string, base exec.Request) (requests []*exec.Reques
 		return nil, err
 	}
 	bulk := 0
-	for number, text := range task.TextLines(data) {
+	for number, text := range textutil.Lines(data) {
 		if strings.TrimSpace(text) == "" {
 			continue
 		}
 		if len(requests) == task.MaxBatchTasks {
-			return nil, task.Invalidf("a batch holds at most %d tasks", task.MaxBatchTasks).Hintf("split the file")
+			return nil, fault.Invalidf("a batch holds at most %d tasks", task.MaxBatchTasks).Hintf("split the file")
 		}
 		request := base
 		request.Source = fmt.Sprintf("line %d", number)
@@ -34,7 +37,7 @@ func (a *app) readBatch(name string, base exec.Request) (requests []*exec.Reques
 			return nil, fmt.Errorf("%s: %w", request.Source, err)
 		}
 		if bulk += bulkOf(&request); bulk > task.MaxBatchBulk {
-			return nil, task.Invalidf("the tasks up to %s hold more than %s together", request.Source, task.Size(task.MaxBatchBulk)).Hintf("split the file")
+			return nil, fault.Invalidf("the tasks up to %s hold more than %s together", request.Source, units.Size(task.MaxBatchBulk)).Hintf("split the file")
 		}
 		requests = append(requests, &request)
 	}
@@ -44,7 +47,7 @@ func (a *app) readBatch(name string, base exec.Request) (requests []*exec.Reques
 // bulkOf is how many bytes of free text a request would store.
 func bulkOf(r *exec.Request) int {
 	bulk := len(r.Description) + len(r.OnFinish) + len(r.Prompt)
-	for _, word := range slices.Concat(r.Command, r.Env, task.Strings[task.Bytes](r.Leases)) {
+	for _, word := range slices.Concat(r.Command, r.Env, textutil.Strings[textutil.Bytes](r.Leases)) {
 		bulk += len(word)
 	}
 	for key, value := range r.Meta {
@@ -67,9 +70,9 @@ func checkShellLine(text string) error {
 	bare := strings.TrimSpace(text)
 	switch backslashes := len(text) - len(strings.TrimRight(text, `\`)); {
 	case bare == "{" || bare == "[" || strings.HasPrefix(bare, "[{"):
-		return task.Invalidf("each task must be one line: a shell line, or one JSON object").Hintf("jq -c puts an object on a line, and jq -c '.[]' those of an array")
+		return fault.Invalidf("each task must be one line: a shell line, or one JSON object").Hintf("jq -c puts an object on a line, and jq -c '.[]' those of an array")
 	case backslashes%2 == 1:
-		return task.Invalidf("it ends in a backslash, but a task cannot go on to the next line").Hintf("join the lines")
+		return fault.Invalidf("it ends in a backslash, but a task cannot go on to the next line").Hintf("join the lines")
 	}
 	return nil
 }
@@ -77,12 +80,12 @@ func checkShellLine(text string) error {
 func (a *app) parseBatchLine(text string, r *exec.Request) error {
 	if !isObject(text) {
 		if r.AgentName != "" && r.AgentName != task.EnvelopeAgent {
-			return task.Invalidf("a line for an agent must be an object").Hintf(`write {"prompt": "TEXT"}`)
+			return fault.Invalidf("a line for an agent must be an object").Hintf(`write {"prompt": "TEXT"}`)
 		}
 		r.Command = task.ShellCommand(text)
 		return checkShellLine(text)
 	}
-	members, _, err := task.Members(text)
+	members, _, err := textutil.Members(text)
 	if err != nil {
 		return err
 	}
@@ -90,7 +93,7 @@ func (a *app) parseBatchLine(text string, r *exec.Request) error {
 	for _, member := range members {
 		name := strings.ReplaceAll(strings.ToLower(strings.TrimSpace(member.Key)), "_", "-")
 		if o := findOption(options, name); o != nil && o.given && !o.repeatable() || name == "command" && len(r.Command) > 0 {
-			return task.Invalidf("%s is given twice", name)
+			return fault.Invalidf("%s is given twice", name)
 		}
 		if err := setBatchField(r, options, name, member.Value); err != nil {
 			return err
@@ -102,14 +105,14 @@ func (a *app) parseBatchLine(text string, r *exec.Request) error {
 func setBatchField(r *exec.Request, options []*option, name string, raw json.RawMessage) error {
 	o := findOption(options, name)
 	if o == nil && name != "command" {
-		fault := task.Invalidf("unknown key %s", task.Quote(name))
+		problem := fault.Invalidf("unknown key %s", textutil.Quote(name))
 		if near := nearest(name, append(optionNames(options), "command")); near != "" {
-			return fault.Hintf("did you mean %s?", near)
+			return problem.Hintf("did you mean %s?", near)
 		}
-		return fault.Hintf("the keys are command, and the flags of tasks run that describe one task")
+		return problem.Hintf("the keys are command, and the flags of tasks run that describe one task")
 	}
 	if o != nil && slices.Contains([]string{"N", "PID", "DURATION", "SIZE"}, o.value) {
-		raw = task.PlainNumber(raw)
+		raw = textutil.PlainNumber(raw)
 	}
 	values, err := batchValues(raw)
 	switch {
@@ -120,14 +123,14 @@ func setBatchField(r *exec.Request, options []*option, name string, raw json.Raw
 		_, err = notBlank[string](values[0])
 		return err
 	case o == nil && raw[0] == '[':
-		r.Command = task.Strings[task.Bytes](values)
+		r.Command = textutil.Strings[textutil.Bytes](values)
 		return nil
 	case o == nil:
-		return task.Invalidf("command must be an array or a shell line")
+		return fault.Invalidf("command must be an array or a shell line")
 	case raw[0] == '{' && !strings.Contains(o.value, "="), len(values) > 1 && !o.repeatable():
-		return task.Invalidf("%s takes one value", name)
+		return fault.Invalidf("%s takes one value", name)
 	case o.value == "FILE" && slices.Contains(values, stdinName):
-		return task.Invalidf("%s in a batch must name a file", name)
+		return fault.Invalidf("%s in a batch must name a file", name)
 	}
 	for _, value := range values {
 		if err := o.assign(value); err != nil {
@@ -158,7 +161,7 @@ func batchValues(raw json.RawMessage) (values []string, err error) {
 	for i, item := range items {
 		value := string(item)
 		if bytes.ContainsAny(item[:1], "[{n") {
-			return nil, task.Invalidf("a value must be a string, a number, true or false")
+			return nil, fault.Invalidf("a value must be a string, a number, true or false")
 		} else if item[0] == '"' {
 			err = json.Unmarshal(item, &value)
 		}

@@ -6,7 +6,8 @@ import (
 	"strings"
 
 	"tasks/exec"
-	"tasks/taskfs/task"
+	"tasks/taskfs/fault"
+	"tasks/taskfs/units"
 )
 
 type cancelOptions struct {
@@ -15,12 +16,12 @@ type cancelOptions struct {
 }
 
 func (a *app) cancelVerb() *verb {
-	o := &cancelOptions{CancelOptions: exec.CancelOptions{Grace: task.Unset}}
+	o := &cancelOptions{CancelOptions: exec.CancelOptions{Grace: units.Unset}}
 	return &verb{
 		name: "cancel", group: groupEveryday, args: "[FLAGS] TASK... | --all", most: many,
 		flags: []*option{
 			{name: "all", usage: "stop all your active tasks; inside a task, its descendants", set: into(&o.all, parseBool)},
-			{name: "grace", value: "DURATION", usage: "time between TERM and KILL, instead of the task's own", set: into(&o.Grace, task.ParseDuration)},
+			{name: "grace", value: "DURATION", usage: "time between TERM and KILL, instead of the task's own", set: into(&o.Grace, units.ParseDuration)},
 			{name: "force", usage: "KILL at once", set: into(&o.force, parseBool)},
 			{name: "no-wait", usage: "return as soon as the request is stored", set: into(&o.NoWait, parseBool)},
 			{name: "if-active", usage: "a task that has already finished is no error", set: into(&o.IfActive, parseBool)},
@@ -35,7 +36,7 @@ func (a *app) cancelVerb() *verb {
 
 func (a *app) runCancel(ctx context.Context, m *exec.Manager, o *cancelOptions, refs []string) (err error) {
 	if o.all == (len(refs) > 0) {
-		return task.Invalidf("cancel needs either tasks or --all").Hintf("usage: tasks cancel TASK..., or tasks cancel --all")
+		return fault.Invalidf("cancel needs either tasks or --all").Hintf("usage: tasks cancel TASK..., or tasks cancel --all")
 	}
 	if o.force {
 		o.Grace = 0

@@ -9,6 +9,7 @@ import (
 	"tasks/completions"
 	"tasks/exec"
 	"tasks/taskfs/task"
+	"tasks/taskfs/textutil"
 )
 
 // completeWord starts the hidden command that the completion scripts call. Package
@@ -55,7 +56,7 @@ func (a *app) complete(words []string) error {
 	lead := strings.TrimSuffix(words[len(words)-1], typed)
 	for _, word := range found.words {
 		if strings.HasPrefix(word.Term, typed) && word.Term == render.Clean(word.Term) {
-			a.println(strings.TrimSuffix(lead+word.Term+"\t"+render.Clean(task.Clip(word.Text, 80)), "\t"))
+			a.println(strings.TrimSuffix(lead+word.Term+"\t"+render.Clean(textutil.Clip(word.Text, 80)), "\t"))
 		}
 	}
 	return nil

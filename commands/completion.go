@@ -5,7 +5,8 @@ import (
 	"strings"
 
 	"tasks/completions"
-	"tasks/taskfs/task"
+	"tasks/taskfs/fault"
+	"tasks/taskfs/textutil"
 )
 
 func (a *app) completionVerb() *verb {
@@ -19,7 +20,7 @@ func (a *app) completionVerb() *verb {
 		run: func(_ context.Context, args []string) error {
 			script, ok := completions.Script(args[0])
 			if !ok {
-				return task.Invalidf("there is no completion for %s", task.Quote(args[0])).Hintf("the shells are %s", strings.Join(completions.Shells(), ", "))
+				return fault.Invalidf("there is no completion for %s", textutil.Quote(args[0])).Hintf("the shells are %s", strings.Join(completions.Shells(), ", "))
 			}
 			_, err := a.out.WriteString(script)
 			return err

@@ -8,6 +8,7 @@ import (
 
 	"tasks/exec"
 	"tasks/taskfs/task"
+	"tasks/taskfs/textutil"
 )
 
 func (a *app) configVerb() *verb {
@@ -36,7 +37,7 @@ func (a *app) runConfig(_ context.Context, m *exec.Manager, args []string) (err 
 	if err != nil {
 		return err
 	}
-	document, err := task.JSONLine(config)
+	document, err := textutil.JSONLine(config)
 	if err != nil {
 		return err
 	}

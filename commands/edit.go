@@ -4,7 +4,7 @@ import (
 	"context"
 
 	"tasks/exec"
-	"tasks/taskfs/task"
+	"tasks/taskfs/fault"
 )
 
 func (a *app) editVerb() *verb {
@@ -24,7 +24,7 @@ func (a *app) editVerb() *verb {
 		example: "tasks edit run-17 --priority 10",
 		run: a.managed(func(_ context.Context, m *exec.Manager, args []string) error {
 			if priority == nil && queue == "" {
-				return task.Invalidf("nothing to change").Hintf("give --priority or --queue")
+				return fault.Invalidf("nothing to change").Hintf("give --priority or --queue")
 			}
 			t, err := m.Edit(args[0], priority, queue)
 			if err != nil {

@@ -7,7 +7,10 @@ import (
 	"syscall"
 
 	"tasks/commands/render"
+	"tasks/exec"
+	"tasks/taskfs/fault"
 	"tasks/taskfs/task"
+	"tasks/taskfs/textutil"
 )
 
 // exitCode is the error of a verb that has said all it has to, and wants this exit code.
@@ -16,17 +19,17 @@ type exitCode int
 func (c exitCode) Error() string { return fmt.Sprintf("exit code %d", int(c)) }
 
 // The tool's own exit codes are those of sysexits.h, which commands rarely use.
-func exitCodeOf(code task.FaultCode) int {
+func exitCodeOf(code fault.Code) int {
 	switch code {
-	case task.FaultInvalid:
+	case fault.Invalid:
 		return 64
-	case task.FaultUnknown:
+	case fault.Unknown:
 		return 66
-	case task.FaultRefused:
+	case fault.Refused:
 		return 69
-	case task.FaultTimeout:
+	case fault.Timeout:
 		return 75
-	case task.FaultNoCommand:
+	case fault.NoCommand:
 		return task.ExitNotFound
 	default:
 		return 74
@@ -46,20 +49,20 @@ func (a *app) exit(err error) int {
 		return 0
 	}
 	if a.json {
-		line, _ := task.JSONLine(task.ErrorDocumentOf(err))
+		line, _ := textutil.JSONLine(exec.ErrorDocumentOf(err))
 		_, _ = a.Out.Write(line)
 	} else {
 		a.complain("", err)
 	}
-	return exitCodeOf(task.CodeOf(err))
+	return exitCodeOf(fault.CodeOf(err))
 }
 
 func (a *app) warn(err error) { a.complain("warning: ", err) }
 
 func (a *app) complain(label string, err error) {
-	for _, part := range task.Parts(err) {
+	for _, part := range fault.Parts(err) {
 		a.note("%s%s", label, part)
-		if hint := task.HintOf(part); hint != "" {
+		if hint := fault.HintOf(part); hint != "" {
 			a.say(strings.Repeat(" ", len(notePrefix)) + hint)
 		}
 	}

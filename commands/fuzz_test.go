@@ -8,7 +8,9 @@ import (
 	"unicode/utf8"
 
 	"tasks/exec"
+	"tasks/taskfs/fault"
 	"tasks/taskfs/task"
+	"tasks/taskfs/textutil"
 )
 
 // FuzzArgv reads a command line, given as words between NULs.
@@ -28,7 +30,7 @@ func FuzzArgv(f *testing.F) {
 		}
 		l, err := parseLine(root, global, words)
 		if err != nil {
-			if task.CodeOf(err) != task.FaultInvalid {
+			if fault.CodeOf(err) != fault.Invalid {
 				t.Fatalf("%q: %v", words, err)
 			}
 			return
@@ -65,15 +67,15 @@ func FuzzBatchLine(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, file string) {
 		a, base := &app{}, exec.NewRequest()
-		base.Meta, base.Env = map[string]string{"all": "1"}, append(make([]task.Bytes, 0, 4), "ALL=1")
-		for _, text := range task.TextLines([]byte(file)) {
+		base.Meta, base.Env = map[string]string{"all": "1"}, append(make([]textutil.Bytes, 0, 4), "ALL=1")
+		for _, text := range textutil.Lines([]byte(file)) {
 			if strings.Contains(strings.ToLower(text), "file") { // --prompt-file would read whatever is named
 				continue
 			}
 			request := base
 			err := a.parseBatchLine(text, &request)
 			switch {
-			case err != nil && task.CodeOf(err) != task.FaultInvalid:
+			case err != nil && fault.CodeOf(err) != fault.Invalid:
 				t.Fatalf("%q: %v", text, err)
 			case !isObject(text) && checkShellLine(text) == nil && (err != nil || !slices.Equal(request.Command, task.ShellCommand(text))):
 				t.Fatalf("the shell line %q became %q, %v", text, request.Command, err)
@@ -87,7 +89,7 @@ func FuzzBatchLine(f *testing.F) {
 			return
 		}
 		object, _ := json.Marshal(map[string][]string{"command": {"echo", file}, "description": {file}})
-		if err := a.parseBatchLine(string(object), &base); err != nil || base.Description != file || !slices.Equal(base.Command, []task.Bytes{"echo", task.Bytes(file)}) {
+		if err := a.parseBatchLine(string(object), &base); err != nil || base.Description != file || !slices.Equal(base.Command, []textutil.Bytes{"echo", textutil.Bytes(file)}) {
 			t.Fatalf("%s became %q, %v", object, base.Command, err)
 		}
 	})

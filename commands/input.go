@@ -5,7 +5,10 @@ import (
 	"os"
 
 	"tasks/exec"
+	"tasks/taskfs/fault"
 	"tasks/taskfs/task"
+	"tasks/taskfs/textutil"
+	"tasks/taskfs/units"
 )
 
 // stdinName stands for stdin wherever a file or a text is wanted.
@@ -18,13 +21,13 @@ func (a *app) open(name string) (*os.File, error) {
 	}
 	f, err := os.Open(name)
 	if err != nil {
-		return nil, task.Invalidf("cannot read %s: %w", task.Quote(name), exec.Reason(err))
+		return nil, fault.Invalidf("cannot read %s: %w", textutil.Quote(name), exec.Reason(err))
 	}
 	return f, nil
 }
 
 // readAll reads a file that the user named, and stops as soon as it passes the limit.
-func (a *app) readAll(name, what string, limit task.Size) ([]byte, error) {
+func (a *app) readAll(name, what string, limit units.Size) ([]byte, error) {
 	f, err := a.open(name)
 	if err != nil {
 		return nil, err
@@ -33,9 +36,9 @@ func (a *app) readAll(name, what string, limit task.Size) ([]byte, error) {
 	}
 	data, err := io.ReadAll(io.LimitReader(f, int64(limit)+1))
 	if err != nil {
-		return nil, task.Invalidf("cannot read %s: %w", task.Quote(name), exec.Reason(err))
+		return nil, fault.Invalidf("cannot read %s: %w", textutil.Quote(name), exec.Reason(err))
 	} else if len(data) > int(limit) {
-		return nil, task.Invalidf("the %s is longer than %s", what, limit)
+		return nil, fault.Invalidf("the %s is longer than %s", what, limit)
 	}
 	return data, nil
 }
@@ -46,9 +49,9 @@ func (a *app) stdinFrom(name string) (*exec.Input, error) {
 	switch info, err := os.Stat(name); {
 	case name == stdinName:
 	case err != nil:
-		input.Err = task.Invalidf("--stdin: cannot read %s: %w", task.Quote(name), exec.Reason(err))
+		input.Err = fault.Invalidf("--stdin: cannot read %s: %w", textutil.Quote(name), exec.Reason(err))
 	case info.IsDir():
-		input.Err = task.Invalidf("--stdin: cannot read %s: it is a directory", task.Quote(name))
+		input.Err = fault.Invalidf("--stdin: cannot read %s: it is a directory", textutil.Quote(name))
 	case info.Size() > task.MaxStdinBytes:
 		input.Err = exec.ErrStdinTooLong()
 	}

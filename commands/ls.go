@@ -9,7 +9,9 @@ import (
 
 	"tasks/commands/render"
 	"tasks/exec"
+	"tasks/taskfs/fault"
 	"tasks/taskfs/task"
+	"tasks/taskfs/units"
 )
 
 type lsOptions struct {
@@ -52,10 +54,10 @@ func (a *app) lsVerb() *verb {
 func (o *lsOptions) resolve() (exec.Filter, error) {
 	filter := o.filter
 	if o.all || o.quiet && !findOption(o.flags, "limit").given {
-		filter.Limit = task.Unset
+		filter.Limit = units.Unset
 	}
 	if o.active && slices.ContainsFunc(filter.Statuses, func(s task.Status) bool { return !s.Active() }) {
-		return filter, task.Invalidf("--active rules out a final --status")
+		return filter, fault.Invalidf("--active rules out a final --status")
 	} else if o.active && len(filter.Statuses) == 0 {
 		filter.Statuses = []task.Status{task.Queued, task.Running}
 	}

@@ -12,6 +12,8 @@ import (
 	"tasks/commands/render"
 	"tasks/exec"
 	"tasks/taskfs/task"
+	"tasks/taskfs/textutil"
+	"tasks/taskfs/units"
 )
 
 // watchInterval paces ls --watch. Its times move even when no task does, so it keeps a clock
@@ -25,7 +27,7 @@ func (a *app) watchList(ctx context.Context, m *exec.Manager, o *lsOptions, filt
 	live := a.screen().Redraws && !a.structured()
 	list := func() (*exec.List, error) {
 		visible := filter
-		if height := a.screen().Height; live && (filter.Limit == task.Unset || filter.Limit > height) {
+		if height := a.screen().Height; live && (filter.Limit == units.Unset || filter.Limit > height) {
 			visible.Limit = height
 		}
 		m.Reconcile()
@@ -45,7 +47,7 @@ func (a *app) watchAsStream(ctx context.Context, list lister, o *lsOptions) erro
 		if err != nil {
 			return err
 		}
-		if document, err := task.JSONLine(tasks); !bytes.Equal(document, last) {
+		if document, err := textutil.JSONLine(tasks); !bytes.Equal(document, last) {
 			if last != nil && !a.structured() {
 				a.println("")
 			}

@@ -7,16 +7,18 @@ import (
 
 	"tasks/commands/render"
 	"tasks/exec"
+	"tasks/taskfs/fault"
 	"tasks/taskfs/task"
+	"tasks/taskfs/units"
 )
 
 type msgOptions struct {
 	wait, eof, list bool
-	timeout         task.Duration
+	timeout         units.Duration
 }
 
 func (a *app) msgVerb() *verb {
-	o := &msgOptions{timeout: task.Unset}
+	o := &msgOptions{timeout: units.Unset}
 	return &verb{
 		name: "msg", group: groupSteering, args: "[FLAGS] TASK [TEXT | -]", least: 1, most: many,
 		flags: []*option{
@@ -37,11 +39,11 @@ func (a *app) msgVerb() *verb {
 func (a *app) runMsg(ctx context.Context, m *exec.Manager, o *msgOptions, ref string, words []string) error {
 	switch {
 	case o.list && (len(words) > 0 || o.eof || o.wait):
-		return task.Invalidf("--list sends nothing, so it takes no text, --eof or --wait")
+		return fault.Invalidf("--list sends nothing, so it takes no text, --eof or --wait")
 	case o.list:
 		return a.listMessages(m, ref)
 	case len(words) == 0 && !o.eof:
-		return task.Invalidf("no message to send").Hintf("usage: tasks msg TASK TEXT")
+		return fault.Invalidf("no message to send").Hintf("usage: tasks msg TASK TEXT")
 	}
 	var text *string
 	if len(words) > 0 {
@@ -52,7 +54,7 @@ func (a *app) runMsg(ctx context.Context, m *exec.Manager, o *msgOptions, ref st
 		text = &message
 	}
 	receipt, err := m.Send(ref, text, o.eof)
-	if err == nil && (o.wait || o.timeout != task.Unset) {
+	if err == nil && (o.wait || o.timeout != units.Unset) {
 		ctx, release := exec.WithTimeout(ctx, o.timeout)
 		defer release()
 		err = m.AwaitDelivery(ctx, receipt)
@@ -64,7 +66,7 @@ func (a *app) runMsg(ctx context.Context, m *exec.Manager, o *msgOptions, ref st
 }
 
 // text is words as one line or, for "-", stdin without its last line ending.
-func (a *app) text(words []string, what string, limit task.Size) (string, error) {
+func (a *app) text(words []string, what string, limit units.Size) (string, error) {
 	if len(words) != 1 || words[0] != stdinName {
 		return strings.Join(words, " "), nil
 	}

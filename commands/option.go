@@ -7,7 +7,10 @@ import (
 	"slices"
 	"strings"
 
+	"tasks/taskfs/fault"
 	"tasks/taskfs/task"
+	"tasks/taskfs/textutil"
+	"tasks/taskfs/units"
 )
 
 // option is a flag, and the key of the same name in a batch line. It is its own cli.Flag
@@ -29,7 +32,7 @@ type option struct {
 // assign takes one value from a command line or a batch.
 func (o *option) assign(value string) error {
 	if o.given, o.values = true, o.values+1; o.values > task.MaxRepeats {
-		return task.Invalidf("--%s takes at most %d values", o.name, task.MaxRepeats)
+		return fault.Invalidf("--%s takes at most %d values", o.name, task.MaxRepeats)
 	}
 	if err := o.set(value); err != nil {
 		return fmt.Errorf("--%s: %w", o.name, err)
@@ -96,7 +99,7 @@ func asIs[S ~string](text string) (S, error) { return S(text), nil }
 
 func notBlank[S ~string](text string) (S, error) {
 	if strings.TrimSpace(text) == "" {
-		return "", task.Invalidf("the value is blank")
+		return "", fault.Invalidf("the value is blank")
 	}
 	return S(text), nil
 }
@@ -108,15 +111,15 @@ func parseBool(text string) (bool, error) {
 	case "false", "no", "off", "0":
 		return false, nil
 	}
-	return false, task.Invalidf("%s is neither true nor false", task.Quote(text))
+	return false, fault.Invalidf("%s is neither true nor false", textutil.Quote(text))
 }
 
 func between(least, most int) func(string) (int, error) {
-	return func(text string) (int, error) { return task.ParseInt(text, least, most) }
+	return func(text string) (int, error) { return units.ParseInt(text, least, most) }
 }
 
 func parsePriority(text string) (int, error) {
-	return task.ParseInt(text, -task.MaxPriority, task.MaxPriority)
+	return units.ParseInt(text, -task.MaxPriority, task.MaxPriority)
 }
 
 // labels sets KEY=VALUE in a map, which may be shared with a copy.
@@ -124,7 +127,7 @@ func labels(meta *map[string]string) func(string) error {
 	return func(text string) error {
 		key, value, found := strings.Cut(text, "=")
 		if !found || key == "" {
-			return task.Invalidf("%s is not KEY=VALUE", task.Quote(text))
+			return fault.Invalidf("%s is not KEY=VALUE", textutil.Quote(text))
 		}
 		fresh := map[string]string{}
 		maps.Copy(fresh, *meta)
@@ -139,7 +142,7 @@ func statuses(list *[]task.Status, allowed ...task.Status) func(string) error {
 		for word := range strings.SplitSeq(strings.ToLower(text), ",") {
 			status := task.Status(strings.Replace(strings.TrimSpace(word), "canceled", "cancelled", 1))
 			if !slices.Contains(allowed, status) {
-				return task.Invalidf("%s is not one of %s", task.Quote(word), strings.Join(task.Strings[string](allowed), ", "))
+				return fault.Invalidf("%s is not one of %s", textutil.Quote(word), strings.Join(textutil.Strings[string](allowed), ", "))
 			}
 			*list = append(*list, status)
 		}
@@ -147,16 +150,16 @@ func statuses(list *[]task.Status, allowed ...task.Status) func(string) error {
 	}
 }
 
-// timeoutFlag bounds a wait. The variable must start as task.Unset.
-func timeoutFlag(timeout *task.Duration) *option {
-	return &option{name: "timeout", value: "DURATION", usage: "give up waiting after this long, with exit code 75", set: into(timeout, task.ParseDuration)}
+// timeoutFlag bounds a wait. The variable must start as units.Unset.
+func timeoutFlag(timeout *units.Duration) *option {
+	return &option{name: "timeout", value: "DURATION", usage: "give up waiting after this long, with exit code 75", set: into(timeout, units.ParseDuration)}
 }
 
 // atMostOne refuses flags that rule each other out.
 func atMostOne(options []*option, names ...string) error {
 	given := slices.DeleteFunc(names, func(name string) bool { return !findOption(options, name).given })
 	if len(given) > 1 {
-		return task.Invalidf("--%s and --%s cannot be used together", given[0], given[1])
+		return fault.Invalidf("--%s and --%s cannot be used together", given[0], given[1])
 	}
 	return nil
 }

@@ -8,6 +8,8 @@ import (
 
 	"tasks/exec"
 	"tasks/taskfs/task"
+	"tasks/taskfs/textutil"
+	"tasks/taskfs/units"
 )
 
 type outputOptions struct {
@@ -28,7 +30,7 @@ func (a *app) outputVerb() *verb {
 		{name: "follow", short: 'f', usage: "go on until the task ends", set: into(&o.follow, parseBool)},
 		{name: "tail", short: 'n', value: "N", usage: "only the last N lines", set: into(&o.query.Tail, count)},
 		{name: "head", value: "N", usage: "only the first N lines", set: into(&o.query.Head, count)},
-		{name: "max-bytes", value: "SIZE", usage: "at most this much: the end, or with a cursor the next page", set: into(&o.query.MaxBytes, task.ParseSize)},
+		{name: "max-bytes", value: "SIZE", usage: "at most this much: the end, or with a cursor the next page", set: into(&o.query.MaxBytes, units.ParseSize)},
 		{name: "new", usage: "only what --new has not returned before", set: into(&o.query.New, parseBool)},
 		{name: "since", value: "CURSOR", usage: "from this byte offset on", set: into(&o.query.Since, cursor)},
 		{name: "stdout", usage: "only its stdout", set: into(&o.stdout, parseBool)},
@@ -59,13 +61,13 @@ func (o *outputOptions) resolve(structured bool) (exec.OutputQuery, error) {
 	if o.stdout != o.stderr {
 		query.Stdout, query.Stderr = o.stdout, o.stderr
 	}
-	if query.WholeCharacters = structured; structured && query.MaxBytes == task.Unset {
+	if query.WholeCharacters = structured; structured && query.MaxBytes == units.Unset {
 		query.MaxBytes = exec.PageBytes
 	}
 	if query.MaxBytes == 0 {
-		query.MaxBytes = task.Unset
+		query.MaxBytes = units.Unset
 	}
-	if o.follow && structured && query.Tail == task.Unset && !query.New { // page by page, from the start
+	if o.follow && structured && query.Tail == units.Unset && !query.New { // page by page, from the start
 		query.Since = max(query.Since, 0)
 	}
 	for _, flag := range o.flags {
@@ -125,14 +127,14 @@ func (a *app) printPatch(m *exec.Manager, key task.Key) error {
 type excerptPrinter struct {
 	*app
 	to      io.Writer
-	plain   *task.Plain // nil unless it is in the way
+	plain   *textutil.Plain // nil unless it is in the way
 	midLine bool
 }
 
 func (a *app) newExcerptPrinter(to io.Writer, plain bool) *excerptPrinter {
 	p := &excerptPrinter{app: a, to: to}
 	if plain {
-		p.plain = task.NewPlain(to)
+		p.plain = textutil.NewPlain(to)
 		p.to = p.plain
 	}
 	return p
@@ -172,6 +174,6 @@ func (p *excerptPrinter) print(e *exec.Excerpt, last bool) error {
 
 func (a *app) noteGap(missing int64) {
 	if a.out.Flush() == nil {
-		a.note("%d bytes (%s) of output are missing here: dropped at the --max-output cap, or on a full disk", missing, task.Size(missing))
+		a.note("%d bytes (%s) of output are missing here: dropped at the --max-output cap, or on a full disk", missing, units.Size(missing))
 	}
 }

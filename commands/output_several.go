@@ -6,7 +6,9 @@ import (
 
 	"tasks/commands/render"
 	"tasks/exec"
+	"tasks/taskfs/fault"
 	"tasks/taskfs/task"
+	"tasks/taskfs/units"
 )
 
 // pages is the JSON of output for several tasks, unless it follows them.
@@ -19,8 +21,8 @@ func (a *app) runOutputs(ctx context.Context, m *exec.Manager, o *outputOptions,
 	query, err := o.resolve(a.structured())
 	if err != nil {
 		return err
-	} else if o.patch || o.query.Since != task.Unset {
-		return task.Invalidf("--patch and --since are for one task at a time")
+	} else if o.patch || o.query.Since != units.Unset {
+		return fault.Invalidf("--patch and --since are for one task at a time")
 	}
 	tasks, err := m.Named(refs)
 	if err != nil {

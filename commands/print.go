@@ -3,9 +3,9 @@ package commands
 import (
 	"fmt"
 
-	"github.com/tidwall/gjson"
+	"tasks/taskfs/textutil"
 
-	"tasks/taskfs/task"
+	"github.com/tidwall/gjson"
 )
 
 // structured reports whether the caller wants JSON, or a field of it.
@@ -18,7 +18,7 @@ func show[T any](a *app, document T, text func()) error {
 		text()
 		return nil
 	}
-	line, err := task.JSONLine(document)
+	line, err := textutil.JSONLine(document)
 	if err == nil {
 		a.printJSON(line)
 	}

@@ -6,14 +6,15 @@ import (
 
 	"tasks/exec"
 	"tasks/taskfs/task"
+	"tasks/taskfs/units"
 )
 
 func (a *app) pruneVerb() *verb {
-	options := exec.PruneOptions{OlderThan: task.Duration(7 * 24 * time.Hour)}
+	options := exec.PruneOptions{OlderThan: units.Duration(7 * 24 * time.Hour)}
 	return &verb{
 		name: "prune", group: groupUpkeep, args: "[FLAGS]",
 		flags: []*option{
-			{name: "older-than", value: "DURATION", usage: "only tasks that finished this long ago (default 7d)", set: into(&options.OlderThan, task.ParseDuration)},
+			{name: "older-than", value: "DURATION", usage: "only tasks that finished this long ago (default 7d)", set: into(&options.OlderThan, units.ParseDuration)},
 			{name: "status", value: "STATUS", usage: "only tasks with this status (repeatable)", set: statuses(&options.Statuses, task.Completed, task.Failed, task.Cancelled)},
 			{name: "all-owners", usage: "prune every owner's tasks", set: into(&options.AllOwners, parseBool)},
 			{name: "dry-run", usage: "only print what would be removed", set: into(&options.DryRun, parseBool)},

@@ -5,12 +5,12 @@ import (
 	"context"
 
 	"tasks/exec"
-	"tasks/taskfs/task"
+	"tasks/taskfs/units"
 )
 
 func (a *app) recvVerb() *verb {
 	var options exec.ReceiveOptions
-	timeout := task.Duration(task.Unset)
+	timeout := units.Duration(units.Unset)
 	return &verb{
 		name: "recv", group: groupAgents, args: "[FLAGS]",
 		flags: []*option{
@@ -23,7 +23,7 @@ func (a *app) recvVerb() *verb {
 		run: a.managed(func(ctx context.Context, m *exec.Manager, _ []string) error {
 			ctx, release := exec.WithTimeout(ctx, timeout)
 			defer release()
-			options.Wait = options.Wait || timeout != task.Unset
+			options.Wait = options.Wait || timeout != units.Unset
 			return m.Receive(ctx, options, a.printMessages)
 		}),
 	}

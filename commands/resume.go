@@ -5,21 +5,22 @@ import (
 
 	"tasks/exec"
 	"tasks/taskfs/task"
+	"tasks/taskfs/units"
 )
 
 type resumeOptions struct {
 	submitOptions
 	id      string
-	timeout task.Duration
+	timeout units.Duration
 }
 
 func (a *app) resumeVerb() *verb {
-	o := &resumeOptions{timeout: task.Unset}
+	o := &resumeOptions{timeout: units.Unset}
 	return &verb{
 		name: "resume", group: groupAgents, args: "[FLAGS] TASK [TEXT | -]", least: 1, most: many,
 		flags: []*option{
 			o.waitFlag(), idFlag(&o.id),
-			{name: "timeout", value: "DURATION", usage: "its deadline, instead of the earlier task's", set: into(&o.timeout, task.ParseDuration)},
+			{name: "timeout", value: "DURATION", usage: "its deadline, instead of the earlier task's", set: into(&o.timeout, units.ParseDuration)},
 		},
 		summary: "Continue a finished task as a new one",
 		details: "The new task has a fresh deadline, the same conversation and the same scratch directory.\n" +
@@ -40,7 +41,7 @@ func (a *app) runResume(ctx context.Context, m *exec.Manager, o *resumeOptions, 
 	if err != nil {
 		return err
 	}
-	if request.ID = o.id; o.timeout != task.Unset {
+	if request.ID = o.id; o.timeout != units.Unset {
 		request.Timeout = o.timeout
 	}
 	return a.submit(ctx, m, []*exec.Request{request}, o.submitOptions)

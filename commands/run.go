@@ -6,7 +6,9 @@ import (
 	"slices"
 
 	"tasks/exec"
+	"tasks/taskfs/fault"
 	"tasks/taskfs/task"
+	"tasks/taskfs/textutil"
 )
 
 type runOptions struct {
@@ -46,7 +48,7 @@ func (a *app) runRun(ctx context.Context, m *exec.Manager, o *runOptions, args [
 		return err
 	}
 	requests := []*exec.Request{&o.request}
-	if o.request.Command = task.Strings[task.Bytes](args); o.shellLine != "" {
+	if o.request.Command = textutil.Strings[textutil.Bytes](args); o.shellLine != "" {
 		o.request.Command = task.ShellCommand(o.shellLine)
 	}
 	if o.many = o.batch != ""; o.many {
@@ -60,15 +62,15 @@ func (a *app) runRun(ctx context.Context, m *exec.Manager, o *runOptions, args [
 func (o *runOptions) check(args []string) error {
 	switch {
 	case len(args) > 0 && o.shellLine != "":
-		return task.Invalidf("-c takes the whole shell line as one argument, but %s follows it", task.Quote(args[0])).Hintf("put the line in quotes")
+		return fault.Invalidf("-c takes the whole shell line as one argument, but %s follows it", textutil.Quote(args[0])).Hintf("put the line in quotes")
 	case len(args) > 0 && o.batch != "":
-		return task.Invalidf("--batch takes its commands from the file, but %s follows it", task.Quote(args[0]))
+		return fault.Invalidf("--batch takes its commands from the file, but %s follows it", textutil.Quote(args[0]))
 	case o.failFast && (!o.wait || o.batch == ""):
-		return task.Invalidf("--fail-fast needs --batch and --wait")
+		return fault.Invalidf("--fail-fast needs --batch and --wait")
 	case o.shellLine != "" && o.request.AgentName != "" && o.request.AgentName != task.EnvelopeAgent:
-		return task.Invalidf("the agent %s has its own command, so -c cannot be used", o.request.AgentName).Hintf("use --prompt TEXT")
+		return fault.Invalidf("the agent %s has its own command, so -c cannot be used", o.request.AgentName).Hintf("use --prompt TEXT")
 	case o.batch == stdinName && findOption(o.flags, "stdin").given:
-		return task.Invalidf("--stdin cannot be used while the batch is read from stdin")
+		return fault.Invalidf("--stdin cannot be used while the batch is read from stdin")
 	}
 	return nil
 }

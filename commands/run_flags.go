@@ -6,6 +6,7 @@ import (
 
 	"tasks/exec"
 	"tasks/taskfs/task"
+	"tasks/taskfs/units"
 )
 
 // taskFlags are the flags of run that describe one task, and so the keys of a batch line.
@@ -13,10 +14,10 @@ func (a *app) taskFlags(r *exec.Request) []*option {
 	after := func(anyOutcome bool) func(string) error {
 		return onto(&r.After, func(ref string) (task.Dependency, error) { return task.Dependency{ID: ref, Any: anyOutcome}, nil })
 	}
-	at := func(text string) (time.Time, error) { return task.ParseTime(text, time.Now()) }
+	at := func(text string) (time.Time, error) { return units.ParseTime(text, time.Now()) }
 	prompt := func(text string) ([]byte, error) { return append([]byte{}, text...), nil }
 	promptFile := func(name string) ([]byte, error) { return a.readAll(name, "prompt", task.MaxPromptBytes) }
-	duration := task.ParseDuration
+	duration := units.ParseDuration
 	return []*option{
 		under("Naming", idFlag(&r.ID)),
 		{name: "name", value: "NAME", usage: "a name that at most one active task has", set: into(&r.Name, notBlank)},
@@ -35,7 +36,7 @@ func (a *app) taskFlags(r *exec.Request) []*option {
 		{name: "stdin", value: "FILE", usage: "give it this file as stdin (- for your own)", set: into(&r.Input, a.stdinFrom)},
 		{name: "tty", usage: "give it a terminal, for a program that buffers or prompts without one", set: into(&r.TTY, parseBool)},
 		{name: "merge-stderr", usage: "use one pipe for both streams, so that their order is exact", set: into(&r.MergeStderr, parseBool)},
-		{name: "max-output", value: "SIZE", usage: "keep this much output (default 256MiB, 0 for all)", set: into(&r.MaxOutput, task.ParseSize)},
+		{name: "max-output", value: "SIZE", usage: "keep this much output (default 256MiB, 0 for all)", set: into(&r.MaxOutput, units.ParseSize)},
 
 		under("Queueing", &option{name: "queue", value: "QUEUE", usage: "the queue to wait in (a new one has 1 slot)", set: into(&r.Queue, notBlank)}),
 		{name: "priority", value: "N", usage: "higher starts first (default 0)", set: into(&r.Priority, parsePriority)},
@@ -71,4 +72,4 @@ func idFlag(id *string) *option {
 	return &option{name: "id", value: "ID", usage: "run exactly once: the same id again returns the first task", set: into(id, notBlank)}
 }
 
-func parsePID(text string) (int, error) { return task.ParseInt(text, 1, math.MaxInt32) }
+func parsePID(text string) (int, error) { return units.ParseInt(text, 1, math.MaxInt32) }

@@ -6,7 +6,7 @@ import (
 
 	"tasks/commands/render"
 	"tasks/exec"
-	"tasks/taskfs/task"
+	"tasks/taskfs/fault"
 )
 
 func (a *app) statusVerb() *verb {
@@ -23,7 +23,7 @@ func (a *app) statusVerb() *verb {
 			}
 			for _, flag := range list.flags {
 				if flag.given {
-					return task.Invalidf("--%s is for a list, and cannot be used with a task", flag.name)
+					return fault.Invalidf("--%s is for a list, and cannot be used with a task", flag.name)
 				}
 			}
 			t, err := m.Status(args[0])

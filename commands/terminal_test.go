@@ -17,7 +17,7 @@ import (
 	"golang.org/x/term"
 
 	"tasks/commands"
-	"tasks/taskfs/task"
+	"tasks/taskfs/textutil"
 	"tasks/tools/harness"
 )
 
@@ -82,7 +82,7 @@ func (s *session) end(code int) string {
 // visibleLines is what output leaves on a screen, which it must fit.
 func visibleLines(t *testing.T, output string, columns int) []string {
 	t.Helper()
-	lines := strings.Split(strings.TrimSuffix(task.PlainText(output), "\n"), "\n")
+	lines := strings.Split(strings.TrimSuffix(textutil.PlainText(output), "\n"), "\n")
 	for _, line := range lines {
 		if runewidth.StringWidth(line) > columns {
 			t.Errorf("wider than %d columns: %s", columns, line)

@@ -6,12 +6,12 @@ import (
 
 	"tasks/commands/render"
 	"tasks/exec"
-	"tasks/taskfs/task"
+	"tasks/taskfs/units"
 )
 
 func (a *app) updatesVerb() *verb {
 	var options exec.UpdateOptions
-	timeout := task.Duration(task.Unset)
+	timeout := units.Duration(units.Unset)
 	return &verb{
 		name: "updates", group: groupAgents, args: "[FLAGS]",
 		flags: []*option{
@@ -25,7 +25,7 @@ func (a *app) updatesVerb() *verb {
 		run: a.managed(func(ctx context.Context, m *exec.Manager, _ []string) error {
 			ctx, release := exec.WithTimeout(ctx, timeout)
 			defer release()
-			options.Wait = options.Wait || timeout != task.Unset
+			options.Wait = options.Wait || timeout != units.Unset
 			return m.Updates(ctx, options, func(updates *exec.Updates) error {
 				return cmp.Or(show(a, updates, func() { render.Updates(a.out, updates) }), a.out.Flush())
 			})

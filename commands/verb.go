@@ -4,7 +4,8 @@ import (
 	"context"
 	"slices"
 
-	"tasks/taskfs/task"
+	"tasks/taskfs/fault"
+	"tasks/taskfs/textutil"
 )
 
 // verb is one command, as parsed, run and documented.
@@ -47,14 +48,14 @@ func (v *verb) subverb(name string) *verb {
 }
 
 func (v *verb) checkArgs(path string, args []string) error {
-	var fault *task.Fault
+	var problem *fault.Error
 	switch {
 	case len(args) < v.least:
-		fault = task.Invalidf("%s needs more arguments", path)
+		problem = fault.Invalidf("%s needs more arguments", path)
 	case v.most != many && len(args) > v.most:
-		fault = task.Invalidf("unexpected argument %s", task.Quote(args[v.most]))
+		problem = fault.Invalidf("unexpected argument %s", textutil.Quote(args[v.most]))
 	default:
 		return nil
 	}
-	return fault.Hintf("usage: tasks %s %s", path, v.args)
+	return problem.Hintf("usage: tasks %s %s", path, v.args)
 }

@@ -7,18 +7,20 @@ import (
 
 	"tasks/commands/render"
 	"tasks/exec"
+	"tasks/taskfs/fault"
 	"tasks/taskfs/task"
+	"tasks/taskfs/units"
 )
 
 type waitOptions struct {
 	exec.WaitOptions
 	ready   exec.Readiness
-	timeout task.Duration
+	timeout units.Duration
 	flags   []*option
 }
 
 func (a *app) waitVerb() *verb {
-	o := &waitOptions{timeout: task.Unset}
+	o := &waitOptions{timeout: units.Unset}
 	o.flags = []*option{
 		{name: "any", usage: "return at the first to finish, and print its id", set: into(&o.Any, parseBool)},
 		{name: "fail-fast", usage: "cancel the rest at the first failure, and exit as that one", set: into(&o.FailFast, parseBool)},
@@ -40,7 +42,7 @@ func (a *app) runWait(ctx context.Context, m *exec.Manager, o *waitOptions, refs
 	readiness := o.ready != exec.Readiness{}
 	err := cmp.Or(atMostOne(o.flags, "any", "fail-fast", "until-output"), atMostOne(o.flags, "any", "fail-fast", "until-port"))
 	if err == nil && readiness && len(refs) == 0 {
-		err = task.Invalidf("--until-output and --until-port need a task")
+		err = fault.Invalidf("--until-output and --until-port need a task")
 	}
 	if err != nil {
 		return err
@@ -92,7 +94,7 @@ func (a *app) waitReady(ctx context.Context, m *exec.Manager, tasks []*exec.Task
 // stillGoing adds to a timeout how the first unfinished task stands.
 func stillGoing(m *exec.Manager, tasks []*exec.Task, err error) error {
 	for _, t := range tasks {
-		if task.CodeOf(err) != task.FaultTimeout {
+		if fault.CodeOf(err) != fault.Timeout {
 			break
 		}
 		if now, _ := m.Current(t); now != nil && now.Result == nil {

@@ -10,7 +10,9 @@ import (
 	"time"
 
 	"tasks/taskfs"
+	"tasks/taskfs/fault"
 	"tasks/taskfs/task"
+	"tasks/taskfs/textutil"
 )
 
 // admitter is the transaction of one Submit.
@@ -72,7 +74,7 @@ func (a *admitter) replay(r *Request) (*task.Record, error) {
 		case r.previous != nil:
 			return first, checkSameResume(r, first)
 		case difference(r, first) != "":
-			return nil, task.Refusedf("the id %s is taken by a task with %s: %s", r.ID, difference(r, first), sketch(first)).Hintf("choose another --id")
+			return nil, fault.Refusedf("the id %s is taken by a task with %s: %s", r.ID, difference(r, first), sketch(first)).Hintf("choose another --id")
 		default:
 			return first, nil
 		}
@@ -85,8 +87,8 @@ func (a *admitter) replay(r *Request) (*task.Record, error) {
 	case err != nil || holder == nil || !holder.Status.Active():
 		return nil, err
 	case difference(r, holder) != "" || r.previous != nil:
-		return nil, task.Refusedf("the name %s is held by task %s, which is %s with %s: %s",
-			task.Quote(r.Name), holder.ID, holder.Status, cmp.Or(difference(r, holder), "another conversation"), sketch(holder)).
+		return nil, fault.Refusedf("the name %s is held by task %s, which is %s with %s: %s",
+			textutil.Quote(r.Name), holder.ID, holder.Status, cmp.Or(difference(r, holder), "another conversation"), sketch(holder)).
 			Hintf("stop it with: tasks cancel %s", holder.ID)
 	}
 	return holder, nil
@@ -101,7 +103,7 @@ func difference(r *Request, existing *task.Record) string {
 }
 
 func sketch(record *task.Record) string {
-	return fmt.Sprintf("%s (in %s)", task.Clip(task.CommandLine(record.Command), 100), record.Cwd)
+	return fmt.Sprintf("%s (in %s)", textutil.Clip(task.CommandLine(record.Command), 100), record.Cwd)
 }
 
 func (a *admitter) admit(r *Request) (*task.Record, error) {
@@ -182,9 +184,9 @@ func (a *admitter) checkParent(parent *task.Record) error {
 	result, _ := a.m.root.Result(parent.Key())
 	switch {
 	case parent.Stop != nil || result != nil && result.Stopped():
-		return task.Refusedf("the parent task %s is stopping or was stopped", parent.ID).Hintf("--no-parent makes a task that stands alone")
+		return fault.Refusedf("the parent task %s is stopping or was stopped", parent.ID).Hintf("--no-parent makes a task that stands alone")
 	case parent.Depth >= a.config.MaxDepth:
-		return task.Refusedf("a child of task %s would be %d deep, and max_depth is %d", parent.ID, parent.Depth+1, a.config.MaxDepth).
+		return fault.Refusedf("a child of task %s would be %d deep, and max_depth is %d", parent.ID, parent.Depth+1, a.config.MaxDepth).
 			Hintf("if this is no runaway recursion: tasks config max_depth %d", 2*a.config.MaxDepth)
 	}
 	return nil
@@ -203,7 +205,7 @@ func (a *admitter) supply(r *Request, record *task.Record) error {
 	if r.greeting == "" {
 		return nil
 	}
-	return a.Send(record, &taskfs.Message{Text: task.Bytes(r.greeting), SentAt: a.now.Time})
+	return a.Send(record, &taskfs.Message{Text: textutil.Bytes(r.greeting), SentAt: a.now.Time})
 }
 
 // vet refuses, now that it is known who starts, what may not start or may not wait.
@@ -232,10 +234,10 @@ func (a *admitter) checkWaiting(e entrant) error {
 		if err != nil {
 			return err
 		}
-		return task.Refusedf("the task cannot start now: it would wait for %s", o.explain(e.record)).Hintf("without --no-queue it waits")
+		return fault.Refusedf("the task cannot start now: it would wait for %s", o.explain(e.record)).Hintf("without --no-queue it waits")
 	}
 	if a.Queued() > a.config.MaxQueued {
-		return task.Refusedf("%d tasks would be queued, and max_queued is %d", a.Queued(), a.config.MaxQueued).
+		return fault.Refusedf("%d tasks would be queued, and max_queued is %d", a.Queued(), a.config.MaxQueued).
 			Hintf("wait for some to finish, or raise it with: tasks config max_queued N")
 	}
 	return nil
@@ -243,13 +245,13 @@ func (a *admitter) checkWaiting(e entrant) error {
 
 func (a *admitter) checkCommand(record *task.Record) error {
 	name := string(record.Command[0])
-	err := findProgram(record, slices.Concat(a.env, task.Strings[string](record.Env), record.Run.SlotEnv))
+	err := findProgram(record, slices.Concat(a.env, textutil.Strings[string](record.Env), record.Run.SlotEnv))
 	if err == nil {
 		return nil
 	}
-	fault := task.Faultf(task.FaultNoCommand, "%w", err)
+	problem := fault.Errorf(fault.NoCommand, "%w", err)
 	if strings.ContainsAny(name, " |&;<>$=") {
-		return fault.Hintf("a shell line needs -c: tasks run -c %s", task.ShellLine([]string{strings.Join(task.Strings[string](record.Command), " ")}))
+		return problem.Hintf("a shell line needs -c: tasks run -c %s", textutil.ShellLine([]string{strings.Join(textutil.Strings[string](record.Command), " ")}))
 	}
-	return fault
+	return problem
 }

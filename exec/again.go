@@ -7,7 +7,9 @@ import (
 
 	"tasks/exec/agent"
 	"tasks/taskfs"
+	"tasks/taskfs/fault"
 	"tasks/taskfs/task"
+	"tasks/taskfs/units"
 )
 
 // Restart is the request that runs a finished task's command afresh, with its flags.
@@ -24,7 +26,7 @@ func (m *Manager) Restart(ref string) (*Request, error) {
 }
 
 func errStillActive(record *task.Record) error {
-	return task.Refusedf("task %s is still %s", record.ID, record.Status).Hintf("wait for it, or stop it with: tasks cancel %s", record.ID)
+	return fault.Refusedf("task %s is still %s", record.ID, record.Status).Hintf("wait for it, or stop it with: tasks cancel %s", record.ID)
 }
 
 func (m *Manager) again(previous *task.Record) *Request {
@@ -49,7 +51,7 @@ func (m *Manager) Resume(ref, text string) (*Request, error) {
 		return r, checkMessage(text)
 	}
 	if len(text) > task.MaxPromptBytes {
-		return nil, task.Invalidf("the prompt is longer than %s", task.Size(task.MaxPromptBytes))
+		return nil, fault.Invalidf("the prompt is longer than %s", units.Size(task.MaxPromptBytes))
 	}
 	if strings.TrimSpace(text) == "" {
 		text = agent.ContinuePrompt
@@ -61,7 +63,7 @@ func (m *Manager) Resume(ref, text string) (*Request, error) {
 	}
 	// An active one is refused later, when it is known not to be a replay.
 	if !previous.Status.Active() && (previous.Worker.Conversation == "" || len(next.Profile.Resume) == 0) {
-		return nil, task.Refusedf("task %s left no conversation to continue", previous.ID).Hintf("start over with: tasks restart %s", previous.ID)
+		return nil, fault.Refusedf("task %s left no conversation to continue", previous.ID).Hintf("start over with: tasks restart %s", previous.ID)
 	}
 	r.Command = agent.Command(&next, next.Profile.Resume, previous.Worker.Conversation)
 	return r, nil
@@ -71,16 +73,16 @@ func (m *Manager) Resume(ref, text string) (*Request, error) {
 // The commands are not compared: a name may by now stand for that very task, whose
 // conversation may have moved on.
 func checkSameResume(r *Request, first *task.Record) error {
-	var fault *task.Fault
+	var problem *fault.Error
 	switch {
 	case first.Chain != r.previous.ChainID():
-		fault = task.Refusedf("the id %s is taken by a task that does not continue %s", r.ID, r.previous.ID)
+		problem = fault.Refusedf("the id %s is taken by a task that does not continue %s", r.ID, r.previous.ID)
 	case r.Agent != nil && first.Agent != nil && r.Agent.PromptDigest != first.Agent.PromptDigest:
-		fault = task.Refusedf("the id %s is taken by a task with another prompt", r.ID)
+		problem = fault.Refusedf("the id %s is taken by a task with another prompt", r.ID)
 	default:
 		return nil
 	}
-	return fault.Hintf("choose another --id")
+	return problem.Hintf("choose another --id")
 }
 
 // checkChainIsIdle allows one run of a resume chain at a time.
@@ -94,7 +96,7 @@ func (c *change) checkChainIsIdle(previous *task.Record) error {
 	needing := slices.Collect(c.Oldest(taskfs.Needing(previous.Sibling(previous.ChainID()))))
 	for _, other := range c.m.loadAll(c.Load, needing) {
 		if other.Status.Active() && other.Chain == previous.ChainID() {
-			return task.Refusedf("task %s is already being continued by task %s", previous.ID, other.ID).Hintf("wait for that, then resume it")
+			return fault.Refusedf("task %s is already being continued by task %s", previous.ID, other.ID).Hintf("wait for that, then resume it")
 		}
 	}
 	return nil

@@ -10,12 +10,14 @@ import (
 
 	"tasks/exec/proc"
 	"tasks/taskfs"
+	"tasks/taskfs/fault"
 	"tasks/taskfs/task"
+	"tasks/taskfs/units"
 )
 
 // CancelOptions qualifies a request to stop.
 type CancelOptions struct {
-	Grace    task.Duration // task.Unset leaves it to each task
+	Grace    units.Duration // units.Unset leaves it to each task
 	NoWait   bool
 	IfActive bool // a finished task is no error
 }
@@ -57,7 +59,7 @@ func (m *Manager) Cancel(ctx context.Context, refs []string, options CancelOptio
 			}
 			named = append(named, record)
 			if !options.IfActive && len(m.reach(view, load, []*task.Record{record}, task.Stop{})) == 0 {
-				refusals = append(refusals, task.Refusedf("task %s has already finished (%s)", record.ID, m.finalStatus(record)).
+				refusals = append(refusals, fault.Refusedf("task %s has already finished (%s)", record.ID, m.finalStatus(record)).
 					Hintf("--if-active makes that no error"))
 			}
 		}
@@ -91,7 +93,7 @@ func (m *Manager) CancelAll(ctx context.Context, options CancelOptions) (*Cancel
 // Abandon stops the tasks of a foreground caller that was told to exit, or whose
 // output nobody reads any more.
 func (m *Manager) Abandon(tasks []*Task) error {
-	_, err := m.cancelTasks(context.Background(), task.OriginProcess, CancelOptions{Grace: task.Unset, NoWait: true}, tasks)
+	_, err := m.cancelTasks(context.Background(), task.OriginProcess, CancelOptions{Grace: units.Unset, NoWait: true}, tasks)
 	return err
 }
 
@@ -158,7 +160,7 @@ func (m *Manager) stopUnstored(targets []stopping, order stopOrder) (reached []s
 		heard := m.root.Poke(s.record.Key(), taskfs.Poke{Stop: &s.stop, KillAt: order.killAt(s.record, proc.Now())})
 		// On a disk that is only full, a supervisor stops listening once its processes are gone.
 		if err := unnoted[i]; err != nil && !heard && (s.record.Status == task.Queued || taskfs.IsReadOnly(err)) {
-			missed = errors.Join(missed, task.Faultf(task.FaultStorage, "task %s could not be stopped, and is still %s: %w", s.record.ID, s.record.Status, err))
+			missed = errors.Join(missed, fault.Errorf(fault.Storage, "task %s could not be stopped, and is still %s: %w", s.record.ID, s.record.Status, err))
 		} else {
 			reached = append(reached, s)
 		}

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"tasks/taskfs"
+	"tasks/taskfs/fault"
 	"tasks/taskfs/task"
 )
 
@@ -57,10 +58,10 @@ func newStandstill(o *outlook, waiter task.Key) *standstill {
 
 func (s *standstill) check(target *task.Record) error {
 	if target.Key() == s.waiter && s.lineage[s.waiter] { // else the caller is something that it left behind
-		return task.Refusedf("task %s cannot wait for itself", target.ID)
+		return fault.Refusedf("task %s cannot wait for itself", target.ID)
 	}
 	if why := s.whyStuck(target); why != "" {
-		return task.Refusedf("waiting for task %s would never end: %s, which only the waiting task or its ancestors can free", target.ID, why).
+		return fault.Refusedf("waiting for task %s would never end: %s, which only the waiting task or its ancestors can free", target.ID, why).
 			Hintf("run it in another queue, or do not wait for it here")
 	}
 	return nil

@@ -8,6 +8,7 @@ import (
 	"tasks/exec/proc"
 	"tasks/taskfs"
 	"tasks/taskfs/task"
+	"tasks/taskfs/units"
 )
 
 // board reads what is running and the bounds on it.
@@ -109,7 +110,7 @@ func (c *change) dropIfMoot(record *task.Record) (dropped bool, err error) {
 	case record.Stop != nil:
 		return true, c.settle(record, task.Ending{}, c.now.Time)
 	case c.m.bindingEnded(record.Bind):
-		_, err := c.stop([]*task.Record{record}, stopOrder{Stop: task.NewStop(task.OriginSession, task.BySystem, c.now.Time), grace: task.Unset})
+		_, err := c.stop([]*task.Record{record}, stopOrder{Stop: task.NewStop(task.OriginSession, task.BySystem, c.now.Time), grace: units.Unset})
 		return true, err
 	case !expiry.IsZero() && c.now.Time.After(expiry):
 		return true, c.settle(record, task.Endedf(task.CodeQueueTimeout, "still queued after %s", record.QueueTimeout), c.now.Time)

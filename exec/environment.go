@@ -8,6 +8,7 @@ import (
 
 	"tasks/exec/proc"
 	"tasks/taskfs/task"
+	"tasks/taskfs/textutil"
 )
 
 // The variables that a task's command is given.
@@ -71,7 +72,7 @@ func (m *Manager) environment(record *task.Record, inherited []string, dir strin
 	if proc.Getenv(inherited, "PWD") != "" {
 		inherited = append(slices.Clip(inherited), "PWD="+dir)
 	}
-	return task.MergeEnv(slices.Concat(inherited, task.Strings[string](record.Env), ours, []string{
+	return task.MergeEnv(slices.Concat(inherited, textutil.Strings[string](record.Env), ours, []string{
 		envDir + "=" + m.root.Path(), envOwner + "=" + record.Owner,
 	}))
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"tasks/taskfs"
+	"tasks/taskfs/fault"
 	"tasks/taskfs/task"
 )
 
@@ -52,11 +53,11 @@ func (m *Manager) Emit(eventType string, payload []byte) error {
 	}
 	var news task.News
 	if news.Add(event); event.Type == task.EventResult && news.Report == nil {
-		m.warn(task.Invalidf("this result will be ignored: its status must be succeeded, failed or canceled"))
+		m.warn(fault.Invalidf("this result will be ignored: its status must be succeeded, failed or canceled"))
 	}
 	return m.onKey(key, func(c *change, record *task.Record) error {
 		if record.Status != task.Running {
-			return task.Refusedf("task %s is %s, and takes no more events", record.ID, record.Status)
+			return fault.Refusedf("task %s is %s, and takes no more events", record.ID, record.Status)
 		}
 		return c.Tell(record, &news, c.now.Time)
 	})

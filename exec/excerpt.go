@@ -9,7 +9,7 @@ import (
 	"unicode/utf8"
 
 	"tasks/taskfs"
-	"tasks/taskfs/task"
+	"tasks/taskfs/units"
 )
 
 // Excerpt is a part of a log, chosen but not yet read.
@@ -47,12 +47,12 @@ func newExcerpt(log *taskfs.Log, query OutputQuery, start position, final bool) 
 	from, to := e.from, e.to
 	var err error
 	switch {
-	case query.Tail != task.Unset:
+	case query.Tail != units.Unset:
 		err = e.keepEnd(query.Tail, query.MaxBytes)
-	case query.Head != task.Unset || query.paging() && query.MaxBytes != task.Unset:
+	case query.Head != units.Unset || query.paging() && query.MaxBytes != units.Unset:
 		err = e.keepStart(query.Head, query.MaxBytes)
-	case query.MaxBytes != task.Unset:
-		err = e.keepEnd(task.Unset, query.MaxBytes)
+	case query.MaxBytes != units.Unset:
+		err = e.keepEnd(units.Unset, query.MaxBytes)
 	}
 	if err == nil {
 		e.cut = e.holdsAny(from, e.from) || e.holdsAny(e.to, to)
@@ -93,7 +93,7 @@ func (e *Excerpt) holdsAny(from, to int64) (found bool) {
 }
 
 // keepStart cuts the excerpt after a number of lines or bytes, each of which may be unset.
-func (e *Excerpt) keepStart(lines int, size task.Size) error {
+func (e *Excerpt) keepStart(lines int, size units.Size) error {
 	end := e.to
 	err := e.scan(e.from, e.to, func(chunk taskfs.Chunk) error {
 		for i, c := range chunk.Data {
@@ -120,7 +120,7 @@ func (e *Excerpt) keepStart(lines int, size task.Size) error {
 
 // keepEnd keeps the last lines or bytes, each of which may be unset. It reads backward,
 // so the cost is that of what is kept.
-func (e *Excerpt) keepEnd(lines int, size task.Size) error {
+func (e *Excerpt) keepEnd(lines int, size units.Size) error {
 	last := true
 	for to := e.to; to > e.from; to = e.log.Before(to) {
 		var window []taskfs.Chunk

@@ -14,6 +14,7 @@ import (
 
 	"tasks/taskfs"
 	"tasks/taskfs/task"
+	"tasks/taskfs/units"
 )
 
 // logModel is a task's log, beside a copy of all that was written to it.
@@ -58,7 +59,7 @@ func TestLogAgainstModel(t *testing.T) {
 func newLogModel(t *rapid.T, m *Manager) *logModel {
 	l := &logModel{m: m, limit: rapid.OneOf(rapid.Just(0), rapid.IntRange(1, 200), rapid.IntRange(200, 400_000)).Draw(t, "cap")}
 	request := NewRequest()
-	request.Command, request.MaxOutput = task.ShellCommand("true"), task.Size(l.limit)
+	request.Command, request.MaxOutput = task.ShellCommand("true"), units.Size(l.limit)
 	submission, err := m.Submit([]*Request{&request}, Intent{})
 	if err != nil {
 		t.Fatal(err)
@@ -188,7 +189,7 @@ func (l *logModel) tail(t *rapid.T) {
 func (l *logModel) lastBytes(t *rapid.T) {
 	query, whole := l.drawQuery(t)
 	size := drawCount(t, "bytes", 1)
-	query.MaxBytes = task.Size(size)
+	query.MaxBytes = units.Size(size)
 	page := l.read(t, query)
 	if n := len(page.Output); n > min(size, len(whole)) || n <= min(size, len(whole))-utf8.UTFMax {
 		t.Fatalf("got %d bytes of %d", n, len(whole))
@@ -200,7 +201,7 @@ func (l *logModel) lastBytes(t *rapid.T) {
 func (l *logModel) expectPage(t *rapid.T, query OutputQuery, from [2]int, page *Page) (last bool) {
 	cursor := int(page.NextCursor)
 	expectText(t, page.Output, l.kept(query, from, cursor))
-	if query.MaxBytes != task.Unset && len(page.Output) > max(int(query.MaxBytes), utf8.UTFMax) {
+	if query.MaxBytes != units.Unset && len(page.Output) > max(int(query.MaxBytes), utf8.UTFMax) {
 		t.Fatalf("a page of %d bytes", len(page.Output))
 	}
 	for i := max(cursor-utf8.UTFMax+1, 0); i < cursor; i++ {
@@ -211,7 +212,7 @@ func (l *logModel) expectPage(t *rapid.T, query OutputQuery, from [2]int, page *
 		}
 	}
 	last = cursor == len(l.data) || !utf8.FullRune(l.data[cursor:])
-	if !last && (query.MaxBytes == task.Unset || cursor <= min(from[0], from[1])) {
+	if !last && (query.MaxBytes == units.Unset || cursor <= min(from[0], from[1])) {
 		t.Fatalf("stuck at %d of %d", cursor, len(l.data))
 	}
 	return last
@@ -219,7 +220,7 @@ func (l *logModel) expectPage(t *rapid.T, query OutputQuery, from [2]int, page *
 
 func (l *logModel) pages(t *rapid.T) {
 	query, _ := l.drawQuery(t)
-	query.WholeCharacters, query.MaxBytes = true, task.Size(drawCount(t, "page", 1))
+	query.WholeCharacters, query.MaxBytes = true, units.Size(drawCount(t, "page", 1))
 	query.Since = int64(rapid.IntRange(0, len(l.data)).Draw(t, "since"))
 	for range 8 {
 		page, from := l.read(t, query), int(query.Since)
@@ -236,7 +237,7 @@ func (l *logModel) pages(t *rapid.T) {
 func (l *logModel) news(t *rapid.T) {
 	query, _ := l.drawQuery(t)
 	if query.New = true; rapid.Bool().Draw(t, "paged") {
-		query.MaxBytes = task.Size(drawCount(t, "page", 1))
+		query.MaxBytes = units.Size(drawCount(t, "page", 1))
 	}
 	page := l.read(t, query)
 	l.expectPage(t, query, l.taken, page)

@@ -12,6 +12,7 @@ import (
 
 	"tasks/taskfs"
 	"tasks/taskfs/task"
+	"tasks/taskfs/textutil"
 )
 
 // hookLogBytes bounds what is kept of an --on-finish command's output.
@@ -63,8 +64,8 @@ func (m *Manager) startHook(record *task.Record, inherited []string, err error) 
 		log.to = file
 	}
 	result, _ := m.root.Result(record.Key())
-	document, _ := task.JSONLine(m.describe(record, result))
-	shell := task.Strings[string](task.ShellCommand(string(record.OnFinish)))
+	document, _ := textutil.JSONLine(m.describe(record, result))
+	shell := textutil.Strings[string](task.ShellCommand(string(record.OnFinish)))
 	cmd := osexec.Command(shell[0], shell[1:]...)
 	cmd.Dir, cmd.Stdin, cmd.Stdout, cmd.Stderr = string(record.Cwd), bytes.NewReader(document), log, log
 	cmd.Env = m.environment(record, inherited, cmd.Dir, envFinished+"="+record.ID, mark(m.root.Tag(), helperMark))

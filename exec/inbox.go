@@ -7,7 +7,10 @@ import (
 	"time"
 
 	"tasks/taskfs"
+	"tasks/taskfs/fault"
 	"tasks/taskfs/task"
+	"tasks/taskfs/textutil"
+	"tasks/taskfs/units"
 )
 
 // Message is a message as callers see it.
@@ -42,7 +45,7 @@ type Receipt struct {
 
 func checkMessage(text string) error {
 	if len(text) > task.MaxMessageBytes {
-		return task.Invalidf("a message holds at most %s", task.Size(task.MaxMessageBytes)).Hintf("put the text in a file, and send its path")
+		return fault.Invalidf("a message holds at most %s", units.Size(task.MaxMessageBytes)).Hintf("put the text in a file, and send its path")
 	}
 	return nil
 }
@@ -52,7 +55,7 @@ func checkMessage(text string) error {
 func (m *Manager) Send(ref string, text *string, eof bool) (receipt *Receipt, err error) {
 	var messages []taskfs.Message
 	if text != nil {
-		messages, err = append(messages, taskfs.Message{Text: task.Bytes(*text)}), checkMessage(*text)
+		messages, err = append(messages, taskfs.Message{Text: textutil.Bytes(*text)}), checkMessage(*text)
 	}
 	if eof {
 		messages = append(messages, taskfs.Message{EOF: true})
@@ -67,7 +70,7 @@ func (m *Manager) Send(ref string, text *string, eof bool) (receipt *Receipt, er
 			return err
 		}
 		if text != nil && len(waiting) >= config.MaxWaitingMessages {
-			return task.Refusedf("task %s already has %d undelivered messages", record.ID, len(waiting)).
+			return fault.Refusedf("task %s already has %d undelivered messages", record.ID, len(waiting)).
 				Hintf("a task reads them with tasks recv, or on stdin if it was run with -i")
 		}
 		for i := range messages {
@@ -82,21 +85,21 @@ func (m *Manager) Send(ref string, text *string, eof bool) (receipt *Receipt, er
 }
 
 func checkRecipient(record *task.Record, eof bool) error {
-	resume := func(fault *task.Fault) error {
-		return fault.Hintf("once it has finished, continue it with: tasks resume %s TEXT", record.ID)
+	resume := func(problem *fault.Error) error {
+		return problem.Hintf("once it has finished, continue it with: tasks resume %s TEXT", record.ID)
 	}
 	switch {
 	case record.Status == task.Queued:
-		return task.Refusedf("task %s is still queued, and only a running task takes messages", record.ID)
+		return fault.Refusedf("task %s is still queued, and only a running task takes messages", record.ID)
 	case record.Status != task.Running:
-		return task.Refusedf("task %s is %s, and only a running task takes messages", record.ID, record.Status).
+		return fault.Refusedf("task %s is %s, and only a running task takes messages", record.ID, record.Status).
 			Hintf("continue it with: tasks resume %s TEXT", record.ID)
 	case record.Agent.Deaf():
-		return resume(task.Refusedf("the agent %s cannot read a message while it runs, only on resume", record.Agent.Name))
+		return resume(fault.Refusedf("the agent %s cannot read a message while it runs, only on resume", record.Agent.Name))
 	case record.Inbox.Closed:
-		return resume(task.Refusedf("the input of task %s has been closed", record.ID))
+		return resume(fault.Refusedf("the input of task %s has been closed", record.ID))
 	case eof && !record.ReadsMessages():
-		return task.Refusedf("task %s is not interactive, so it has no input to close", record.ID).Hintf("run it with -i")
+		return fault.Refusedf("task %s is not interactive, so it has no input to close", record.ID).Hintf("run it with -i")
 	}
 	return nil
 }
@@ -109,7 +112,7 @@ func (m *Manager) AwaitDelivery(ctx context.Context, receipt *Receipt) error {
 		case err != nil || t.record.Inbox.Delivered >= receipt.Seq:
 			return true, err
 		case t.Result != nil:
-			return true, task.Refusedf("task %s ended (%s) before message %d was delivered", t.ID, t.Status, receipt.Seq)
+			return true, fault.Refusedf("task %s ended (%s) before message %d was delivered", t.ID, t.Status, receipt.Seq)
 		}
 		w.Activity(receipt.key)
 		return false, nil
@@ -146,7 +149,7 @@ func (m *Manager) Receive(ctx context.Context, options ReceiveOptions, deliver f
 			taken, err = m.take(key, options.One)
 		}
 		if done = len(taken) > 0 || !options.Wait || err != nil; !done && !record.Status.Active() {
-			return true, task.Refusedf("task %s is %s, so no message can come", record.ID, record.Status)
+			return true, fault.Refusedf("task %s is %s, so no message can come", record.ID, record.Status)
 		} else if !done {
 			w.Activity(key)
 		}

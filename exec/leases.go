@@ -5,7 +5,9 @@ import (
 	"strings"
 	"time"
 
+	"tasks/taskfs/fault"
 	"tasks/taskfs/task"
+	"tasks/taskfs/textutil"
 )
 
 // Lease is a lease that is held.
@@ -47,7 +49,7 @@ func (m *Manager) ReleaseLease(name string) (released bool, err error) {
 	}
 	err = m.onKey(key, func(c *change, record *task.Record) error {
 		if !slices.Contains(record.Leases, name) {
-			return task.Refusedf("task %s never held the lease %s", record.ID, task.Quote(name))
+			return fault.Refusedf("task %s never held the lease %s", record.ID, textutil.Quote(name))
 		}
 		if record.Status != task.Running {
 			return nil

@@ -17,7 +17,7 @@ type Filter struct {
 	Statuses  []task.Status // none for any
 	Meta      map[string]string
 	AllOwners bool
-	Limit     int // task.Unset for no limit
+	Limit     int // units.Unset for no limit
 }
 
 // List is the JSON of ls.

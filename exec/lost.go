@@ -7,6 +7,7 @@ import (
 
 	"tasks/exec/proc"
 	"tasks/taskfs"
+	"tasks/taskfs/fault"
 	"tasks/taskfs/task"
 )
 
@@ -47,7 +48,7 @@ func (m *Manager) recoverLost(key task.Key) error {
 		err = m.releaseJob(seen)
 	}
 	if err != nil {
-		return task.Faultf(task.FaultRefused, "task %s has lost its supervisor, and keeps its slot: %w", seen.ID, err)
+		return fault.Errorf(fault.Refused, "task %s has lost its supervisor, and keeps its slot: %w", seen.ID, err)
 	}
 	return m.transactEnding(func(c *change) error {
 		record, err := c.Load(key)

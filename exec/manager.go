@@ -18,6 +18,7 @@ import (
 
 	"tasks/exec/proc"
 	"tasks/taskfs"
+	"tasks/taskfs/fault"
 	"tasks/taskfs/task"
 )
 
@@ -79,7 +80,7 @@ func OpenUnreconciled(options Options) (m *Manager, err error) {
 // stoppedHolder ends a wait for the lock that would last until someone notices.
 func stoppedHolder(lock string) error {
 	if pid := proc.StoppedHolder(lock); pid != 0 {
-		return task.Faultf(task.FaultStorage, "its holder is stopped (pid %d)", pid).Hintf("let it go on with: kill -CONT %d", pid)
+		return fault.Errorf(fault.Storage, "its holder is stopped (pid %d)", pid).Hintf("let it go on with: kill -CONT %d", pid)
 	}
 	return nil
 }
@@ -128,7 +129,7 @@ func (m *Manager) inside(verb string) (task.Key, error) {
 	if id := m.enclosing(); id != "" {
 		return m.key(id), nil
 	}
-	return "", task.Invalidf("%s works only inside a task", verb).Hintf("it needs the %s, %s and %s that the task was given", envID, envDir, envOwner)
+	return "", fault.Invalidf("%s works only inside a task", verb).Hintf("it needs the %s, %s and %s that the task was given", envID, envDir, envOwner)
 }
 
 func (m *Manager) requester() task.Requester {

@@ -7,6 +7,7 @@ import (
 
 	"tasks/exec/proc"
 	"tasks/taskfs"
+	"tasks/taskfs/fault"
 	"tasks/taskfs/task"
 )
 
@@ -32,7 +33,7 @@ func (m *Manager) observe(key task.Key) (*Task, error) {
 	result, err := m.root.Result(key)
 	if err == nil && result == nil {
 		if _, err = m.root.Load(key); err == nil {
-			err = task.Faultf(task.FaultStorage, "the result of task %s is missing", record.ID).Hintf("try: tasks doctor")
+			err = fault.Errorf(fault.Storage, "the result of task %s is missing", record.ID).Hintf("try: tasks doctor")
 		}
 	}
 	if err != nil {

@@ -10,17 +10,20 @@ import (
 	"os"
 
 	"tasks/taskfs"
+	"tasks/taskfs/fault"
 	"tasks/taskfs/task"
+	"tasks/taskfs/textutil"
+	"tasks/taskfs/units"
 )
 
 // PageBytes bounds the JSON of output, unless told otherwise.
 const PageBytes = 64 << 10
 
-// OutputQuery chooses a part of a task's output. Numbers may be task.Unset.
+// OutputQuery chooses a part of a task's output. Numbers may be units.Unset.
 type OutputQuery struct {
 	Stdout, Stderr bool
 	Head, Tail     int
-	MaxBytes       task.Size
+	MaxBytes       units.Size
 	Since          int64
 	New            bool
 	Raw            bool // an agent's log, and not its answer
@@ -31,10 +34,10 @@ type OutputQuery struct {
 
 // NewOutputQuery asks for everything.
 func NewOutputQuery() OutputQuery {
-	return OutputQuery{Stdout: true, Stderr: true, Head: task.Unset, Tail: task.Unset, MaxBytes: task.Unset, Since: task.Unset}
+	return OutputQuery{Stdout: true, Stderr: true, Head: units.Unset, Tail: units.Unset, MaxBytes: units.Unset, Since: units.Unset}
 }
 
-func (q OutputQuery) paging() bool { return q.New || q.Since != task.Unset }
+func (q OutputQuery) paging() bool { return q.New || q.Since != units.Unset }
 
 func (q OutputQuery) wants(stream taskfs.Stream) bool {
 	return stream == taskfs.Stdout && q.Stdout || stream == taskfs.Stderr && q.Stderr
@@ -66,7 +69,7 @@ type Page struct {
 func (e *Excerpt) Page(plain bool) (*Page, error) {
 	text, err := e.text()
 	if plain {
-		text = task.PlainText(text)
+		text = textutil.PlainText(text)
 	}
 	t := e.task
 	page := &Page{
@@ -110,7 +113,7 @@ func (m *Manager) excerpt(t *Task, query OutputQuery, start position) (*Excerpt,
 		log.End = max(log.End, t.Result.OutputBytes)
 	}
 	if n, offsets := query.Attempt, t.record.RetryOffsets; n > max(t.Attempt, 1) {
-		return nil, task.Invalidf("task %s has no attempt %d: it has made %d", t.ID, n, t.Attempt)
+		return nil, fault.Invalidf("task %s has no attempt %d: it has made %d", t.ID, n, t.Attempt)
 	} else if n > 0 {
 		if n > 1 && n-2 < len(offsets) {
 			log.Start = offsets[n-2]
@@ -219,7 +222,7 @@ func (m *Manager) advance(ctx context.Context, f *follower) (finished bool, err 
 		if err != nil {
 			return false, err
 		}
-		more = excerpt.cut && query.Tail == task.Unset && query.paging()
+		more = excerpt.cut && query.Tail == units.Unset && query.paging()
 		if more && excerpt.Final() { // it is not over for the reader until the last page
 			early := *excerpt.task
 			early.Result, excerpt.task = nil, &early
@@ -229,7 +232,7 @@ func (m *Manager) advance(ctx context.Context, f *follower) (finished bool, err 
 				return true, err
 			}
 		}
-		query.Since, query.Tail = excerpt.to, task.Unset
+		query.Since, query.Tail = excerpt.to, units.Unset
 		query.New = query.New && !excerpt.unsaved
 	}
 	return false, nil
@@ -242,7 +245,7 @@ func (m *Manager) Patch(key task.Key) (io.ReadCloser, error) {
 	case err != nil:
 		return nil, err
 	case t.record.Worktree == nil:
-		return nil, task.Refusedf("task %s has no patch: it did not run with --worktree", t.ID)
+		return nil, fault.Refusedf("task %s has no patch: it did not run with --worktree", t.ID)
 	case t.Result == nil:
 		return nil, errStillActive(t.record)
 	}
@@ -250,9 +253,9 @@ func (m *Manager) Patch(key task.Key) (io.ReadCloser, error) {
 	if !errors.Is(err, fs.ErrNotExist) {
 		return patch, err
 	}
-	fault := task.Refusedf("no patch was captured for task %s", t.ID)
+	problem := fault.Refusedf("no patch was captured for task %s", t.ID)
 	if t.Result.KeptWorktree != "" {
-		return nil, fault.Hintf("its worktree was kept: %s", t.Result.KeptWorktree)
+		return nil, problem.Hintf("its worktree was kept: %s", t.Result.KeptWorktree)
 	}
-	return nil, fault
+	return nil, problem
 }

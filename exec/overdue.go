@@ -8,6 +8,7 @@ import (
 	"tasks/exec/proc"
 	"tasks/taskfs"
 	"tasks/taskfs/task"
+	"tasks/taskfs/units"
 )
 
 // supervisorPatience is how long a supervisor that is late gets for each step.
@@ -31,7 +32,7 @@ func (m *Manager) enforceDeadline(key task.Key) {
 		if err != nil || record.Status != task.Running || record.Run.Deadline == 0 || record.Run.Deadline > c.now.Uptime {
 			return err
 		}
-		_, err = c.stop([]*task.Record{record}, stopOrder{task.NewStop(task.OriginDeadline, task.BySystem, c.now.Time), task.Unset})
+		_, err = c.stop([]*task.Record{record}, stopOrder{task.NewStop(task.OriginDeadline, task.BySystem, c.now.Time), units.Unset})
 		return err
 	}))
 	if !m.here.Covers(record.Run.Space) || !m.family(record).Kill(m.here, killPatience) || m.resolves(key) {

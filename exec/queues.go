@@ -7,7 +7,9 @@ import (
 	"time"
 
 	"tasks/taskfs"
+	"tasks/taskfs/fault"
 	"tasks/taskfs/task"
+	"tasks/taskfs/textutil"
 )
 
 // Queue is a queue as callers see it. The values of its slot variables are environment
@@ -64,7 +66,7 @@ type QueueSettings struct {
 // each value.
 func (m *Manager) SetQueue(name string, settings QueueSettings) (Queue, error) {
 	if settings.Slurm != nil && settings.Local {
-		return Queue{}, task.Invalidf("--slurm and --local exclude each other")
+		return Queue{}, fault.Invalidf("--slurm and --local exclude each other")
 	}
 	return m.changeQueue(name, true, func(c *change, queue *task.Queue) error {
 		if len(settings.SlotEnv) > 0 || settings.ClearSlotEnv {
@@ -89,7 +91,7 @@ func (c *change) checkQueuedFit(name string, slots int) error {
 	for _, owner := range c.Owners() {
 		for ref := range c.Oldest(taskfs.WithStatus(owner, task.Queued)) {
 			if record, err := c.m.root.Load(ref.Key); err == nil && record.Queue == name && record.Weight > slots {
-				return task.Refusedf("task %s is queued there with a weight of %d, and could never start", record.ID, record.Weight).
+				return fault.Refusedf("task %s is queued there with a weight of %d, and could never start", record.ID, record.Weight).
 					Hintf("cancel it, or move it with tasks edit")
 			}
 		}
@@ -108,7 +110,7 @@ func (m *Manager) PauseQueue(name string, paused bool) (Queue, error) {
 // RemoveQueue forgets a queue that has no active task.
 func (m *Manager) RemoveQueue(name string) (Queue, error) {
 	if name == task.DefaultQueue {
-		return Queue{}, task.Refusedf("the default queue cannot be removed")
+		return Queue{}, fault.Refusedf("the default queue cannot be removed")
 	}
 	return m.changeQueue(name, false, nil)
 }
@@ -126,7 +128,7 @@ func (m *Manager) changeQueue(name string, create bool, alter func(*change, *tas
 			return err
 		}
 		if _, known := c.queues[name]; !known && !create && name != task.DefaultQueue {
-			return task.Invalidf("there is no queue %s", task.Quote(name)).Hintf("tasks queue ls lists them")
+			return fault.Invalidf("there is no queue %s", textutil.Quote(name)).Hintf("tasks queue ls lists them")
 		}
 		if alter != nil {
 			queue := c.queues.Get(name)
@@ -141,7 +143,7 @@ func (m *Manager) changeQueue(name string, create bool, alter func(*change, *tas
 		}
 		if alter == nil {
 			if active := described.Running + described.Queued; active > 0 {
-				return task.Refusedf("queue %s still has active tasks (%d)", name, active).Hintf("wait for them, or cancel them")
+				return fault.Refusedf("queue %s still has active tasks (%d)", name, active).Hintf("wait for them, or cancel them")
 			}
 			delete(c.queues, name)
 		}
@@ -166,7 +168,7 @@ func (m *Manager) Edit(ref string, priority *int, queue string) (*Task, error) {
 	var key task.Key
 	err := m.onTask(ref, func(c *change, record *task.Record) (err error) {
 		if key = record.Key(); record.Status != task.Queued {
-			return task.Refusedf("task %s is %s, and only a queued task can be edited", record.ID, record.Status)
+			return fault.Refusedf("task %s is %s, and only a queued task can be edited", record.ID, record.Status)
 		}
 		if priority != nil {
 			record.Priority = *priority

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"tasks/taskfs"
+	"tasks/taskfs/fault"
 	"tasks/taskfs/task"
 )
 
@@ -124,10 +125,10 @@ func (o *outputMatcher) search(gap bool) error {
 // ParsePattern reads a regular expression for Readiness, in which ^ and $ match at lines.
 func ParsePattern(text string) (*regexp.Regexp, error) {
 	if text == "" || len(text) > task.MaxTextBytes {
-		return nil, task.Invalidf("a pattern must hold from 1 to %d bytes", task.MaxTextBytes)
+		return nil, fault.Invalidf("a pattern must hold from 1 to %d bytes", task.MaxTextBytes)
 	}
 	if _, err := regexp.Compile(text); err != nil {
-		return nil, task.Invalidf("%w", err)
+		return nil, fault.Invalidf("%w", err)
 	}
 	return regexp.Compile("(?m)" + text)
 }

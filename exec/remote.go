@@ -11,6 +11,7 @@ import (
 	"tasks/exec/proc"
 	"tasks/exec/slurm"
 	"tasks/taskfs"
+	"tasks/taskfs/fault"
 	"tasks/taskfs/task"
 )
 
@@ -27,7 +28,7 @@ func checkNotRemote(dir string) error {
 	if tag := taskfs.TagOf(dir); dir != home && (tag == "" || tag != taskfs.TagOf(home)) {
 		return nil
 	}
-	return task.Refusedf("this task runs on a Slurm node, and its state root can be used only on the machine that submitted it").
+	return fault.Refusedf("this task runs on a Slurm node, and its state root can be used only on the machine that submitted it").
 		Hintf("in place of recv, run it with -i and read stdin; in place of emit, use --agent envelope; submit other tasks from that machine, with --after")
 }
 

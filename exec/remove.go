@@ -6,7 +6,9 @@ import (
 	"time"
 
 	"tasks/taskfs"
+	"tasks/taskfs/fault"
 	"tasks/taskfs/task"
+	"tasks/taskfs/units"
 )
 
 // Removal is the JSON of rm and prune.
@@ -43,7 +45,7 @@ func (m *Manager) Remove(refs []string) (*Removal, error) {
 
 // PruneOptions chooses the finished tasks to remove.
 type PruneOptions struct {
-	OlderThan task.Duration // since they finished
+	OlderThan units.Duration // since they finished
 	Statuses  []task.Status
 	AllOwners bool
 	DryRun    bool
@@ -133,12 +135,12 @@ func (m *Manager) checkRemovable(view *taskfs.View, load loader, record *task.Re
 		return errStillActive(record)
 	}
 	if record.OnFinishIsDue {
-		return task.Refusedf("the --on-finish command of task %s has yet to start", record.ID)
+		return fault.Refusedf("the --on-finish command of task %s has yet to start", record.ID)
 	}
 	needing := m.loadAll(load, slices.Collect(view.Oldest(taskfs.Needing(record.Key()))))
 	for _, other := range append(needing, m.descendants(view, load, record.Key())...) {
 		if other.Status.Active() {
-			return task.Refusedf("task %s is still needed by task %s, which is %s", record.ID, other.ID, other.Status)
+			return fault.Refusedf("task %s is still needed by task %s, which is %s", record.ID, other.ID, other.Status)
 		}
 	}
 	return view.Err()

@@ -14,7 +14,10 @@ import (
 
 	"tasks/exec/proc"
 	"tasks/exec/worktree"
+	"tasks/taskfs/fault"
 	"tasks/taskfs/task"
+	"tasks/taskfs/textutil"
+	"tasks/taskfs/units"
 )
 
 // Request is one task that a caller wants run.
@@ -24,7 +27,7 @@ type Request struct {
 	Parent   string // names a task; by default the one that the caller is inside
 	NoParent bool
 	After    []task.Dependency // each names a task
-	Delay    task.Duration
+	Delay    units.Duration
 	At       time.Time
 	BindPID  int
 	NoQueue  bool
@@ -65,8 +68,8 @@ func NewRequest() Request { return Request{Spec: task.NewSpec()} }
 type preparer struct {
 	config    task.Config
 	env       []string
-	dirs      map[task.Bytes]task.Bytes
-	worktrees map[task.Bytes]*task.Worktree
+	dirs      map[textutil.Bytes]textutil.Bytes
+	worktrees map[textutil.Bytes]*task.Worktree
 	taken     func(id string) bool
 }
 
@@ -78,14 +81,14 @@ func (p *preparer) prepare(r *Request) error {
 	}
 	switch {
 	case r.Parent != "" && r.NoParent:
-		return task.Invalidf("--parent and --no-parent contradict each other")
+		return fault.Invalidf("--parent and --no-parent contradict each other")
 	case r.Delay > 0 && !r.At.IsZero():
-		return task.Invalidf("--delay and --at both say when to start").Hintf("choose one")
-	case r.QueueTimeout > 0 && max(r.Delay, task.Duration(time.Until(r.At))) >= r.QueueTimeout:
-		return task.Invalidf("the task could never start: its --queue-timeout would pass before its start time").
+		return fault.Invalidf("--delay and --at both say when to start").Hintf("choose one")
+	case r.QueueTimeout > 0 && max(r.Delay, units.Duration(time.Until(r.At))) >= r.QueueTimeout:
+		return fault.Invalidf("the task could never start: its --queue-timeout would pass before its start time").
 			Hintf("--queue-timeout counts from now, so make it longer")
 	case len(r.After) > task.MaxDependencies:
-		return task.Invalidf("a task takes at most %d dependencies", task.MaxDependencies)
+		return fault.Invalidf("a task takes at most %d dependencies", task.MaxDependencies)
 	}
 	// The first task of an id answers for it even after its directory or input is cleared away.
 	if r.stale = cmp.Or(p.locate(r), prepareBinding(r), r.Input.check()); r.stale != nil && !p.taken(r.ID) {
@@ -118,12 +121,12 @@ func (p *preparer) locate(r *Request) (err error) {
 }
 
 // checkDir makes a directory absolute. One that cannot be used comes back with the error.
-func checkDir(given string) (task.Bytes, error) {
+func checkDir(given string) (textutil.Bytes, error) {
 	dir := given
 	if !filepath.IsAbs(dir) {
 		here, err := os.Getwd()
 		if err != nil {
-			return "", task.Invalidf("the current directory is gone: %w", err).Hintf("give an absolute --cwd")
+			return "", fault.Invalidf("the current directory is gone: %w", err).Hintf("give an absolute --cwd")
 		}
 		dir = here + "/" + dir
 	}
@@ -134,17 +137,17 @@ func checkDir(given string) (task.Bytes, error) {
 		err = unix.Access(dir, unix.X_OK)
 	}
 	if err != nil {
-		return task.Bytes(filepath.Clean(dir)), task.Invalidf("cannot run in %s: %w", task.Quote(cmp.Or(given, dir)), Reason(err))
+		return textutil.Bytes(filepath.Clean(dir)), fault.Invalidf("cannot run in %s: %w", textutil.Quote(cmp.Or(given, dir)), Reason(err))
 	}
 	// Tidying "link/.." by its spelling would name another directory.
-	if clean := filepath.Clean(dir); sameDir(task.Bytes(clean), task.Bytes(dir)) {
-		return task.Bytes(clean), nil
+	if clean := filepath.Clean(dir); sameDir(textutil.Bytes(clean), textutil.Bytes(dir)) {
+		return textutil.Bytes(clean), nil
 	}
 	dir, err = filepath.EvalSymlinks(dir)
-	return task.Bytes(dir), err
+	return textutil.Bytes(dir), err
 }
 
-func sameDir(a, b task.Bytes) bool {
+func sameDir(a, b textutil.Bytes) bool {
 	first, _ := os.Stat(string(a))
 	second, _ := os.Stat(string(b))
 	return a == b || os.SameFile(first, second)
@@ -164,7 +167,7 @@ func prepareBinding(r *Request) error {
 	}
 	process, err := proc.Identify(r.BindPID)
 	if err != nil || !proc.Alive(process) {
-		return task.Invalidf("cannot bind to process %d: it is not running", r.BindPID).Hintf("check --bind-pid and %s", EnvBindPID)
+		return fault.Invalidf("cannot bind to process %d: it is not running", r.BindPID).Hintf("check --bind-pid and %s", EnvBindPID)
 	}
 	r.bind = &task.Binding{Process: process, Space: proc.Here()}
 	return nil

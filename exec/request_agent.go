@@ -10,13 +10,16 @@ import (
 	"strings"
 
 	"tasks/exec/agent"
+	"tasks/taskfs/fault"
 	"tasks/taskfs/task"
+	"tasks/taskfs/textutil"
+	"tasks/taskfs/units"
 )
 
 func prepareAgent(r *Request, config task.Config) (err error) {
 	if r.AgentName == "" {
 		if r.Agent == nil && (r.Prompt != nil || r.Model != "" || len(r.Attachments) > 0) {
-			return task.Invalidf("--prompt, --model and --attach need an --agent")
+			return fault.Invalidf("--prompt, --model and --attach need an --agent")
 		}
 		return nil
 	}
@@ -50,23 +53,23 @@ func prepareAgent(r *Request, config task.Config) (err error) {
 func checkAgent(r *Request) error {
 	switch a := r.Agent; {
 	case a.HasProfile() && strings.TrimSpace(string(r.Prompt)) == "":
-		return task.Invalidf("the agent %s needs a prompt", a.Name).Hintf("add --prompt TEXT or --prompt-file FILE")
+		return fault.Invalidf("the agent %s needs a prompt", a.Name).Hintf("add --prompt TEXT or --prompt-file FILE")
 	case len(r.Prompt) > task.MaxPromptBytes:
-		return task.Invalidf("the prompt is longer than %s", task.Size(task.MaxPromptBytes))
+		return fault.Invalidf("the prompt is longer than %s", units.Size(task.MaxPromptBytes))
 	case r.Prompt != nil && r.Input != nil:
-		return task.Invalidf("the prompt travels on stdin, so --stdin cannot be used with it").Hintf("use --attach FILE")
+		return fault.Invalidf("the prompt travels on stdin, so --stdin cannot be used with it").Hintf("use --attach FILE")
 	case r.Prompt == nil && len(r.Attachments) > 0:
-		return task.Invalidf("--attach needs a prompt")
+		return fault.Invalidf("--attach needs a prompt")
 	case len(r.Attachments) > task.MaxListLength:
-		return task.Invalidf("a task takes at most %d attachments", task.MaxListLength)
+		return fault.Invalidf("a task takes at most %d attachments", task.MaxListLength)
 	case r.Interactive && a.Deaf():
-		return task.Invalidf("the agent %s cannot read messages while it runs", a.Name).Hintf("continue it afterwards with tasks resume")
+		return fault.Invalidf("the agent %s cannot read messages while it runs", a.Name).Hintf("continue it afterwards with tasks resume")
 	case a.Model == "":
 		return nil
 	case !a.HasProfile() || len(a.Profile.Model) == 0:
-		return task.Invalidf("the agent %s takes no --model", a.Name)
+		return fault.Invalidf("the agent %s takes no --model", a.Name)
 	case a.Model[0] == '-':
-		return task.Invalidf("%s is not a model", task.Quote(a.Model))
+		return fault.Invalidf("%s is not a model", textutil.Quote(a.Model))
 	}
 	return task.CheckName("model", r.Model)
 }
@@ -76,7 +79,7 @@ const promptPreviewLength = 240
 func pinPrompt(a *task.Agent, prompt []byte) {
 	sum := sha256.Sum256(prompt)
 	a.PromptDigest = "sha256:" + hex.EncodeToString(sum[:])
-	a.PromptPreview = task.Clip(string(prompt[:min(len(prompt), 8*promptPreviewLength)]), promptPreviewLength)
+	a.PromptPreview = textutil.Clip(string(prompt[:min(len(prompt), 8*promptPreviewLength)]), promptPreviewLength)
 }
 
 func pinAttachment(given string) (task.Attachment, error) {
@@ -93,7 +96,7 @@ func pinAttachment(given string) (task.Attachment, error) {
 		}
 	}
 	if err != nil {
-		return task.Attachment{}, task.Invalidf("cannot attach %s: %w", task.Quote(given), Reason(err))
+		return task.Attachment{}, fault.Invalidf("cannot attach %s: %w", textutil.Quote(given), Reason(err))
 	}
-	return task.Attachment{Path: task.Bytes(path), Digest: "sha256:" + hex.EncodeToString(hash.Sum(nil))}, nil
+	return task.Attachment{Path: textutil.Bytes(path), Digest: "sha256:" + hex.EncodeToString(hash.Sum(nil))}, nil
 }

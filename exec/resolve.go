@@ -6,7 +6,9 @@ import (
 	"strings"
 
 	"tasks/taskfs"
+	"tasks/taskfs/fault"
 	"tasks/taskfs/task"
+	"tasks/taskfs/textutil"
 )
 
 // loader reads a record, within a transaction or without.
@@ -26,7 +28,7 @@ func (m *Manager) Resolve(ref string) (task.Key, error) {
 // resolve tries ref as an id, as a name, and as the start of a generated id.
 func (m *Manager) resolve(view *taskfs.View, load loader, ref string) (*task.Record, error) {
 	if strings.TrimSpace(ref) == "" {
-		return nil, task.Invalidf("the task id is blank")
+		return nil, fault.Invalidf("the task id is blank")
 	}
 	if record, err := load(m.key(ref)); !errors.Is(err, taskfs.ErrNoTask) {
 		return record, err
@@ -47,11 +49,11 @@ func (m *Manager) resolve(view *taskfs.View, load loader, ref string) (*task.Rec
 	for _, match := range matches {
 		ids = append(ids, match.ID)
 	}
-	return nil, task.Invalidf("%s is ambiguous: it starts %s", task.Quote(ref), strings.Join(ids, ", ")).Hintf("give more of the id")
+	return nil, fault.Invalidf("%s is ambiguous: it starts %s", textutil.Quote(ref), strings.Join(ids, ", ")).Hintf("give more of the id")
 }
 
 func errUnknown(ref string) error {
-	return task.Faultf(task.FaultUnknown, "unknown task %s", task.Quote(ref)).Hintf("tasks ls --all lists your tasks")
+	return fault.Errorf(fault.Unknown, "unknown task %s", textutil.Quote(ref)).Hintf("tasks ls --all lists your tasks")
 }
 
 func (m *Manager) newestNamed(view *taskfs.View, load loader, name string) (*task.Record, error) {
@@ -149,7 +151,7 @@ func (m *Manager) onKey(key task.Key, decide func(*change, *task.Record) error) 
 func unknownIfGone(key task.Key, err error) error {
 	if errors.Is(err, taskfs.ErrNoTask) || errors.Is(err, taskfs.ErrNoRoot) {
 		_, id := key.Split()
-		return task.Faultf(task.FaultUnknown, "%w: %s has been removed", taskfs.ErrNoTask, id)
+		return fault.Errorf(fault.Unknown, "%w: %s has been removed", taskfs.ErrNoTask, id)
 	}
 	return err
 }

@@ -9,6 +9,7 @@ import (
 	"tasks/exec/proc"
 	"tasks/taskfs"
 	"tasks/taskfs/task"
+	"tasks/taskfs/units"
 )
 
 // Run is a supervisor's hold on one running task. What it cannot store it remembers, so a
@@ -147,7 +148,7 @@ func (r *Run) Started(process task.Process) { r.record.Run.Process = process }
 
 // Stop stores a request of the system's for the task and its descendants.
 func (r *Run) Stop(origin task.Origin) {
-	order := stopOrder{task.NewStop(origin, task.BySystem, proc.Now().Time), task.Unset}
+	order := stopOrder{task.NewStop(origin, task.BySystem, proc.Now().Time), units.Unset}
 	err := r.update(func(c *change, record *task.Record) error {
 		_, err := c.stop([]*task.Record{record}, order)
 		return err

@@ -6,6 +6,8 @@ import (
 
 	"tasks/taskfs"
 	"tasks/taskfs/task"
+	"tasks/taskfs/textutil"
+	"tasks/taskfs/units"
 )
 
 // settle stores an active task's outcome, and all that follows from it.
@@ -29,7 +31,7 @@ func (c *change) storeOutcome(record *task.Record, result *task.Result) error {
 		if record.Stop != nil {
 			stop = *record.Stop
 		}
-		if _, err := c.stop([]*task.Record{record}, stopOrder{Stop: stop, grace: task.Unset}); err != nil {
+		if _, err := c.stop([]*task.Record{record}, stopOrder{Stop: stop, grace: units.Unset}); err != nil {
 			return err
 		}
 	}
@@ -89,6 +91,6 @@ func (m *Manager) preview(record *task.Record, result *task.Result) error {
 		return err
 	}
 	text, err := excerpt.text()
-	result.Output, result.OutputTruncated = task.Tail(text, task.PreviewBytes), excerpt.truncated()
+	result.Output, result.OutputTruncated = textutil.Tail(text, task.PreviewBytes), excerpt.truncated()
 	return err
 }

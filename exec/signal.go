@@ -7,6 +7,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"tasks/taskfs"
+	"tasks/taskfs/fault"
 	"tasks/taskfs/task"
 )
 
@@ -20,14 +21,14 @@ func (m *Manager) Signal(ctx context.Context, ref string, sig unix.Signal) (*Tas
 		return nil, err
 	}
 	if t.Status == task.Running && t.WaitingFor != "" {
-		return nil, task.Refusedf("task %s has no process to signal: it waits for %s", t.ID, t.WaitingFor)
+		return nil, fault.Refusedf("task %s has no process to signal: it waits for %s", t.ID, t.WaitingFor)
 	}
 	key := t.key()
 	if t.Status != task.Running || !m.root.Poke(key, taskfs.Poke{Signal: int(sig)}) {
 		if t, err = m.observe(key); err != nil {
 			return nil, err
 		}
-		return nil, task.Refusedf("task %s is %s, so it has no process to signal", t.ID, t.Status)
+		return nil, fault.Refusedf("task %s is %s, so it has no process to signal", t.ID, t.Status)
 	}
 	m.thaw(t.record)
 	served := t.record.Run.Signals
@@ -36,7 +37,7 @@ func (m *Manager) Signal(ctx context.Context, ref string, sig unix.Signal) (*Tas
 		return err != nil || ctx.Err() != nil || t.Status != task.Running || t.record.Run.Signals > served
 	})
 	if !done {
-		m.warn(task.Faultf(task.FaultTimeout, "the supervisor of task %s has not confirmed the signal", t.ID))
+		m.warn(fault.Errorf(fault.Timeout, "the supervisor of task %s has not confirmed the signal", t.ID))
 	}
 	return t, err
 }

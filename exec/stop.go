@@ -5,12 +5,13 @@ import (
 
 	"tasks/taskfs"
 	"tasks/taskfs/task"
+	"tasks/taskfs/units"
 )
 
 // stopOrder is a request, with how long its tasks have before KILL.
 type stopOrder struct {
 	task.Stop
-	grace task.Duration // task.Unset leaves it to each task
+	grace units.Duration // units.Unset leaves it to each task
 }
 
 // stopping is a task that an order reaches, with the request that it is to carry.
@@ -92,7 +93,7 @@ func (c *change) stop(targets []*task.Record, order stopOrder) ([]stopping, erro
 // killAt is 0 where an earlier request's grace is to stand.
 func (o stopOrder) killAt(record *task.Record, now task.Moment) task.Uptime {
 	switch {
-	case o.grace != task.Unset:
+	case o.grace != units.Unset:
 		return now.Uptime.Add(o.grace)
 	case record.Run == nil || record.Run.KillAt != 0:
 		return 0

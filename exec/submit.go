@@ -7,7 +7,10 @@ import (
 	"io"
 
 	"tasks/taskfs"
+	"tasks/taskfs/fault"
 	"tasks/taskfs/task"
+	"tasks/taskfs/textutil"
+	"tasks/taskfs/units"
 )
 
 // Admission is a task, and whether it was made just now: the JSON of run.
@@ -54,7 +57,7 @@ func (m *Manager) Submit(requests []*Request, intent Intent) (*Submission, error
 		return nil, err
 	}
 	a := &admitter{config: config, env: callerEnvironment(), spools: map[*Input]*taskfs.Spool{}, intent: intent}
-	p := preparer{config, a.env, map[task.Bytes]task.Bytes{}, map[task.Bytes]*task.Worktree{}, m.taken}
+	p := preparer{config, a.env, map[textutil.Bytes]textutil.Bytes{}, map[textutil.Bytes]*task.Worktree{}, m.taken}
 	for _, r := range requests {
 		if err := p.prepare(r); err != nil {
 			return nil, r.at(err)
@@ -162,12 +165,12 @@ func (b *boundedInput) Read(buf []byte) (int, error) {
 	if b.left -= int64(n); b.left < 0 {
 		return 0, ErrStdinTooLong()
 	} else if err != nil && err != io.EOF {
-		return n, task.Invalidf("cannot read the input: %w", Reason(err))
+		return n, fault.Invalidf("cannot read the input: %w", Reason(err))
 	}
 	return n, err
 }
 
 // ErrStdinTooLong refuses input past the limit.
 func ErrStdinTooLong() error {
-	return task.Invalidf("the input is longer than %s", task.Size(task.MaxStdinBytes)).Hintf("let the command read the file itself: -c 'COMMAND < FILE'")
+	return fault.Invalidf("the input is longer than %s", units.Size(task.MaxStdinBytes)).Hintf("let the command read the file itself: -c 'COMMAND < FILE'")
 }

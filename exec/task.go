@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"tasks/taskfs/task"
+	"tasks/taskfs/textutil"
 )
 
 // Task is a task as callers see it, and as --json prints it.
@@ -55,7 +56,7 @@ type Tasks struct {
 func (m *Manager) describe(r *task.Record, result *task.Result) *Task {
 	t := &Task{
 		ID: r.ID, Name: r.Name, Owner: r.Owner, Type: "command", Description: r.Description,
-		Command: task.Strings[string](r.Command), Cwd: string(r.Cwd), Meta: map[string]string{},
+		Command: textutil.Strings[string](r.Command), Cwd: string(r.Cwd), Meta: map[string]string{},
 		Status: r.Status, Queue: r.Queue, Priority: r.Priority, Weight: r.Weight,
 		Parent: r.Parent, Depth: r.Depth, ResumedFrom: r.ResumedFrom, Attempt: r.Attempt,
 		CreatedAt: r.CreatedAt, StartedAt: r.StartedAt, DeadlineAt: r.DeadlineAt, FinishedAt: r.FinishedAt,

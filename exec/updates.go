@@ -11,6 +11,7 @@ import (
 
 	"tasks/taskfs"
 	"tasks/taskfs/task"
+	"tasks/taskfs/textutil"
 )
 
 // updatesAtOnce bounds one report.
@@ -44,31 +45,31 @@ const (
 
 func newUpdate(t *Task) Update {
 	short, result := *t, *t.Result
-	u := Update{Task: &short, About: task.Clip(t.Title(), updateTextLength), Rest: "tasks output " + t.ID}
+	u := Update{Task: &short, About: textutil.Clip(t.Title(), updateTextLength), Rest: "tasks output " + t.ID}
 	if result.Error != nil {
-		u.Cause = task.Clip(result.Error.Message, updateTextLength)
+		u.Cause = textutil.Clip(result.Error.Message, updateTextLength)
 		result.Error = &task.Failure{Code: result.Error.Code, Message: u.Cause}
 	}
 	if t.Agent != "" && result.Output == "" { // with no answer, only its log has more to tell
 		u.Rest += " --raw"
 	}
-	lines := strings.Split(strings.TrimRight(task.PlainText(cmp.Or(result.Output, result.Summary)), "\n"), "\n")
-	u.Preview = task.Tail(strings.Join(lines[max(len(lines)-updatePreviewLines, 0):], "\n"), updatePreviewBytes)
+	lines := strings.Split(strings.TrimRight(textutil.PlainText(cmp.Or(result.Output, result.Summary)), "\n"), "\n")
+	u.Preview = textutil.Tail(strings.Join(lines[max(len(lines)-updatePreviewLines, 0):], "\n"), updatePreviewBytes)
 
 	clip := func(list []string) (clipped []string) {
 		for _, item := range list[:min(len(list), updateListLength)] {
-			clipped = append(clipped, task.Clip(item, updateTextLength))
+			clipped = append(clipped, textutil.Clip(item, updateTextLength))
 		}
 		return append([]string{}, clipped...)
 	}
-	short.Result, short.Command, short.Description = &result, clip(t.Command), task.Clip(t.Description, updateTextLength)
+	short.Result, short.Command, short.Description = &result, clip(t.Command), textutil.Clip(t.Description, updateTextLength)
 	short.Meta = map[string]string{}
 	for _, key := range slices.Sorted(maps.Keys(t.Meta))[:min(len(t.Meta), updateListLength)] {
-		short.Meta[key] = task.Clip(t.Meta[key], updateTextLength)
+		short.Meta[key] = textutil.Clip(t.Meta[key], updateTextLength)
 	}
 	result.Output, result.OutputTruncated = u.Preview, result.OutputTruncated || u.Preview != strings.TrimRight(result.Output, "\n")
-	result.Summary, result.ChangedFiles = task.Clip(result.Summary, updateTextLength), clip(result.ChangedFiles)
-	if whole, _ := task.JSONLine(result); len(whole) > task.PreviewBytes {
+	result.Summary, result.ChangedFiles = textutil.Clip(result.Summary, updateTextLength), clip(result.ChangedFiles)
+	if whole, _ := textutil.JSONLine(result); len(whole) > task.PreviewBytes {
 		result.Structured, result.Usage, result.Artifacts = nil, nil, []json.RawMessage{}
 	}
 	return u

@@ -8,7 +8,9 @@ import (
 	"time"
 
 	"tasks/taskfs"
+	"tasks/taskfs/fault"
 	"tasks/taskfs/task"
+	"tasks/taskfs/units"
 )
 
 // WaitOptions says how long, and for how many of its tasks, a wait lasts.
@@ -33,12 +35,12 @@ func (w *Waited) ExitCode() int {
 	return w.Decisive.Result.WaitCode()
 }
 
-// WithTimeout bounds a wait by d, unless that is task.Unset.
-func WithTimeout(ctx context.Context, d task.Duration) (context.Context, context.CancelFunc) {
-	if d == task.Unset {
+// WithTimeout bounds a wait by d, unless that is units.Unset.
+func WithTimeout(ctx context.Context, d units.Duration) (context.Context, context.CancelFunc) {
+	if d == units.Unset {
 		return context.WithCancel(ctx)
 	}
-	return context.WithTimeoutCause(ctx, time.Duration(d), task.Faultf(task.FaultTimeout, "timed out after %s", d))
+	return context.WithTimeoutCause(ctx, time.Duration(d), fault.Errorf(fault.Timeout, "timed out after %s", d))
 }
 
 // watch calls look until it is done: at once, then after each change to what it has
@@ -113,7 +115,7 @@ func (m *Manager) Wait(ctx context.Context, tasks []*Task, options WaitOptions) 
 	default:
 		// The failure is known by now, so the timeout no longer applies.
 		ctx, rest := context.WithoutCancel(ctx), &Waited{Tasks: waited.Tasks}
-		_, err := m.cancelTasks(ctx, task.OriginTargeted, CancelOptions{Grace: task.Unset, NoWait: true}, waited.Tasks)
+		_, err := m.cancelTasks(ctx, task.OriginTargeted, CancelOptions{Grace: units.Unset, NoWait: true}, waited.Tasks)
 		if err = cmp.Or(err, m.await(ctx, rest, WaitOptions{Progress: options.Progress})); err != nil {
 			return nil, err
 		}

@@ -13,6 +13,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"tasks/taskfs/task"
+	"tasks/taskfs/units"
 )
 
 // scanInOrder checks that a scan accounts for each offset once, and passes on the kept bytes.
@@ -38,7 +39,7 @@ func FuzzLog(f *testing.F) {
 	f.Add([]byte{255, 254, 7, 6, 99, 1}, uint16(64), uint16(0))
 	f.Add([]byte{9, 8, 9}, uint16(1), uint16(2))
 	f.Fuzz(func(t *testing.T, plan []byte, limit, start uint16) {
-		writer := (&Root{}).NewLogWriter(&task.Record{Spec: task.Spec{MaxOutput: task.Size(limit)}})
+		writer := (&Root{}).NewLogWriter(&task.Record{Spec: task.Spec{MaxOutput: units.Size(limit)}})
 		writer.dir = t.TempDir()
 		var written []byte
 		var streams []Stream

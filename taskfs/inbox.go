@@ -10,16 +10,17 @@ import (
 	"time"
 
 	"tasks/taskfs/task"
+	"tasks/taskfs/textutil"
 )
 
 // Message is one file of an inbox. It waits in inbox/, and moves to inbox/delivered/,
 // or to inbox/unreadable/ if it cannot be decoded.
 type Message struct {
-	Seq         int        `json:"seq"`
-	Text        task.Bytes `json:"text"`
-	EOF         bool       `json:"eof,omitempty"` // no text: close the command's stdin
-	SentAt      time.Time  `json:"sent_at"`
-	DeliveredAt time.Time  `json:"delivered_at,omitzero"`
+	Seq         int            `json:"seq"`
+	Text        textutil.Bytes `json:"text"`
+	EOF         bool           `json:"eof,omitempty"` // no text: close the command's stdin
+	SentAt      time.Time      `json:"sent_at"`
+	DeliveredAt time.Time      `json:"delivered_at,omitzero"`
 }
 
 const (

@@ -11,7 +11,9 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"tasks/taskfs/fault"
 	"tasks/taskfs/task"
+	"tasks/taskfs/textutil"
 )
 
 // ErrNoTask means that a key has no record.
@@ -58,7 +60,7 @@ func (r *Root) load(key task.Key) (*task.Record, stored, error) {
 var ErrDamaged = errors.New("is unreadable")
 
 func damaged(path string, cause error) error {
-	return task.Faultf(task.FaultStorage, "%s %w: %w", path, ErrDamaged, cause).Hintf("try: tasks doctor")
+	return fault.Errorf(fault.Storage, "%s %w: %w", path, ErrDamaged, cause).Hintf("try: tasks doctor")
 }
 
 func decodeRecord(data []byte) (*task.Record, stored, error) {
@@ -71,14 +73,14 @@ func decodeRecord(data []byte) (*task.Record, stored, error) {
 	if err := json.Unmarshal(data, record); err != nil {
 		return nil, as, err
 	}
-	known, err := task.JSONLine(record)
+	known, err := textutil.JSONLine(record)
 	as.known = known
 	return record, as, err
 }
 
 // encode keeps the fields that a later build wrote: an old supervisor outlives an upgrade.
 func (s stored) encode(record *task.Record) ([]byte, error) {
-	data, err := task.JSONLine(record)
+	data, err := textutil.JSONLine(record)
 	if err != nil || s.known == nil {
 		return data, err
 	}
@@ -107,7 +109,7 @@ func carryUnknown(original, known, updated json.RawMessage) (json.RawMessage, er
 			return nil, err
 		}
 	}
-	return task.JSONLine(fields)
+	return textutil.JSONLine(fields)
 }
 
 // readJSON leaves value as it is, and reports false, if the file is missing.
@@ -130,7 +132,7 @@ func (r *Root) Result(key task.Key) (*task.Result, error) {
 		return nil, err
 	}
 	if !slices.Contains(task.Statuses(), result.Status) || result.Status.Active() {
-		return nil, damaged(path, fmt.Errorf("%s is no final status", task.Quote(string(result.Status))))
+		return nil, damaged(path, fmt.Errorf("%s is no final status", textutil.Quote(string(result.Status))))
 	}
 	if result.ShutdownOrigin != "" && !result.ShutdownOrigin.Known() {
 		return nil, damaged(path, errors.New("it has an unknown origin"))

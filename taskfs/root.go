@@ -12,7 +12,9 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"tasks/taskfs/fault"
 	"tasks/taskfs/task"
+	"tasks/taskfs/textutil"
 )
 
 // ErrNoRoot is the error of a transaction on a root that does not exist, or no
@@ -45,7 +47,7 @@ func DefaultPath() (string, error) {
 	}
 	home, err := os.UserHomeDir()
 	if err != nil {
-		return "", task.Faultf(task.FaultStorage, "cannot find a state root: %w", err).Hintf("set TASKS_DIR")
+		return "", fault.Errorf(fault.Storage, "cannot find a state root: %w", err).Hintf("set TASKS_DIR")
 	}
 	return filepath.Join(home, ".local", "state", "tasks"), nil
 }
@@ -95,10 +97,10 @@ func (r *Root) inspect() error {
 	case stat.Mode&unix.S_IFMT != unix.S_IFDIR:
 		return fmt.Errorf("the state root %s is not a directory", r.path)
 	case int(stat.Uid) != os.Geteuid():
-		return task.Faultf(task.FaultStorage, "the state root %s belongs to another user (uid %d)", r.path, stat.Uid).
+		return fault.Errorf(fault.Storage, "the state root %s belongs to another user (uid %d)", r.path, stat.Uid).
 			Hintf("set TASKS_DIR to a directory of your own")
 	case stat.Mode&0o002 != 0:
-		return task.Faultf(task.FaultStorage, "everyone may write the state root %s, and so run commands as you", r.path).
+		return fault.Errorf(fault.Storage, "everyone may write the state root %s, and so run commands as you", r.path).
 			Hintf("set TASKS_DIR to a private directory, or remove that permission with chmod o-w")
 	}
 	data, err := readFile(r.abs(formatFile))
@@ -109,11 +111,11 @@ func (r *Root) inspect() error {
 	}
 	var stored format
 	if json.Unmarshal(data, &stored) != nil || stored.Version < 1 {
-		return task.Faultf(task.FaultStorage, "%s names no format version", r.abs(formatFile)).
+		return fault.Errorf(fault.Storage, "%s names no format version", r.abs(formatFile)).
 			Hintf(`if this is a state root of this release, the file should hold {"version":%d}`, task.Version)
 	}
 	if stored.Version > task.Version {
-		return task.Faultf(task.FaultStorage, "the state root %s has format %d, which is newer than this build's format %d",
+		return fault.Errorf(fault.Storage, "the state root %s has format %d, which is newer than this build's format %d",
 			r.path, stored.Version, task.Version).Hintf("upgrade tasks")
 	}
 	return nil
@@ -127,7 +129,7 @@ func (r *Root) checkVacant() error {
 	}
 	for _, name := range names {
 		if name != lockFile && name != "lost+found" && (name != configFile || !r.hasOwnConfig()) {
-			return task.Invalidf("%s holds other files and is not a state root", r.path).
+			return fault.Invalidf("%s holds other files and is not a state root", r.path).
 				Hintf("--dir says where tasks keeps its state; to run a command in a directory, use --cwd")
 		}
 	}
@@ -149,7 +151,7 @@ func (r *Root) Create() error {
 		if r.Exists() {
 			return nil
 		}
-		data, _ := task.JSONLine(format{task.Version})
+		data, _ := textutil.JSONLine(format{task.Version})
 		if err := syncParents(r.path); err != nil {
 			return err
 		}

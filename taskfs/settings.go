@@ -7,14 +7,16 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"tasks/taskfs/fault"
 	"tasks/taskfs/task"
+	"tasks/taskfs/units"
 )
 
 // Settings reads config.json.
 func (r *Root) Settings() (task.Settings, error) {
 	path := r.abs(configFile)
 	if size, _ := fileSize(path); size > task.MaxConfigBytes {
-		return nil, task.Invalidf("%s is longer than %s", path, task.Size(task.MaxConfigBytes))
+		return nil, fault.Invalidf("%s is longer than %s", path, units.Size(task.MaxConfigBytes))
 	}
 	data, err := readFile(path)
 	if err != nil {
@@ -55,7 +57,7 @@ func (tx *Tx) SetSettings(settings task.Settings) error {
 		return err
 	}
 	if len(data) >= task.MaxConfigBytes {
-		return task.Invalidf("the configuration would be longer than %s", task.Size(task.MaxConfigBytes))
+		return fault.Invalidf("the configuration would be longer than %s", units.Size(task.MaxConfigBytes))
 	}
 	return replaceDurably(tx.root.abs(configFile), append(data, '\n'))
 }

@@ -7,7 +7,9 @@ import (
 	"strings"
 	"time"
 
+	"tasks/taskfs/fault"
 	"tasks/taskfs/task"
+	"tasks/taskfs/textutil"
 )
 
 // Tx is a transaction. Its View shows its own changes to records and the index;
@@ -107,7 +109,7 @@ func (tx *Tx) Settle(record *task.Record, result *task.Result) error {
 			tx.last = append(tx.last, op{kind: opRemove, path: taskFile(key, name)})
 		}
 	}
-	data, err := task.JSONLine(result)
+	data, err := textutil.JSONLine(result)
 	if err != nil {
 		return err
 	}
@@ -152,7 +154,7 @@ func (tx *Tx) put(path string, data []byte) {
 func (tx *Tx) remove(path string) { tx.files = append(tx.files, op{kind: opRemove, path: path}) }
 
 func putJSON[T any](tx *Tx, path string, value T) error {
-	data, err := task.JSONLine(value)
+	data, err := textutil.JSONLine(value)
 	tx.put(path, data)
 	return err
 }
@@ -180,7 +182,7 @@ func (tx *Tx) commit(j *journal) error {
 
 func explainWrite(err error) error {
 	if IsFull(err) {
-		return task.Faultf(task.FaultStorage, "the state root's disk is full: %w", err).Hintf("free some space, or try: tasks prune --older-than 0")
+		return fault.Errorf(fault.Storage, "the state root's disk is full: %w", err).Hintf("free some space, or try: tasks prune --older-than 0")
 	} else if err != nil {
 		return fmt.Errorf("cannot write the state root: %w", err)
 	}

@@ -10,6 +10,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"tasks/taskfs/task"
+	"tasks/taskfs/textutil"
 )
 
 // Processes are woken through FIFOs, not by pid: that works from another pid
@@ -32,7 +33,7 @@ func (tx *Tx) Wake(key task.Key) {
 }
 
 func send(fifo string, poke Poke) bool {
-	line, _ := task.JSONLine(poke)
+	line, _ := textutil.JSONLine(poke)
 	return nil == withFile(fifo, unix.O_WRONLY|unix.O_NONBLOCK, func(f file) error {
 		_, _ = unix.Write(f.fd, line) // if the FIFO is full, its reader has been woken enough
 		return nil

@@ -9,7 +9,10 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"tasks/exec"
+	"tasks/taskfs/fault"
 	"tasks/taskfs/task"
+	"tasks/taskfs/textutil"
+	"tasks/taskfs/units"
 )
 
 type statusArguments struct {
@@ -48,23 +51,23 @@ func list(m *exec.Manager, in statusArguments) (*exec.List, error) {
 	}
 	for _, status := range in.Status {
 		if !slices.Contains(task.Statuses(), status) {
-			return nil, task.Invalidf("%s is not one of %s", task.Quote(string(status)), strings.Join(task.Strings[string](task.Statuses()), ", "))
+			return nil, fault.Invalidf("%s is not one of %s", textutil.Quote(string(status)), strings.Join(textutil.Strings[string](task.Statuses()), ", "))
 		}
 	}
 	return m.List(filter)
 }
 
 type outputArguments struct {
-	TaskID   string     `json:"task_id" jsonschema:"A task's id or name."`
-	Tail     *int       `json:"tail,omitempty" jsonschema:"Only the last N lines."`
-	Head     *int       `json:"head,omitempty" jsonschema:"Only the first N lines."`
-	MaxBytes *task.Size `json:"max_bytes,omitempty" jsonschema:"At most this much (default 65536, at most 1048576): the end of the output, or with since or new the next page."`
-	Since    *int64     `json:"since,omitempty" jsonschema:"Read on from this cursor: 0, or an earlier next_cursor."`
-	New      bool       `json:"new,omitempty" jsonschema:"Only what new has not returned before."`
-	Stdout   bool       `json:"stdout,omitempty" jsonschema:"Only stdout."`
-	Stderr   bool       `json:"stderr,omitempty" jsonschema:"Only stderr."`
-	Plain    bool       `json:"plain,omitempty" jsonschema:"No escape codes, and only the last frame of a progress line."`
-	Raw      bool       `json:"raw,omitempty" jsonschema:"An agent's log, instead of its last message."`
+	TaskID   string      `json:"task_id" jsonschema:"A task's id or name."`
+	Tail     *int        `json:"tail,omitempty" jsonschema:"Only the last N lines."`
+	Head     *int        `json:"head,omitempty" jsonschema:"Only the first N lines."`
+	MaxBytes *units.Size `json:"max_bytes,omitempty" jsonschema:"At most this much (default 65536, at most 1048576): the end of the output, or with since or new the next page."`
+	Since    *int64      `json:"since,omitempty" jsonschema:"Read on from this cursor: 0, or an earlier next_cursor."`
+	New      bool        `json:"new,omitempty" jsonschema:"Only what new has not returned before."`
+	Stdout   bool        `json:"stdout,omitempty" jsonschema:"Only stdout."`
+	Stderr   bool        `json:"stderr,omitempty" jsonschema:"Only stderr."`
+	Plain    bool        `json:"plain,omitempty" jsonschema:"No escape codes, and only the last frame of a progress line."`
+	Raw      bool        `json:"raw,omitempty" jsonschema:"An agent's log, instead of its last message."`
 }
 
 // largestPage keeps a reply well within what clients will buffer.
@@ -95,9 +98,9 @@ func (in *outputArguments) query() (exec.OutputQuery, error) {
 	q := exec.NewOutputQuery()
 	switch {
 	case in.Head != nil && in.Tail != nil:
-		return q, task.Invalidf("head and tail cannot be used together")
+		return q, fault.Invalidf("head and tail cannot be used together")
 	case in.New && in.Since != nil:
-		return q, task.Invalidf("new and since cannot be used together")
+		return q, fault.Invalidf("new and since cannot be used together")
 	case in.Stdout != in.Stderr:
 		q.Stdout, q.Stderr = in.Stdout, in.Stderr
 	}

@@ -14,6 +14,7 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"tasks/exec"
+	"tasks/taskfs/fault"
 	"tasks/taskfs/task"
 )
 
@@ -46,7 +47,7 @@ func (s Server) Serve(ctx context.Context, in io.ReadCloser, out io.WriteCloser)
 		server.AddTool(&t.Tool, s.handler(t))
 	}
 	if err := server.Run(ctx, &sdk.IOTransport{Reader: in, Writer: out, MaxLineLength: longestRequest}); err != nil {
-		return task.Invalidf("the MCP session broke off: %w", err)
+		return fault.Invalidf("the MCP session broke off: %w", err)
 	}
 	return nil
 }
@@ -71,7 +72,7 @@ func (s Server) handler(t tool) sdk.ToolHandler {
 
 // failure has no structured content, which clients would hold to the output schema.
 func failure(err error) *sdk.CallToolResult {
-	document, _ := encode(task.ErrorDocumentOf(err))
+	document, _ := encode(exec.ErrorDocumentOf(err))
 	return &sdk.CallToolResult{Content: asText(document), IsError: true}
 }
 

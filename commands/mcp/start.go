@@ -9,7 +9,9 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"tasks/exec"
+	"tasks/taskfs/fault"
 	"tasks/taskfs/task"
+	"tasks/taskfs/textutil"
 )
 
 type runArguments struct {
@@ -48,10 +50,10 @@ func (s Server) runTool() tool {
 
 func (in *runArguments) request() (*exec.Request, error) {
 	if len(in.Command) == 0 && in.Agent == "" {
-		return nil, task.Invalidf("command is required, unless an agent is given").Hintf(`it is an array, such as ["make","test"]`)
+		return nil, fault.Invalidf("command is required, unless an agent is given").Hintf(`it is an array, such as ["make","test"]`)
 	}
 	r := exec.NewRequest()
-	r.Command, r.Cwd, r.Interactive = task.Strings[task.Bytes](in.Command), task.Bytes(in.Cwd), in.Interactive
+	r.Command, r.Cwd, r.Interactive = textutil.Strings[textutil.Bytes](in.Command), textutil.Bytes(in.Cwd), in.Interactive
 	r.Name, r.Description, r.Meta = in.Name, in.Description, in.Meta
 	r.Timeout, r.IdleTimeout = in.Timeout.or(r.Timeout), in.IdleTimeout.or(r.IdleTimeout)
 	r.Queue, r.Leases = cmp.Or(in.Queue, r.Queue), in.Leases
@@ -64,9 +66,9 @@ func (in *runArguments) request() (*exec.Request, error) {
 	}
 	for _, name := range slices.Sorted(maps.Keys(in.Env)) {
 		if strings.Contains(name, "=") {
-			return nil, task.Invalidf("a key of env holds =").Hintf(`write {"NAME":"VALUE"}`)
+			return nil, fault.Invalidf("a key of env holds =").Hintf(`write {"NAME":"VALUE"}`)
 		}
-		r.Env = append(r.Env, task.Bytes(name+"="+in.Env[name]))
+		r.Env = append(r.Env, textutil.Bytes(name+"="+in.Env[name]))
 	}
 	return &r, nil
 }

@@ -4,7 +4,8 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"tasks/exec"
-	"tasks/taskfs/task"
+	"tasks/taskfs/fault"
+	"tasks/taskfs/units"
 )
 
 type cancelArguments struct {
@@ -20,7 +21,7 @@ func cancelTool() tool {
 			"It returns when they are gone, or after 50 seconds if a long grace is still running.",
 		sdk.ToolAnnotations{Title: "Cancel a task", IdempotentHint: true, OpenWorldHint: new(false)},
 		func(c *call, in cancelArguments) (*exec.Cancellation, error) {
-			options := exec.CancelOptions{Grace: in.Grace.or(task.Unset), IfActive: in.IfActive}
+			options := exec.CancelOptions{Grace: in.Grace.or(units.Unset), IfActive: in.IfActive}
 			if in.Force {
 				options.Grace = 0
 			}
@@ -46,7 +47,7 @@ func messageTool() tool {
 		sdk.ToolAnnotations{Title: "Message a task"},
 		func(c *call, in messageArguments) (*exec.Receipt, error) {
 			if in.Text == nil && !in.EOF {
-				return nil, task.Invalidf("text is required, unless eof is true")
+				return nil, fault.Invalidf("text is required, unless eof is true")
 			}
 			return c.m.Send(in.TaskID, in.Text, in.EOF)
 		})

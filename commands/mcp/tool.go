@@ -14,7 +14,9 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"tasks/exec"
-	"tasks/taskfs/task"
+	"tasks/taskfs/fault"
+	"tasks/taskfs/textutil"
+	"tasks/taskfs/units"
 )
 
 // tool is a definition, and the function that answers it with a JSON document.
@@ -51,7 +53,7 @@ func newTool[In, Out any](name, description string, hints sdk.ToolAnnotations, h
 }
 
 func encode[T any](document T) (json.RawMessage, error) {
-	line, err := task.JSONLine(document)
+	line, err := textutil.JSONLine(document)
 	return bytes.TrimSpace(line), err
 }
 
@@ -62,57 +64,57 @@ func decode[In any](schema *jsonschema.Schema, arguments json.RawMessage) (in In
 	}
 	var given map[string]json.RawMessage
 	if json.Unmarshal(arguments, &given) != nil {
-		return in, task.Invalidf("the arguments must be an object")
+		return in, fault.Invalidf("the arguments must be an object")
 	}
 	for _, name := range slices.Sorted(maps.Keys(given)) {
 		if schema.Properties[name] == nil {
-			return in, task.Invalidf("unknown argument %s", task.Quote(name)).Hintf("the arguments are %s", strings.Join(schema.PropertyOrder, ", "))
+			return in, fault.Invalidf("unknown argument %s", textutil.Quote(name)).Hintf("the arguments are %s", strings.Join(schema.PropertyOrder, ", "))
 		}
 	}
 	for _, name := range schema.Required {
 		if value, ok := given[name]; !ok || string(value) == "null" {
-			return in, task.Invalidf("%s is required", name)
+			return in, fault.Invalidf("%s is required", name)
 		}
 	}
 	err = json.Unmarshal(arguments, &in)
 	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		return in, task.Invalidf("%s holds a JSON %s, which its schema does not allow there", mismatch.Field, mismatch.Value)
+		return in, fault.Invalidf("%s holds a JSON %s, which its schema does not allow there", mismatch.Field, mismatch.Value)
 	}
 	return in, err
 }
 
 // duration is written as on the command line. A JSON number is seconds, as a bare one is there.
-type duration task.Duration
+type duration units.Duration
 
 // UnmarshalJSON implements json.Unmarshaler.
 func (d *duration) UnmarshalJSON(data []byte) error {
-	return (*task.Duration)(d).UnmarshalText(bytes.Trim(data, `"`))
+	return (*units.Duration)(d).UnmarshalText(bytes.Trim(data, `"`))
 }
 
 // or is the duration if it was given, and otherwise fallback.
-func (d *duration) or(fallback task.Duration) task.Duration {
+func (d *duration) or(fallback units.Duration) units.Duration {
 	if d == nil {
 		return fallback
 	}
-	return task.Duration(*d)
+	return units.Duration(*d)
 }
 
 // longestWait is safely below the 60 seconds after which clients give up on a request.
-const longestWait = task.Duration(50 * time.Second)
+const longestWait = units.Duration(50 * time.Second)
 
 // within bounds a wait by a timeout that may not have been given, and by longestWait.
 func (c *call) within(timeout *duration) (context.Context, context.CancelFunc) {
 	return exec.WithTimeout(c.ctx, min(timeout.or(longestWait), longestWait))
 }
 
-func timedOut(err error) bool { return task.CodeOf(err) == task.FaultTimeout }
+func timedOut(err error) bool { return fault.CodeOf(err) == fault.Timeout }
 
 // count puts an argument that may not have been given, and may not be negative, in its place.
 func count[N ~int | ~int64](name string, given, into *N) error {
 	switch {
 	case given == nil:
 	case *given < 0:
-		return task.Invalidf("%s must not be negative", name)
+		return fault.Invalidf("%s must not be negative", name)
 	default:
 		*into = *given
 	}

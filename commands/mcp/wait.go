@@ -8,7 +8,9 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"tasks/exec"
+	"tasks/taskfs/fault"
 	"tasks/taskfs/task"
+	"tasks/taskfs/textutil"
 )
 
 type waitArguments struct {
@@ -56,7 +58,7 @@ func (in *waitArguments) tasks(m *exec.Manager) ([]*exec.Task, error) {
 		refs = append([]string{*in.TaskID}, refs...)
 	}
 	if (in.UntilOutput != "" || in.UntilPort != 0) && len(refs) != 1 {
-		return nil, task.Invalidf("until_output and until_port need exactly one task")
+		return nil, fault.Invalidf("until_output and until_port need exactly one task")
 	} else if len(refs) == 0 {
 		return m.Outstanding()
 	}
@@ -66,7 +68,7 @@ func (in *waitArguments) tasks(m *exec.Manager) ([]*exec.Task, error) {
 func (in *waitArguments) awaitReady(ctx context.Context, m *exec.Manager, tasks []*exec.Task) (_ *waited, err error) {
 	want := exec.Readiness{Port: in.UntilPort}
 	if want.Port < 0 || want.Port > 65535 {
-		return nil, task.Invalidf("until_port must be from 1 to 65535")
+		return nil, fault.Invalidf("until_port must be from 1 to 65535")
 	}
 	if in.UntilOutput != "" {
 		if want.Output, err = exec.ParsePattern(in.UntilOutput); err != nil {
@@ -117,5 +119,5 @@ func standing(tasks []*exec.Task) string {
 			parts = append(parts, fmt.Sprintf("%s: %s", t.ID, t.Status))
 		}
 	}
-	return task.Clip(strings.Join(parts, "; "), task.MaxFailureLength)
+	return textutil.Clip(strings.Join(parts, "; "), task.MaxFailureLength)
 }

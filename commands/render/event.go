@@ -8,6 +8,7 @@ import (
 
 	"tasks/exec"
 	"tasks/taskfs/task"
+	"tasks/taskfs/textutil"
 )
 
 // Event is one line of a task's history.
@@ -29,7 +30,7 @@ func Event(s Screen, event exec.Event) string {
 	at := gjson.GetBytes(event.Line, "timestamp").Time().Local().Format(time.DateTime + ".000")
 	line := Clean(fmt.Sprintf("%3d  %s  %-19s  %s", event.Seq, at, event.Type, text))
 	if s.Terminal {
-		return cut(task.Clip(line, 4*s.Width), s.Width)
+		return cut(textutil.Clip(line, 4*s.Width), s.Width)
 	}
 	return line
 }

@@ -11,6 +11,8 @@ import (
 
 	"tasks/exec"
 	"tasks/taskfs/task"
+	"tasks/taskfs/textutil"
+	"tasks/taskfs/units"
 )
 
 // sheet writes labelled lines, and skips those with nothing to say.
@@ -93,11 +95,11 @@ func (s sheet) result(r *task.Result) {
 		s.line("exit code", strconv.Itoa(*r.ExitCode))
 	}
 	s.line("signal", r.Signal)
-	s.linef(r.Resources != task.Resources{}, "used", "%.2fs of CPU, %s of memory", r.Resources.CPUSeconds, task.Size(r.Resources.PeakMemoryBytes))
+	s.linef(r.Resources != task.Resources{}, "used", "%.2fs of CPU, %s of memory", r.Resources.CPUSeconds, units.Size(r.Resources.PeakMemoryBytes))
 	s.linef(r.LeftoversKilled > 0, "leftovers", "%d killed", r.LeftoversKilled)
 	s.linef(r.UndeliveredMessages > 0, "messages", "%d never delivered", r.UndeliveredMessages)
 	s.linef(r.DroppedEvents > 0, "events", "%d dropped at the cap", r.DroppedEvents)
-	s.linef(len(r.ChangedFiles) > 0, "changed", "%s", task.Clip(strings.Join(r.ChangedFiles, ", "), task.MaxFailureLength))
+	s.linef(len(r.ChangedFiles) > 0, "changed", "%s", textutil.Clip(strings.Join(r.ChangedFiles, ", "), task.MaxFailureLength))
 	s.line("worktree", r.KeptWorktree)
 	s.styled("warning", cell{r.Warning, yellow})
 	s.line("summary", r.Summary)
@@ -115,7 +117,7 @@ func (s sheet) result(r *task.Result) {
 
 // previewLines makes a task's output safe to print, line by line.
 func previewLines(output string) (lines []string) {
-	for line := range strings.Lines(strings.TrimRight(task.PlainText(output), "\n")) {
+	for line := range strings.Lines(strings.TrimRight(textutil.PlainText(output), "\n")) {
 		lines = append(lines, Clean(strings.ReplaceAll(strings.TrimSuffix(line, "\n"), "\t", "    ")))
 	}
 	return lines

@@ -9,6 +9,7 @@ import (
 
 	"tasks/exec"
 	"tasks/taskfs/task"
+	"tasks/taskfs/textutil"
 )
 
 // Queues writes the table of queue ls.
@@ -28,7 +29,7 @@ func slurmOptions(slurm *task.Slurm) string {
 	if slurm == nil {
 		return ""
 	}
-	return task.ShellLine(append([]string{"srun"}, slurm.Options...))
+	return textutil.ShellLine(append([]string{"srun"}, slurm.Options...))
 }
 
 // Leases writes the table of lease ls.

@@ -15,7 +15,9 @@ import (
 	"slices"
 	"strings"
 
+	"tasks/taskfs/fault"
 	"tasks/taskfs/task"
+	"tasks/taskfs/textutil"
 )
 
 //go:embed profiles.json
@@ -42,14 +44,14 @@ func Names(config task.Config) []string {
 func Lookup(name string, config task.Config) (*task.Profile, error) {
 	profile, ok := profiles(config)[name]
 	if !ok {
-		return nil, task.Invalidf("unknown agent %s", task.Quote(name)).Hintf("the agents are %s", strings.Join(Names(config), ", "))
+		return nil, fault.Invalidf("unknown agent %s", textutil.Quote(name)).Hintf("the agents are %s", strings.Join(Names(config), ", "))
 	}
 	return &profile, nil
 }
 
 // Command fills in one of a profile's command templates. The word {options} stands for
 // the model, the attachments and the caller's own arguments; without it they go last.
-func Command(a *task.Agent, template []string, conversation string) []task.Bytes {
+func Command(a *task.Agent, template []string, conversation string) []textutil.Bytes {
 	var options []string
 	if a.Model != "" {
 		options = fill(a.Profile.Model, "{model}", a.Model)
@@ -57,12 +59,12 @@ func Command(a *task.Agent, template []string, conversation string) []task.Bytes
 	for _, attachment := range a.Attachments {
 		options = append(options, fill(a.Profile.Attach, "{file}", string(attachment.Path))...)
 	}
-	options = append(options, task.Strings[string](a.Args)...)
+	options = append(options, textutil.Strings[string](a.Args)...)
 	command := fill(template, "{conversation}", conversation)
 	if at := slices.Index(template, "{options}"); at >= 0 {
-		return task.Strings[task.Bytes](slices.Replace(command, at, at+1, options...))
+		return textutil.Strings[textutil.Bytes](slices.Replace(command, at, at+1, options...))
 	}
-	return task.Strings[task.Bytes](append(command, options...))
+	return textutil.Strings[textutil.Bytes](append(command, options...))
 }
 
 func fill(template []string, placeholder, value string) []string {
@@ -90,6 +92,6 @@ func Line(a *task.Agent, text string) []byte {
 	if !a.HasProfile() {
 		return []byte(text + "\n")
 	}
-	quoted, _ := task.JSONLine(text)
+	quoted, _ := textutil.JSONLine(text)
 	return append(bytes.ReplaceAll([]byte(a.Profile.Message), []byte("{text}"), bytes.TrimSpace(quoted)), '\n')
 }

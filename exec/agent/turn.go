@@ -8,6 +8,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"tasks/taskfs/task"
+	"tasks/taskfs/textutil"
 )
 
 // turn applies a profile's selectors to the lines of one process.
@@ -62,7 +63,7 @@ func (t *turn) read(line string, news *task.News) {
 
 func (t *turn) readAnswer(line string, news *task.News) {
 	if text, _ := firstText(t.profile.Answer, line); text != "" {
-		t.answerBefore, t.answer, t.answering = t.answer, task.Clip(text, maxRememberedText), true
+		t.answerBefore, t.answer, t.answering = t.answer, textutil.Clip(text, maxRememberedText), true
 		news.SetAnswer(text)
 	}
 	if text, _ := firstText(t.profile.Delta, line); t.answering {
@@ -91,7 +92,7 @@ func (t *turn) fail(message string, news *task.News) {
 			news.SetAnswer(t.answer)
 		}
 	} else if t.failure == nil || t.failure.Code != task.CodeContextLimit {
-		t.failure = &task.Failure{Code: task.CodeTurnFailed, Message: task.Clip(message, task.MaxFailureLength)}
+		t.failure = &task.Failure{Code: task.CodeTurnFailed, Message: textutil.Clip(message, task.MaxFailureLength)}
 	}
 }
 

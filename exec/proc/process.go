@@ -10,7 +10,10 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"tasks/taskfs/fault"
 	"tasks/taskfs/task"
+	"tasks/taskfs/textutil"
+	"tasks/taskfs/units"
 )
 
 // info is a row of the process table.
@@ -69,11 +72,11 @@ func Now() task.Moment {
 // ParseSignal reads TERM, sigterm or 15.
 func ParseSignal(text string) (unix.Signal, error) {
 	sig := unix.SignalNum("SIG" + strings.TrimPrefix(strings.ToUpper(strings.TrimSpace(text)), "SIG"))
-	if n, err := task.ParseInt(text, 1, lastSignal); err == nil {
+	if n, err := units.ParseInt(text, 1, lastSignal); err == nil {
 		sig = unix.Signal(n)
 	}
 	if sig == 0 {
-		return 0, task.Invalidf("%s is not a signal", task.Quote(text)).Hintf("write a name such as HUP, STOP or CONT, or a number")
+		return 0, fault.Invalidf("%s is not a signal", textutil.Quote(text)).Hintf("write a name such as HUP, STOP or CONT, or a number")
 	}
 	return sig, nil
 }

@@ -19,6 +19,7 @@ import (
 
 	"tasks/taskfs/crash"
 	"tasks/taskfs/task"
+	"tasks/taskfs/textutil"
 )
 
 const programName = "tasks"
@@ -73,7 +74,7 @@ func Find(name, dir string, env []string) (string, error) {
 		fallback = cmp.Or(fallback, path)
 	}
 	if fallback == "" {
-		return "", fmt.Errorf("%w: %s", ErrNotFound, task.Quote(name))
+		return "", fmt.Errorf("%w: %s", ErrNotFound, textutil.Quote(name))
 	}
 	return fallback, nil
 }
@@ -95,9 +96,9 @@ func Start(c Command) (int, error) {
 		pid, err = fork("/bin/sh", append([]string{"sh", path}, c.Args[1:]...), attr, files)
 	}
 	if errors.Is(err, fs.ErrNotExist) {
-		return 0, fmt.Errorf("%w: the interpreter of %s is missing", ErrNotFound, task.Quote(path))
+		return 0, fmt.Errorf("%w: the interpreter of %s is missing", ErrNotFound, textutil.Quote(path))
 	} else if err != nil {
-		return 0, fmt.Errorf("cannot run %s: %w", task.Quote(path), err)
+		return 0, fmt.Errorf("cannot run %s: %w", textutil.Quote(path), err)
 	}
 	return pid, nil
 }

@@ -12,6 +12,7 @@ import (
 
 	"tasks/exec/proc"
 	"tasks/taskfs/task"
+	"tasks/taskfs/textutil"
 )
 
 // prelude runs on the node, and becomes the command. First it reports on stdout, for srun
@@ -103,7 +104,7 @@ func (l *Launch) listen() {
 	said, buf := "", make([]byte, kept)
 	for {
 		n, err := l.messages.Read(buf)
-		if said = task.Tail(said+string(buf[:n]), kept); err != nil {
+		if said = textutil.Tail(said+string(buf[:n]), kept); err != nil {
 			l.said <- oneLine(said)
 			return
 		}

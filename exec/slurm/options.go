@@ -7,7 +7,10 @@ import (
 	"unicode/utf8"
 
 	"tasks/exec/proc"
+	"tasks/taskfs/fault"
 	"tasks/taskfs/task"
+	"tasks/taskfs/textutil"
+	"tasks/taskfs/units"
 )
 
 // ParseOptions reads srun's options, quoted as for a shell. Whether the cluster accepts
@@ -15,22 +18,22 @@ import (
 func ParseOptions(text string) (*task.Slurm, error) {
 	words, closed := splitWords(text)
 	if !closed {
-		return nil, task.Invalidf("the srun options end inside a quotation")
+		return nil, fault.Invalidf("the srun options end inside a quotation")
 	} else if !utf8.ValidString(text) || len(text) > task.MaxConfigBytes {
-		return nil, task.Invalidf("the srun options must be UTF-8 text of at most %s", task.Size(task.MaxConfigBytes))
+		return nil, fault.Invalidf("the srun options must be UTF-8 text of at most %s", units.Size(task.MaxConfigBytes))
 	}
 	takesValue := false
 	for _, word := range words {
 		isOption := len(word) > 1 && word[0] == '-' && word != "--"
 		if !isOption && (!takesValue || word == "--" || word == ":") {
-			return nil, task.Invalidf("%s is no srun option", task.Quote(word)).Hintf("write options alone, as in '--partition=gpu --gres=gpu:1'")
+			return nil, fault.Invalidf("%s is no srun option", textutil.Quote(word)).Hintf("write options alone, as in '--partition=gpu --gres=gpu:1'")
 		}
 		name, _, joined := strings.Cut(word, "=")
 		if isOption && word[1] != '-' {
 			name, joined = word[:2], len(word) > 2
 		}
 		if why := reservedBecause(name); isOption && why != "" {
-			return nil, task.Invalidf("a queue cannot give srun %s: %s", name, why)
+			return nil, fault.Invalidf("a queue cannot give srun %s: %s", name, why)
 		}
 		takesValue = isOption && !joined
 	}

@@ -7,6 +7,7 @@ import (
 
 	"tasks/exec/proc"
 	"tasks/taskfs/task"
+	"tasks/taskfs/textutil"
 )
 
 // interruptions are the states of a job that did not end by itself. worker_lost rules out
@@ -35,7 +36,7 @@ func (l *Launch) Verdict(srun task.Exit, status Status) (task.Exit, task.Failure
 	interruption, interrupted := interruptions[status.State]
 	switch {
 	case l.hopeless != "":
-		return refused("the request %s can never be granted (%s)", task.Quote(task.ShellLine(l.options)), l.hopeless)
+		return refused("the request %s can never be granted (%s)", textutil.Quote(textutil.ShellLine(l.options)), l.hopeless)
 	case srun.Code == nil:
 		return exit, task.Failure{Code: task.CodeWorkerLost, Message: "its srun was killed by " + srun.SignalName}
 	case r != nil && r.finding != started:
@@ -58,9 +59,9 @@ func refused(format string, args ...any) (task.Exit, task.Failure) {
 func (l *Launch) whyNot(r *report) string {
 	switch r.finding {
 	case noDirectory:
-		return fmt.Sprintf("cannot enter the directory %s on node %s; give --cwd one that the nodes share", task.Quote(l.dir), r.job.Node)
+		return fmt.Sprintf("cannot enter the directory %s on node %s; give --cwd one that the nodes share", textutil.Quote(l.dir), r.job.Node)
 	case noCommand:
-		return fmt.Sprintf("%v on node %s: %s", proc.ErrNotFound, r.job.Node, task.Quote(l.program))
+		return fmt.Sprintf("%v on node %s: %s", proc.ErrNotFound, r.job.Node, textutil.Quote(l.program))
 	}
-	return fmt.Sprintf("cannot run %s on node %s: it is not an executable file", task.Quote(l.program), r.job.Node)
+	return fmt.Sprintf("cannot run %s on node %s: it is not an executable file", textutil.Quote(l.program), r.job.Node)
 }

@@ -9,6 +9,8 @@ import (
 	"tasks/exec/proc"
 	"tasks/taskfs"
 	"tasks/taskfs/task"
+	"tasks/taskfs/textutil"
+	"tasks/taskfs/units"
 )
 
 // child is one process of the task's command, with all that it starts.
@@ -24,14 +26,14 @@ type child struct {
 const (
 	// announceDelay spares a quick command a transaction. A caller who wants the pid
 	// sooner pokes the supervisor.
-	announceDelay = task.Duration(20 * time.Millisecond)
+	announceDelay = units.Duration(20 * time.Millisecond)
 	// sweepInterval paces the search for survivors during a stop, in case the last to die
 	// is not the supervisor's own child.
-	sweepInterval = task.Duration(200 * time.Millisecond)
+	sweepInterval = units.Duration(200 * time.Millisecond)
 )
 
 // runCommand runs one process to its end, and clears away what it leaves.
-func (j *job) runCommand(args []task.Bytes, in input) task.Ending {
+func (j *job) runCommand(args []textutil.Bytes, in input) task.Ending {
 	c, err := j.start(args, in)
 	if err != nil {
 		return startFailed(err)
@@ -66,7 +68,7 @@ func (j *job) deadline() task.Uptime {
 	}
 	now, active := proc.Now(), j.child.capture.lastActive()
 	if event := j.run.Root().LastEventAt(record.Key()); !event.After(now.Time) {
-		active = max(active, now.Uptime.Add(task.Duration(event.Sub(now.Time))))
+		active = max(active, now.Uptime.Add(units.Duration(event.Sub(now.Time))))
 	}
 	idle := active.Add(record.IdleTimeout)
 	if record.Run.Deadline == 0 {

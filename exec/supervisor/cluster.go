@@ -13,6 +13,7 @@ import (
 	"tasks/exec/slurm"
 	"tasks/taskfs"
 	"tasks/taskfs/task"
+	"tasks/taskfs/units"
 )
 
 // cluster is a Slurm cluster. The child is srun, and the task's family is srun's.
@@ -27,9 +28,9 @@ const (
 	// controllerPatience bounds each exchange with Slurm, during which nothing else is heeded.
 	controllerPatience = 20 * time.Second
 	// srunPatience is how long srun gets to kill its job and pass on the last output.
-	srunPatience = task.Duration(3 * time.Second)
+	srunPatience = units.Duration(3 * time.Second)
 	// A pending job is asked about ever less often: the controller serves the whole cluster.
-	firstInquiry, rarestInquiry = task.Duration(250 * time.Millisecond), task.Duration(time.Minute)
+	firstInquiry, rarestInquiry = units.Duration(250 * time.Millisecond), units.Duration(time.Minute)
 )
 
 func (s *cluster) launch(c proc.Command, output *capture) (pid int, err error) {

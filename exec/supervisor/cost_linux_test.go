@@ -10,6 +10,7 @@ import (
 
 	"tasks/exec/proc"
 	"tasks/taskfs/task"
+	"tasks/taskfs/units"
 	"tasks/tools/harness"
 )
 
@@ -92,9 +93,9 @@ func TestMemoryDoesNotGrowWithOutput(t *testing.T) {
 	}
 	before := peaksAfter(little)
 	for name, peak := range peaksAfter(much) {
-		t.Logf("%s: %s, then %s", name, task.Size(before[name]), task.Size(peak))
+		t.Logf("%s: %s, then %s", name, units.Size(before[name]), units.Size(peak))
 		if peak > before[name]+slack {
-			t.Errorf("%s grew by more than %s", name, task.Size(slack))
+			t.Errorf("%s grew by more than %s", name, units.Size(slack))
 		}
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"tasks/exec/proc"
 	"tasks/taskfs"
 	"tasks/taskfs/task"
+	"tasks/taskfs/units"
 )
 
 // job is one task under supervision, through all its attempts.
@@ -125,7 +126,7 @@ func (j *job) await(times ...task.Uptime) {
 			j.run.LapseLeases()
 			return
 		}
-		times = append(times, now.Uptime.Add(task.Duration(run.LeasesExpire.Sub(now.Time))))
+		times = append(times, now.Uptime.Add(units.Duration(run.LeasesExpire.Sub(now.Time))))
 	}
 	if times = slices.DeleteFunc(times, func(t task.Uptime) bool { return t == 0 }); len(times) > 0 {
 		j.timer.Reset(time.Duration(slices.Min(times) - now.Uptime))

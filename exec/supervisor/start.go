@@ -9,7 +9,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"tasks/exec/proc"
-	"tasks/taskfs/task"
+	"tasks/taskfs/textutil"
 )
 
 // input is what a command reads on stdin before any message: the stored file, or text.
@@ -32,7 +32,7 @@ func closeAll(files ...*os.File) {
 	}
 }
 
-func (j *job) start(args []task.Bytes, in input) (c *child, err error) {
+func (j *job) start(args []textutil.Bytes, in input) (c *child, err error) {
 	record, w := j.record(), &wiring{}
 	defer func() {
 		if closeAll(w.stdio[:]...); err != nil {
@@ -52,7 +52,7 @@ func (j *job) start(args []task.Bytes, in input) (c *child, err error) {
 	}
 	if err = j.run.Root().MarkLaunched(record); err == nil {
 		c.pid, err = j.site.launch(proc.Command{
-			Args: task.Strings[string](args), Dir: j.dir, Env: env, Umask: record.Caller.Umask, Stdio: w.stdio, Terminal: record.TTY,
+			Args: textutil.Strings[string](args), Dir: j.dir, Env: env, Umask: record.Caller.Umask, Stdio: w.stdio, Terminal: record.TTY,
 		}, c.capture)
 	}
 	if err != nil {

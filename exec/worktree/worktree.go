@@ -16,7 +16,9 @@ import (
 	"strings"
 
 	"tasks/exec/proc"
+	"tasks/taskfs/fault"
 	"tasks/taskfs/task"
+	"tasks/taskfs/textutil"
 )
 
 // Tree is one task's checkout.
@@ -32,9 +34,9 @@ func Pin(dir string, env []string) (*task.Worktree, error) {
 	err := git(dir, env, &out, "rev-parse", "--show-toplevel", "--show-prefix", "HEAD^{commit}")
 	lines := strings.Split(out.String(), "\n")
 	if err != nil || len(lines) != 4 {
-		return nil, task.Invalidf("--worktree needs a git repository with a commit, and %s is not in one: %v", dir, err)
+		return nil, fault.Invalidf("--worktree needs a git repository with a commit, and %s is not in one: %v", dir, err)
 	}
-	return &task.Worktree{Repository: task.Bytes(lines[0]), Subdir: task.Bytes(lines[1]), Base: lines[2]}, nil
+	return &task.Worktree{Repository: textutil.Bytes(lines[0]), Subdir: textutil.Bytes(lines[1]), Base: lines[2]}, nil
 }
 
 // Dir is the place in the checkout that matches the caller's directory.

@@ -10,6 +10,7 @@ import (
 	"pgregory.net/rapid"
 
 	"tasks/taskfs/task"
+	"tasks/taskfs/units"
 )
 
 func epoch() time.Time { return time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC) }
@@ -24,7 +25,7 @@ type offer struct {
 }
 
 func (o offer) record(seq int) *task.Record {
-	spec := task.Spec{Queue: "q", Priority: o.priority, Weight: max(o.weight, 1), Leases: o.leases, LeaseTTL: task.Duration(o.ttl)}
+	spec := task.Spec{Queue: "q", Priority: o.priority, Weight: max(o.weight, 1), Leases: o.leases, LeaseTTL: units.Duration(o.ttl)}
 	if o.queue != "" {
 		spec.Queue = o.queue
 	}

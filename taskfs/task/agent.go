@@ -1,23 +1,25 @@
 package task
 
+import "tasks/taskfs/textutil"
+
 // EnvelopeAgent is the agent that needs no profile: it writes events itself.
 const EnvelopeAgent = "envelope"
 
 // Agent pins what an agent task was started with.
 type Agent struct {
-	Name          string       `json:"name"`
-	Profile       *Profile     `json:"profile,omitempty"`
-	Model         string       `json:"model,omitempty"`
-	Args          []Bytes      `json:"args,omitempty"`
-	Attachments   []Attachment `json:"attachments,omitempty"`
-	PromptDigest  string       `json:"prompt_digest,omitempty"`
-	PromptPreview string       `json:"prompt_preview,omitempty"`
+	Name          string           `json:"name"`
+	Profile       *Profile         `json:"profile,omitempty"`
+	Model         string           `json:"model,omitempty"`
+	Args          []textutil.Bytes `json:"args,omitempty"`
+	Attachments   []Attachment     `json:"attachments,omitempty"`
+	PromptDigest  string           `json:"prompt_digest,omitempty"`
+	PromptPreview string           `json:"prompt_preview,omitempty"`
 }
 
 // Attachment is a file given with a prompt, as it was at that time.
 type Attachment struct {
-	Path   Bytes  `json:"path"`
-	Digest string `json:"digest"`
+	Path   textutil.Bytes `json:"path"`
+	Digest string         `json:"digest"`
 }
 
 // Profile says how to drive an agent's command-line program and read its JSON

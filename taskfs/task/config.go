@@ -9,6 +9,10 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"tasks/taskfs/fault"
+	"tasks/taskfs/textutil"
+	"tasks/taskfs/units"
 )
 
 // Config is the settings of a root, with defaults for those never set.
@@ -17,9 +21,9 @@ type Config struct {
 	OwnerLimit         int                `json:"owner_limit"`
 	MaxWaitingMessages int                `json:"max_waiting_messages"`
 	MaxQueued          int                `json:"max_queued"`
-	MaxOutput          Size               `json:"max_output"`
-	Grace              Duration           `json:"grace"`
-	AgentTimeout       Duration           `json:"agent_timeout"`
+	MaxOutput          units.Size         `json:"max_output"`
+	Grace              units.Duration     `json:"grace"`
+	AgentTimeout       units.Duration     `json:"agent_timeout"`
 	Agents             map[string]Profile `json:"agents"`
 }
 
@@ -38,7 +42,7 @@ var ErrUnknownKey = errors.New("unknown key")
 func ConfigKey(typed string) (string, error) {
 	key := strings.ReplaceAll(strings.ToLower(strings.TrimSpace(typed)), "-", "_")
 	if !slices.Contains(ConfigKeys(), key) {
-		return "", Invalidf("%w %s", ErrUnknownKey, Quote(typed)).Hintf("the keys are %s", strings.Join(ConfigKeys(), ", "))
+		return "", fault.Invalidf("%w %s", ErrUnknownKey, textutil.Quote(typed)).Hintf("the keys are %s", strings.Join(ConfigKeys(), ", "))
 	}
 	return key, nil
 }
@@ -46,14 +50,14 @@ func ConfigKey(typed string) (string, error) {
 // ParseSettings reads config.json as people save it.
 func ParseSettings(data []byte) (Settings, error) {
 	var clean strings.Builder
-	for _, line := range TextLines(data) {
+	for _, line := range textutil.Lines(data) {
 		clean.WriteString(line + "\n")
 	}
 	settings := Settings{}
 	if strings.TrimSpace(clean.String()) == "" {
 		return settings, nil
 	}
-	members, line, err := Members(clean.String())
+	members, line, err := textutil.Members(clean.String())
 	if err != nil {
 		return nil, fmt.Errorf("line %d: %w", line, err)
 	}
@@ -62,7 +66,7 @@ func ParseSettings(data []byte) (Settings, error) {
 		if err != nil {
 			return nil, fmt.Errorf("line %d: %w", member.Line, err)
 		} else if settings[key] != nil {
-			return nil, Invalidf("line %d: %s is set twice", member.Line, key)
+			return nil, fault.Invalidf("line %d: %s is set twice", member.Line, key)
 		}
 		settings[key] = member.Value
 	}
@@ -73,12 +77,12 @@ func ParseSettings(data []byte) (Settings, error) {
 func (s Settings) Config() (Config, error) {
 	config := Config{
 		MaxDepth: 8, MaxWaitingMessages: 16, MaxQueued: 100_000, MaxOutput: 256 << 20,
-		Grace: Duration(10 * time.Second), AgentTimeout: Duration(30 * time.Minute), Agents: map[string]Profile{},
+		Grace: units.Duration(10 * time.Second), AgentTimeout: units.Duration(30 * time.Minute), Agents: map[string]Profile{},
 	}
 	for _, key := range ConfigKeys() {
 		if value, set := s[key]; set && string(value) != "null" {
 			if err := config.set(key, value); err != nil {
-				return config, Invalidf("%s: %w", key, err)
+				return config, fault.Invalidf("%s: %w", key, err)
 			}
 		}
 	}
@@ -86,24 +90,24 @@ func (s Settings) Config() (Config, error) {
 }
 
 func (c *Config) set(key string, value json.RawMessage) (err error) {
-	text := strings.Trim(string(PlainNumber(value)), `"`)
+	text := strings.Trim(string(textutil.PlainNumber(value)), `"`)
 	switch key {
 	case "max_depth":
-		c.MaxDepth, err = ParseInt(text, 1, 1000)
+		c.MaxDepth, err = units.ParseInt(text, 1, 1000)
 	case "owner_limit":
 		if !strings.EqualFold(strings.TrimSpace(text), "off") {
-			c.OwnerLimit, err = ParseInt(text, 0, math.MaxInt)
+			c.OwnerLimit, err = units.ParseInt(text, 0, math.MaxInt)
 		}
 	case "max_waiting_messages":
-		c.MaxWaitingMessages, err = ParseInt(text, 1, 10_000)
+		c.MaxWaitingMessages, err = units.ParseInt(text, 1, 10_000)
 	case "max_queued":
-		c.MaxQueued, err = ParseInt(text, 0, math.MaxInt)
+		c.MaxQueued, err = units.ParseInt(text, 0, math.MaxInt)
 	case "max_output":
-		c.MaxOutput, err = ParseSize(text)
+		c.MaxOutput, err = units.ParseSize(text)
 	case "grace":
-		c.Grace, err = ParseDuration(text)
+		c.Grace, err = units.ParseDuration(text)
 	case "agent_timeout":
-		c.AgentTimeout, err = ParseDuration(text)
+		c.AgentTimeout, err = units.ParseDuration(text)
 	case "agents":
 		err = c.setAgents(value)
 	}
@@ -114,11 +118,11 @@ func (c *Config) setAgents(value json.RawMessage) error {
 	decoder := json.NewDecoder(bytes.NewReader(value))
 	decoder.DisallowUnknownFields()
 	if err := decoder.Decode(&c.Agents); err != nil {
-		return Invalidf("%s", strings.TrimPrefix(err.Error(), "json: "))
+		return fault.Invalidf("%s", strings.TrimPrefix(err.Error(), "json: "))
 	}
 	for name, profile := range c.Agents {
 		if len(profile.Start) == 0 {
-			return Invalidf("the profile %s has no start command", Quote(name))
+			return fault.Invalidf("the profile %s has no start command", textutil.Quote(name))
 		}
 	}
 	return nil

@@ -8,6 +8,10 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"tasks/taskfs/fault"
+	"tasks/taskfs/textutil"
+	"tasks/taskfs/units"
 )
 
 // The types of event that have a meaning to the tool. Only it writes "task.*".
@@ -42,7 +46,7 @@ type Envelope struct {
 
 // NewEvent makes one of the tool's own events, whose payloads always encode.
 func NewEvent[T any](eventType string, payload T) Event {
-	line, _ := JSONLine(payload)
+	line, _ := textutil.JSONLine(payload)
 	return Event{Type: eventType, Payload: line}
 }
 
@@ -51,11 +55,11 @@ func (e Event) Line(r *Record, seq int64, now time.Time) ([]byte, error) {
 	if len(e.Payload) == 0 {
 		e.Payload = json.RawMessage("{}")
 	}
-	line, err := JSONLine(Envelope{Version, e.Type, seq, fmt.Sprintf("%s:%d", r.ID, seq), r.ChainID(), r.ID, now, e.Payload})
+	line, err := textutil.JSONLine(Envelope{Version, e.Type, seq, fmt.Sprintf("%s:%d", r.ID, seq), r.ChainID(), r.ID, now, e.Payload})
 	if err != nil || len(e.Extra) == 0 {
 		return line, err
 	}
-	extra, err := JSONLine(e.Extra)
+	extra, err := textutil.JSONLine(e.Extra)
 	if err != nil {
 		return nil, err
 	}
@@ -96,7 +100,7 @@ func ParseEnvelope(line []byte) (Event, bool) {
 
 func checkWorkerType(eventType string) error {
 	if strings.HasPrefix(strings.ToLower(strings.TrimSpace(eventType)), "task.") {
-		return Invalidf("only tasks itself writes task.* events").Hintf("use another type, such as %s", EventProgress)
+		return fault.Invalidf("only tasks itself writes task.* events").Hintf("use another type, such as %s", EventProgress)
 	}
 	return CheckName("event type", eventType)
 }
@@ -107,11 +111,11 @@ func CleanJSON(data []byte) ([]byte, error) {
 	data = bytes.TrimPrefix(data, []byte("\ufeff"))
 	switch {
 	case len(data) > MaxEventBytes:
-		return nil, Invalidf("the JSON is longer than %s", Size(MaxEventBytes))
+		return nil, fault.Invalidf("the JSON is longer than %s", units.Size(MaxEventBytes))
 	case shapeOf(data).depth > MaxEventDepth:
-		return nil, Invalidf("the JSON is nested more than %d deep", MaxEventDepth)
+		return nil, fault.Invalidf("the JSON is nested more than %d deep", MaxEventDepth)
 	case !json.Valid(data):
-		return nil, Invalidf("%s is not valid JSON", Quote(string(data[:min(len(data), 1024)])))
+		return nil, fault.Invalidf("%s is not valid JSON", textutil.Quote(string(data[:min(len(data), 1024)])))
 	}
 	return bytes.ToValidUTF8(data, []byte("\ufffd")), nil
 }

@@ -9,13 +9,14 @@ import (
 	"unicode/utf8"
 
 	"tasks/taskfs/task"
+	"tasks/taskfs/units"
 )
 
-const second = task.Duration(time.Second)
+const second = units.Duration(time.Second)
 
 // at is the moment n seconds after the test's tasks were made.
 func at(n int) task.Moment {
-	return task.Moment{Time: time.Date(2030, 1, 1, 0, 0, n, 0, time.UTC), Uptime: task.Uptime(0).Add(task.Duration(1000+n) * second)}
+	return task.Moment{Time: time.Date(2030, 1, 1, 0, 0, n, 0, time.UTC), Uptime: task.Uptime(0).Add(units.Duration(1000+n) * second)}
 }
 
 func queuedRecord() *task.Record {

@@ -6,6 +6,9 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"tasks/taskfs/fault"
+	"tasks/taskfs/textutil"
 )
 
 // Key identifies a task within a root: its owner and id, each as a FileName,
@@ -48,7 +51,7 @@ func CheckID(id string) error {
 		return err
 	}
 	if strings.ContainsFunc(id, func(r rune) bool { return !isIDChar(r) }) || id == "." || id == ".." {
-		return Invalidf("%s cannot be an id", Quote(id)).Hintf("use letters, digits and ._-")
+		return fault.Invalidf("%s cannot be an id", textutil.Quote(id)).Hintf("use letters, digits and ._-")
 	}
 	return nil
 }
@@ -57,11 +60,11 @@ func CheckID(id string) error {
 func CheckName(kind, name string) error {
 	switch {
 	case strings.TrimSpace(name) == "":
-		return Invalidf("the %s is blank", kind)
+		return fault.Invalidf("the %s is blank", kind)
 	case utf8.RuneCountInString(name) > MaxNameLength:
-		return Invalidf("the %s is longer than %d characters", kind, MaxNameLength)
+		return fault.Invalidf("the %s is longer than %d characters", kind, MaxNameLength)
 	case !utf8.ValidString(name) || strings.ContainsFunc(name, unicode.IsControl):
-		return Invalidf("the %s %s holds a control character or invalid UTF-8", kind, Quote(name))
+		return fault.Invalidf("the %s %s holds a control character or invalid UTF-8", kind, textutil.Quote(name))
 	}
 	return nil
 }
@@ -70,7 +73,7 @@ func CheckName(kind, name string) error {
 func CheckVariable(setting string) error {
 	name, _, found := strings.Cut(setting, "=")
 	if !found || name == "" || strings.ContainsRune(setting, 0) {
-		return Invalidf("an environment variable must be written NAME=VALUE")
+		return fault.Invalidf("an environment variable must be written NAME=VALUE")
 	}
 	return nil
 }

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"slices"
 	"time"
+
+	"tasks/taskfs/textutil"
 )
 
 // Ending is the evidence of how a task came to its end.
@@ -107,7 +109,7 @@ func (r *Record) Settle(end Ending, now time.Time) *Result {
 		result.ChangedFiles = end.ChangedFiles
 	}
 	if failure != nil {
-		failure.Message = Clip(failure.Message, MaxFailureLength)
+		failure.Message = textutil.Clip(failure.Message, MaxFailureLength)
 	}
 	if end.Report.Error.Code == CodeContextLimit { // it may quote the provider, whatever outranks it
 		result.Summary = ""

@@ -4,6 +4,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"tasks/taskfs/textutil"
 )
 
 // TestOutcome ranks the evidence of a run: a stop, what the worker said, and how it exited.
@@ -96,7 +98,7 @@ func TestOutcome(t *testing.T) {
 
 func TestUnknownOriginIsNotRead(t *testing.T) {
 	spec := NewSpec()
-	spec.Command = []Bytes{"true"}
+	spec.Command = []textutil.Bytes{"true"}
 	record := &Record{Version: Version, ID: "mine", Owner: "me", Seq: 1, Status: Cancelled, Spec: spec}
 	for origin, known := range map[Origin]bool{OriginTargeted: true, OriginDeadline: true, "aliens": false, "": false} {
 		record.Stop = &Stop{Cause: Cause{Origin: origin}}

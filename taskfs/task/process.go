@@ -1,5 +1,7 @@
 package task
 
+import "tasks/taskfs/units"
+
 // Space is where process ids have a meaning: one pid namespace of one boot.
 type Space struct {
 	Boot      string `json:"boot_id"`
@@ -41,4 +43,4 @@ type Binding struct {
 type Uptime int64
 
 // Add returns the reading after d.
-func (u Uptime) Add(d Duration) Uptime { return u + Uptime(d) }
+func (u Uptime) Add(d units.Duration) Uptime { return u + Uptime(d) }

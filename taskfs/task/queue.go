@@ -1,6 +1,11 @@
 package task
 
-import "strings"
+import (
+	"strings"
+
+	"tasks/taskfs/fault"
+	"tasks/taskfs/textutil"
+)
 
 // DefaultQueue is the queue of a task that names none.
 const DefaultQueue = "default"
@@ -42,7 +47,7 @@ func ParseSlotEnv(text string) (SlotEnv, error) {
 	for i, value := range values {
 		values[i] = strings.TrimSpace(value)
 		if values[i] == "" || CheckName("variable", name) != nil || len(text) > MaxConfigBytes {
-			return SlotEnv{}, Invalidf("a slot variable must be written VAR=a,b with a value for each slot")
+			return SlotEnv{}, fault.Invalidf("a slot variable must be written VAR=a,b with a value for each slot")
 		}
 	}
 	return SlotEnv{name, values}, nil
@@ -52,7 +57,7 @@ func ParseSlotEnv(text string) (SlotEnv, error) {
 func (q Queue) Check() error {
 	for _, env := range q.SlotEnv {
 		if len(env.Values) < q.Slots {
-			return Invalidf("%s has %d values for %d slots", env.Name, len(env.Values), q.Slots).
+			return fault.Invalidf("%s has %d values for %d slots", env.Name, len(env.Values), q.Slots).
 				Hintf("give --slot-env a value for each slot")
 		}
 	}
@@ -62,8 +67,8 @@ func (q Queue) Check() error {
 // CheckWeight refuses a task that could never fit in the queue.
 func (q Queue) CheckWeight(name string, weight int) error {
 	if weight > q.Slots {
-		return Refusedf("a weight of %d can never fit the %d slots of queue %s", weight, q.Slots, name).
-			Hintf("try: tasks queue set %s --slots %d", ShellLine([]string{name}), weight)
+		return fault.Refusedf("a weight of %d can never fit the %d slots of queue %s", weight, q.Slots, name).
+			Hintf("try: tasks queue set %s --slots %d", textutil.ShellLine([]string{name}), weight)
 	}
 	return nil
 }

@@ -3,6 +3,9 @@ package task
 import (
 	"slices"
 	"time"
+
+	"tasks/taskfs/fault"
+	"tasks/taskfs/textutil"
 )
 
 // Version is the format of records, results and envelopes.
@@ -165,15 +168,15 @@ func (r *Record) Unreported() bool { return !r.Status.Active() && r.Notice < Rep
 func (r *Record) Check() error {
 	switch {
 	case r.Version > Version:
-		return Faultf(FaultStorage, "it has format %d, and this build reads format %d", r.Version, Version)
+		return fault.Errorf(fault.Storage, "it has format %d, and this build reads format %d", r.Version, Version)
 	case r.Version < 1 || r.ID == "" || r.Owner == "" || r.Seq < 1 || len(r.Command) == 0 || r.Weight < 1:
-		return Faultf(FaultStorage, "it lacks required fields")
+		return fault.Errorf(fault.Storage, "it lacks required fields")
 	case !slices.Contains(Statuses(), r.Status):
-		return Faultf(FaultStorage, "it has the unknown status %s", Quote(string(r.Status)))
+		return fault.Errorf(fault.Storage, "it has the unknown status %s", textutil.Quote(string(r.Status)))
 	case r.Status == Running && (r.Run == nil || r.Run.Token == ""):
-		return Faultf(FaultStorage, "it is running, but names no run")
+		return fault.Errorf(fault.Storage, "it is running, but names no run")
 	case r.Stop != nil && !r.Stop.Origin.Known():
-		return Faultf(FaultStorage, "it has the unknown origin %s", Quote(string(r.Stop.Origin)))
+		return fault.Errorf(fault.Storage, "it has the unknown origin %s", textutil.Quote(string(r.Stop.Origin)))
 	}
 	return nil
 }

@@ -5,6 +5,8 @@ import (
 	"cmp"
 	"encoding/json"
 	"errors"
+
+	"tasks/taskfs/textutil"
 )
 
 // TurnStatus is a worker's own verdict on its turn.
@@ -77,7 +79,7 @@ func (n *News) Add(event Event) {
 	switch event.Type {
 	case EventProgress:
 		if progress, ok := decodePayload[Progress](event); ok {
-			progress.Message = Clip(progress.Message, MaxFailureLength)
+			progress.Message = textutil.Clip(progress.Message, MaxFailureLength)
 			n.Progress = &progress
 		}
 	case EventDelta:
@@ -101,7 +103,7 @@ func (n *News) addResult(event Event) {
 	if plain, _ := decodePayload[struct{ Error string }](event); plain.Error != "" {
 		result.Error.Message = plain.Error
 	}
-	result.Summary = Clip(result.Summary, PreviewBytes)
+	result.Summary = textutil.Clip(result.Summary, PreviewBytes)
 	result.Structured, result.Usage = unlessNull(result.Structured), unlessNull(result.Usage)
 	result.Report.Artifacts, result.Report.ChangedFiles = decodeList[json.RawMessage](result.Artifacts), decodeList[string](result.ChangedFiles)
 	n.Report = &result.Report

@@ -5,6 +5,10 @@ import (
 	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"tasks/taskfs/fault"
+	"tasks/taskfs/textutil"
+	"tasks/taskfs/units"
 )
 
 // Spec is what a caller asked to have run, and how. It is all that restart and
@@ -14,69 +18,71 @@ type Spec struct {
 	Description string            `json:"description,omitempty"`
 	Meta        map[string]string `json:"meta,omitempty"`
 
-	Command []Bytes `json:"command"`
-	Cwd     Bytes   `json:"cwd"`
-	Env     []Bytes `json:"env,omitempty"` // the -e values only
-	Agent   *Agent  `json:"agent,omitempty"`
+	Command []textutil.Bytes `json:"command"`
+	Cwd     textutil.Bytes   `json:"cwd"`
+	Env     []textutil.Bytes `json:"env,omitempty"` // the -e values only
+	Agent   *Agent           `json:"agent,omitempty"`
 
-	Stdin       bool      `json:"stdin,omitempty"` // the task's directory holds its input, or its prompt
-	Interactive bool      `json:"interactive,omitempty"`
-	MergeStderr bool      `json:"merge_stderr,omitempty"`
-	TTY         bool      `json:"tty,omitempty"`
-	KeepOrphans bool      `json:"keep_orphans,omitempty"`
-	Worktree    *Worktree `json:"worktree,omitempty"`
-	MaxOutput   Size      `json:"max_output"`
-	OnFinish    Bytes     `json:"on_finish,omitempty"`
+	Stdin       bool           `json:"stdin,omitempty"` // the task's directory holds its input, or its prompt
+	Interactive bool           `json:"interactive,omitempty"`
+	MergeStderr bool           `json:"merge_stderr,omitempty"`
+	TTY         bool           `json:"tty,omitempty"`
+	KeepOrphans bool           `json:"keep_orphans,omitempty"`
+	Worktree    *Worktree      `json:"worktree,omitempty"`
+	MaxOutput   units.Size     `json:"max_output"`
+	OnFinish    textutil.Bytes `json:"on_finish,omitempty"`
 
-	Timeout      Duration `json:"timeout,omitempty"`
-	IdleTimeout  Duration `json:"idle_timeout,omitempty"`
-	QueueTimeout Duration `json:"queue_timeout,omitempty"`
-	Grace        Duration `json:"grace"`
-	Retries      int      `json:"retries,omitempty"`
-	Backoff      Duration `json:"backoff,omitempty"`
+	Timeout      units.Duration `json:"timeout,omitempty"`
+	IdleTimeout  units.Duration `json:"idle_timeout,omitempty"`
+	QueueTimeout units.Duration `json:"queue_timeout,omitempty"`
+	Grace        units.Duration `json:"grace"`
+	Retries      int            `json:"retries,omitempty"`
+	Backoff      units.Duration `json:"backoff,omitempty"`
 
-	Queue    string   `json:"queue"`
-	Priority int      `json:"priority,omitempty"`
-	Weight   int      `json:"weight"`
-	Leases   []string `json:"leases,omitempty"`
-	LeaseTTL Duration `json:"lease_ttl,omitempty"`
+	Queue    string         `json:"queue"`
+	Priority int            `json:"priority,omitempty"`
+	Weight   int            `json:"weight"`
+	Leases   []string       `json:"leases,omitempty"`
+	LeaseTTL units.Duration `json:"lease_ttl,omitempty"`
 }
 
 // Worktree pins the commit that a task's private checkout starts from.
 type Worktree struct {
-	Repository Bytes  `json:"repository"`
-	Subdir     Bytes  `json:"subdir,omitempty"` // where Cwd lies in the repository
-	Base       string `json:"base"`
+	Repository textutil.Bytes `json:"repository"`
+	Subdir     textutil.Bytes `json:"subdir,omitempty"` // where Cwd lies in the repository
+	Base       string         `json:"base"`
 }
 
 // NewSpec returns a Spec with nothing chosen yet.
 func NewSpec() Spec {
-	return Spec{Queue: DefaultQueue, Weight: 1, Timeout: Unset, Grace: Unset, MaxOutput: Unset}
+	return Spec{Queue: DefaultQueue, Weight: 1, Timeout: units.Unset, Grace: units.Unset, MaxOutput: units.Unset}
 }
 
 // ShellCommand is the command that runs a shell line.
-func ShellCommand(line string) []Bytes { return []Bytes{"/bin/sh", "-c", Bytes(line)} }
+func ShellCommand(line string) []textutil.Bytes {
+	return []textutil.Bytes{"/bin/sh", "-c", textutil.Bytes(line)}
+}
 
 // CommandLine is the command as its user would have typed it.
 func CommandLine[S ~string](command []S) string {
 	if len(command) == 3 && command[0] == "/bin/sh" && command[1] == "-c" {
 		return string(command[2])
 	}
-	return ShellLine(command)
+	return textutil.ShellLine(command)
 }
 
 // ApplyDefaults fills in what the caller left Unset.
 func (s *Spec) ApplyDefaults(config Config) {
-	if s.Timeout == Unset {
+	if s.Timeout == units.Unset {
 		s.Timeout = 0
 		if s.Agent != nil {
 			s.Timeout = config.AgentTimeout
 		}
 	}
-	if s.Grace == Unset {
+	if s.Grace == units.Unset {
 		s.Grace = config.Grace
 	}
-	if s.MaxOutput == Unset {
+	if s.MaxOutput == units.Unset {
 		s.MaxOutput = config.MaxOutput
 	}
 }
@@ -96,8 +102,8 @@ func (s *Spec) Differs(other *Spec) string {
 	return ""
 }
 
-func finalValues(env []Bytes) []string {
-	merged := MergeEnv(Strings[string](env))
+func finalValues(env []textutil.Bytes) []string {
+	merged := MergeEnv(textutil.Strings[string](env))
 	slices.Sort(merged)
 	return merged
 }
@@ -122,30 +128,30 @@ func MergeEnv(env []string) []string {
 func (s *Spec) Check() error {
 	switch {
 	case s.Interactive && s.Stdin && !s.Agent.HasProfile():
-		return Invalidf("--interactive and --stdin both feed the command's input").Hintf("choose one")
+		return fault.Invalidf("--interactive and --stdin both feed the command's input").Hintf("choose one")
 	case s.TTY && (s.Stdin || s.Agent != nil):
-		return Invalidf("--tty cannot be combined with --stdin or --agent")
+		return fault.Invalidf("--tty cannot be combined with --stdin or --agent")
 	case s.MergeStderr && s.Agent != nil:
-		return Invalidf("--merge-stderr would mix diagnostics into the agent's event stream")
+		return fault.Invalidf("--merge-stderr would mix diagnostics into the agent's event stream")
 	case s.LeaseTTL > 0 && len(s.Leases) == 0:
-		return Invalidf("--lease-ttl needs a --lease")
+		return fault.Invalidf("--lease-ttl needs a --lease")
 	case len(s.Description) > MaxTextBytes:
-		return Invalidf("the description is longer than %s", Size(MaxTextBytes))
+		return fault.Invalidf("the description is longer than %s", units.Size(MaxTextBytes))
 	}
 	return cmp.Or(s.checkCommand(), s.checkNames())
 }
 
 func (s *Spec) checkCommand() error {
 	if len(s.Command) == 0 || s.Command[0] == "" {
-		return Invalidf("no command to run").Hintf("try: tasks run -- COMMAND [ARG...], or tasks run -c 'SHELL LINE'")
+		return fault.Invalidf("no command to run").Hintf("try: tasks run -- COMMAND [ARG...], or tasks run -c 'SHELL LINE'")
 	}
 	size := 0
-	for _, word := range slices.Concat(s.Command, s.Env, []Bytes{s.OnFinish}) {
+	for _, word := range slices.Concat(s.Command, s.Env, []textutil.Bytes{s.OnFinish}) {
 		if size += len(word) + 1; size > MaxCommandBytes {
-			return Invalidf("the command and its -e values are longer than %s", Size(MaxCommandBytes))
+			return fault.Invalidf("the command and its -e values are longer than %s", units.Size(MaxCommandBytes))
 		}
 		if strings.ContainsRune(string(word), 0) {
-			return Invalidf("the command holds a NUL byte")
+			return fault.Invalidf("the command holds a NUL byte")
 		}
 	}
 	for _, setting := range s.Env {
@@ -158,7 +164,7 @@ func (s *Spec) checkCommand() error {
 
 func (s *Spec) checkNames() error {
 	if len(s.Meta) > MaxListLength || len(s.Leases) > MaxListLength {
-		return Invalidf("a task takes at most %d labels and %[1]d leases", MaxListLength)
+		return fault.Invalidf("a task takes at most %d labels and %[1]d leases", MaxListLength)
 	}
 	problems := []error{CheckName("queue name", s.Queue)}
 	if s.Name != "" {
@@ -169,9 +175,9 @@ func (s *Spec) checkNames() error {
 	}
 	for key, value := range s.Meta {
 		if len(value) > MaxTextBytes {
-			return Invalidf("the label %s is longer than %s", Quote(key), Size(MaxTextBytes))
+			return fault.Invalidf("the label %s is longer than %s", textutil.Quote(key), units.Size(MaxTextBytes))
 		} else if !utf8.ValidString(value) { // JSON would alter it, and no filter could then match
-			return Invalidf("the label %s is not valid UTF-8", Quote(key))
+			return fault.Invalidf("the label %s is not valid UTF-8", textutil.Quote(key))
 		}
 		problems = append(problems, CheckName("label key", key))
 	}

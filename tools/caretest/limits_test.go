@@ -12,6 +12,8 @@ import (
 	"testing"
 
 	"tasks/taskfs/task"
+	"tasks/taskfs/textutil"
+	"tasks/taskfs/units"
 	"tasks/tools/harness"
 )
 
@@ -97,14 +99,14 @@ func TestLimits(t *testing.T) {
 		ctx, cancel := context.WithTimeout(t.Context(), harness.Patience)
 		cmd := w.Command(ctx, c.args...)
 		cmd.Stdin, cmd.Env = endless("x"), append(slices.Clip(cmd.Env), "TASKS_ID=job")
-		outcome, what := harness.Finish(cmd), task.Clip(strings.Join(c.args, " "), 100)
+		outcome, what := harness.Finish(cmd), textutil.Clip(strings.Join(c.args, " "), 100)
 		cancel()
 		if outcome.Code != 64 || !strings.Contains(outcome.Stderr, c.message) || len(outcome.Stderr) > 1000 {
-			t.Errorf("%s: exit code %d: %s", what, outcome.Code, task.Clip(outcome.Stderr, 300))
+			t.Errorf("%s: exit code %d: %s", what, outcome.Code, textutil.Clip(outcome.Stderr, 300))
 		}
 		usage, _ := cmd.ProcessState.SysUsage().(*syscall.Rusage)
 		if runtime.GOOS == "linux" && !harness.Racing() && usage.Maxrss<<10 > memoryBound {
-			t.Errorf("%s took %s of memory", what, task.Size(usage.Maxrss<<10))
+			t.Errorf("%s took %s of memory", what, units.Size(usage.Maxrss<<10))
 		}
 	}
 	if ids := w.Tasks(t, "ls", "-q").ID(); ids != "job" {

@@ -13,7 +13,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"tasks/exec/proc"
-	"tasks/taskfs/task"
+	"tasks/taskfs/textutil"
 	"tasks/tools/harness"
 )
 
@@ -115,7 +115,7 @@ func (c *client) try(env []string, args ...string) harness.Outcome {
 	cmd := c.Command(ctx, args...)
 	cmd.Env = slices.Concat(cmd.Env, env)
 	out := harness.Finish(cmd)
-	c.t.Logf("tasks %s: exit code %d\n%s", task.Clip(task.ShellLine(args), 60), out.Code, out.Stderr)
+	c.t.Logf("tasks %s: exit code %d\n%s", textutil.Clip(textutil.ShellLine(args), 60), out.Code, out.Stderr)
 	if ctx.Err() != nil {
 		c.t.Fatalf("tasks %s hangs", args[0])
 	}

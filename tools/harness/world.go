@@ -17,6 +17,7 @@ import (
 
 	"tasks/exec/proc"
 	"tasks/taskfs/task"
+	"tasks/taskfs/textutil"
 )
 
 // World is one test's directory, root and environment.
@@ -93,7 +94,7 @@ func (w *World) Tasks(t testing.TB, args ...string) Outcome {
 	t.Helper()
 	outcome := w.Try(args...)
 	if outcome.Code != 0 {
-		t.Fatalf("tasks %s: exit code %d\n%s%s", task.ShellLine(args), outcome.Code, outcome.Stdout, outcome.Stderr)
+		t.Fatalf("tasks %s: exit code %d\n%s%s", textutil.ShellLine(args), outcome.Code, outcome.Stdout, outcome.Stderr)
 	}
 	return outcome
 }

@@ -13,7 +13,7 @@ import (
 	"time"
 
 	"tasks/exec/proc"
-	"tasks/taskfs/task"
+	"tasks/taskfs/textutil"
 	"tasks/tools/harness"
 )
 
@@ -75,7 +75,7 @@ func (c client) call(owner, stdin string, codes []int, args ...string) answer {
 			c.total.callersKilled.Add(1)
 		}
 	case !slices.Contains(codes, a.Code) || strings.Contains(a.Stderr, "warning"):
-		c.t.Errorf("tasks %s: exit code %d\n%s%s", task.ShellLine(args), a.Code, a.Stdout, a.Stderr)
+		c.t.Errorf("tasks %s: exit code %d\n%s%s", textutil.ShellLine(args), a.Code, a.Stdout, a.Stderr)
 	}
 	return a
 }

@@ -1,4 +1,4 @@
-package task
+package textutil
 
 import (
 	"bytes"
@@ -6,6 +6,8 @@ import (
 	"errors"
 	"strconv"
 	"unicode/utf8"
+
+	"tasks/taskfs/fault"
 )
 
 // Member is a key of a JSON object with its value, and the line of that key, from 1.
@@ -23,16 +25,16 @@ func Members(text string) (members []Member, line int, err error) {
 	for row := range bytes.Lines(data) {
 		// encoding/json would put another character in its place.
 		if line++; !utf8.Valid(row) {
-			return nil, line, Invalidf("not valid UTF-8").Hintf("save the file as UTF-8")
+			return nil, line, fault.Invalidf("not valid UTF-8").Hintf("save the file as UTF-8")
 		}
 	}
 	var whole json.RawMessage
 	if syntax, bad := errors.AsType[*json.SyntaxError](json.Unmarshal(data, &whole)); bad {
-		return nil, lineAt(syntax.Offset), Invalidf("not valid JSON: %w", syntax)
+		return nil, lineAt(syntax.Offset), fault.Invalidf("not valid JSON: %w", syntax)
 	}
 	decoder := json.NewDecoder(bytes.NewReader(data))
 	if opening, _ := decoder.Token(); opening != json.Delim('{') {
-		return nil, lineAt(decoder.InputOffset()), Invalidf("not a JSON object")
+		return nil, lineAt(decoder.InputOffset()), fault.Invalidf("not a JSON object")
 	}
 	line = 1
 	for counted := int64(0); decoder.More() && err == nil; {

@@ -1,4 +1,5 @@
-package task
+// Package textutil reads, cleans, shortens and quotes text that comes from users.
+package textutil
 
 import (
 	"bytes"
@@ -89,10 +90,10 @@ func ShellLine[S ~string](args []S) string {
 	return strings.Join(words, " ")
 }
 
-// TextLines yields, numbered from 1, the lines of a file as people save it: UTF-8 or
+// Lines yields, numbered from 1, the lines of a file as people save it: UTF-8 or
 // UTF-16, with or without a byte order mark, with any line ending. A comment, or the
 // fence of a pasted code block, comes back empty.
-func TextLines(data []byte) iter.Seq2[int, string] {
+func Lines(data []byte) iter.Seq2[int, string] {
 	text := strings.TrimSuffix(decodeText(data), "\x1a")
 	if !strings.Contains(strings.TrimRight(text, "\r\n"), "\n") {
 		text = strings.ReplaceAll(text, "\r", "\n")

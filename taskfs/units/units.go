@@ -1,10 +1,14 @@
-package task
+// Package units reads durations, sizes, numbers and times as people type them.
+package units
 
 import (
 	"math"
 	"strconv"
 	"strings"
 	"time"
+
+	"tasks/taskfs/fault"
+	"tasks/taskfs/textutil"
 )
 
 // Duration is a span of time that is stored as people write it.
@@ -25,7 +29,7 @@ const (
 // ParseDuration reads 90, 90s, 1.5h, 1h30m or 2d. A bare number is seconds.
 func ParseDuration(text string) (Duration, error) {
 	bad := func() error {
-		return Invalidf("%s is not a duration", Quote(text)).Hintf("write 90, 90s, 1.5h, 1h30m or 2d")
+		return fault.Invalidf("%s is not a duration", textutil.Quote(text)).Hintf("write 90, 90s, 1.5h, 1h30m or 2d")
 	}
 	rest := strings.ToLower(strings.TrimSpace(text))
 	if _, after, ok := cutNumber(rest); ok && after == "" {
@@ -42,7 +46,7 @@ func ParseDuration(text string) (Duration, error) {
 		total += number * float64(unit)
 	}
 	if total > float64(maxDuration) {
-		return 0, Invalidf("%s is longer than 100 years", Quote(text))
+		return 0, fault.Invalidf("%s is longer than 100 years", textutil.Quote(text))
 	}
 	return Duration(math.Round(total)), nil
 }
@@ -64,10 +68,10 @@ func ParseSize(text string) (Size, error) {
 	case ok && unit != "" && strings.ContainsAny(unit[:1], "kmgt") && (unit[1:] == "" || unit[1:] == "b" || unit[1:] == "ib"):
 		number *= math.Pow(1024, float64(strings.Index("kmgt", unit[:1])+1))
 	default:
-		return 0, Invalidf("%s is not a size", Quote(text)).Hintf("write 4096, 64k, 10MB or 1GiB")
+		return 0, fault.Invalidf("%s is not a size", textutil.Quote(text)).Hintf("write 4096, 64k, 10MB or 1GiB")
 	}
 	if number > maxSize {
-		return 0, Invalidf("%s is too large a size", Quote(text))
+		return 0, fault.Invalidf("%s is too large a size", textutil.Quote(text))
 	}
 	return Size(math.Ceil(number)), nil
 }
@@ -86,9 +90,9 @@ func ParseInt(text string, least, most int) (int, error) {
 	case err == nil && n >= least && n <= most:
 		return n, nil
 	case most == math.MaxInt:
-		return 0, Invalidf("%s is not a whole number of %d or more", Quote(text), least)
+		return 0, fault.Invalidf("%s is not a whole number of %d or more", textutil.Quote(text), least)
 	default:
-		return 0, Invalidf("%s is not a whole number from %d to %d", Quote(text), least, most)
+		return 0, fault.Invalidf("%s is not a whole number from %d to %d", textutil.Quote(text), least, most)
 	}
 }
 
@@ -110,7 +114,7 @@ func ParseTime(text string, now time.Time) (time.Time, error) {
 			return t.UTC(), nil
 		}
 	}
-	return time.Time{}, Invalidf("%s is not a time in the next 100 years", Quote(text)).
+	return time.Time{}, fault.Invalidf("%s is not a time in the next 100 years", textutil.Quote(text)).
 		Hintf("write 18:30, '2030-01-31 18:30' or 2030-01-31T18:30:00Z")
 }
 
@@ -137,9 +141,9 @@ func (d *Duration) UnmarshalText(text []byte) (err error) {
 
 // String rounds to one decimal of the largest unit that fits.
 func (s Size) String() string {
-	value, units := float64(s), []string{"B", "KiB", "MiB", "GiB", "TiB"}
-	for value >= 1024 && len(units) > 1 {
-		value, units = value/1024, units[1:]
+	value, names := float64(s), []string{"B", "KiB", "MiB", "GiB", "TiB"}
+	for value >= 1024 && len(names) > 1 {
+		value, names = value/1024, names[1:]
 	}
-	return strings.TrimSuffix(strconv.FormatFloat(value, 'f', 1, 64), ".0") + " " + units[0]
+	return strings.TrimSuffix(strconv.FormatFloat(value, 'f', 1, 64), ".0") + " " + names[0]
 }

@@ -1,0 +1,40 @@
+package textutil
+
+import (
+	"slices"
+	"strings"
+	"testing"
+	"unicode"
+	"unicode/utf8"
+)
+
+func FuzzPlain(f *testing.F) {
+	for _, seed := range []string{
+		"plain\ttext\n", "\x1b[31mred\x1b[0m", "10%\r50%\r100%\n", "a\r\nb", "\x1b]0;title\a", "\x1b]8;;url\x1b\\link", "\u009b2J", "£\xc2", "\x1b[",
+		"\xc2\x13\x9b2J",
+	} {
+		f.Add(seed, uint8(1))
+	}
+	steers := func(r rune) bool { return unicode.IsControl(r) && r != '\n' && r != '\t' }
+	f.Fuzz(func(t *testing.T, text string, piece uint8) {
+		clean := PlainText(text)
+		switch {
+		case strings.ContainsFunc(clean, steers):
+			t.Fatalf("%q leaves a control character in %q", text, clean)
+		case !strings.ContainsFunc(text, steers) && utf8.ValidString(text) && clean != text:
+			t.Fatalf("the plain text %q became %q", text, clean)
+		case strings.Count(clean, "\n") != strings.Count(text, "\n"):
+			t.Fatalf("%q has other lines than %q", clean, text)
+		case PlainText(clean) != clean:
+			t.Fatalf("%q changes again, to %q", clean, PlainText(clean))
+		}
+		var pieced strings.Builder
+		plain := NewPlain(&pieced)
+		for part := range slices.Chunk([]byte(text), int(piece)+1) {
+			_, _ = plain.Write(part)
+		}
+		if _ = plain.Flush(); pieced.String() != clean {
+			t.Fatalf("%q gives %q in pieces, and %q whole", text, pieced.String(), clean)
+		}
+	})
+}
