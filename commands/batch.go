@@ -10,7 +10,7 @@ import (
 	"strings"
 	"sync"
 
-	"tasks/exec"
+	"tasks/exec/request"
 	"tasks/taskfs/fault"
 	"tasks/taskfs/task"
 	"tasks/taskfs/textutil"
@@ -18,7 +18,7 @@ import (
 )
 
 // readBatch makes a request of each line of a file. base holds what applies to all.
-func (a *app) readBatch(name string, base exec.Request) (requests []*exec.Request, err error) {
+func (a *app) readBatch(name string, base request.Request) (requests []*request.Request, err error) {
 	data, err := a.readAll(name, "batch", task.MaxBatchBytes)
 	if err != nil {
 		return nil, err
@@ -31,21 +31,21 @@ func (a *app) readBatch(name string, base exec.Request) (requests []*exec.Reques
 		if len(requests) == task.MaxBatchTasks {
 			return nil, fault.Invalidf("a batch holds at most %d tasks", task.MaxBatchTasks).Hintf("split the file")
 		}
-		request := base
-		request.Source = fmt.Sprintf("line %d", number)
-		if err := a.parseBatchLine(text, &request); err != nil {
-			return nil, fmt.Errorf("%s: %w", request.Source, err)
+		req := base
+		req.Source = fmt.Sprintf("line %d", number)
+		if err := a.parseBatchLine(text, &req); err != nil {
+			return nil, fmt.Errorf("%s: %w", req.Source, err)
 		}
-		if bulk += bulkOf(&request); bulk > task.MaxBatchBulk {
-			return nil, fault.Invalidf("the tasks up to %s hold more than %s together", request.Source, units.Size(task.MaxBatchBulk)).Hintf("split the file")
+		if bulk += bulkOf(&req); bulk > task.MaxBatchBulk {
+			return nil, fault.Invalidf("the tasks up to %s hold more than %s together", req.Source, units.Size(task.MaxBatchBulk)).Hintf("split the file")
 		}
-		requests = append(requests, &request)
+		requests = append(requests, &req)
 	}
 	return requests, nil
 }
 
 // bulkOf is how many bytes of free text a request would store.
-func bulkOf(r *exec.Request) int {
+func bulkOf(r *request.Request) int {
 	bulk := len(r.Description) + len(r.OnFinish) + len(r.Prompt)
 	for _, word := range slices.Concat(r.Command, r.Env, textutil.Strings[textutil.Bytes](r.Leases)) {
 		bulk += len(word)
@@ -77,7 +77,7 @@ func checkShellLine(text string) error {
 	return nil
 }
 
-func (a *app) parseBatchLine(text string, r *exec.Request) error {
+func (a *app) parseBatchLine(text string, r *request.Request) error {
 	if !isObject(text) {
 		if r.AgentName != "" && r.AgentName != task.EnvelopeAgent {
 			return fault.Invalidf("a line for an agent must be an object").Hintf(`write {"prompt": "TEXT"}`)
@@ -102,7 +102,7 @@ func (a *app) parseBatchLine(text string, r *exec.Request) error {
 	return atMostOne(options, "prompt", "prompt-file")
 }
 
-func setBatchField(r *exec.Request, options []*option, name string, raw json.RawMessage) error {
+func setBatchField(r *request.Request, options []*option, name string, raw json.RawMessage) error {
 	o := findOption(options, name)
 	if o == nil && name != "command" {
 		problem := fault.Invalidf("unknown key %s", textutil.Quote(name))

@@ -7,7 +7,7 @@ import (
 	"testing"
 	"unicode/utf8"
 
-	"tasks/exec"
+	"tasks/exec/request"
 	"tasks/taskfs/fault"
 	"tasks/taskfs/task"
 	"tasks/taskfs/textutil"
@@ -66,19 +66,19 @@ func FuzzBatchLine(f *testing.F) {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, file string) {
-		a, base := &app{}, exec.NewRequest()
+		a, base := &app{}, request.New()
 		base.Meta, base.Env = map[string]string{"all": "1"}, append(make([]textutil.Bytes, 0, 4), "ALL=1")
 		for _, text := range textutil.Lines([]byte(file)) {
 			if strings.Contains(strings.ToLower(text), "file") { // --prompt-file would read whatever is named
 				continue
 			}
-			request := base
-			err := a.parseBatchLine(text, &request)
+			req := base
+			err := a.parseBatchLine(text, &req)
 			switch {
 			case err != nil && fault.CodeOf(err) != fault.Invalid:
 				t.Fatalf("%q: %v", text, err)
-			case !isObject(text) && checkShellLine(text) == nil && (err != nil || !slices.Equal(request.Command, task.ShellCommand(text))):
-				t.Fatalf("the shell line %q became %q, %v", text, request.Command, err)
+			case !isObject(text) && checkShellLine(text) == nil && (err != nil || !slices.Equal(req.Command, task.ShellCommand(text))):
+				t.Fatalf("the shell line %q became %q, %v", text, req.Command, err)
 			case isObject(text) && err == nil && json.NewDecoder(strings.NewReader(text)).Decode(new(json.RawMessage)) != nil:
 				t.Fatalf("%q was accepted", text)
 			case len(base.Meta) != 1 || base.Meta["all"] != "1" || base.Env[:2][1] != "":

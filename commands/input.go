@@ -4,7 +4,7 @@ import (
 	"io"
 	"os"
 
-	"tasks/exec"
+	"tasks/exec/request"
 	"tasks/taskfs/fault"
 	"tasks/taskfs/task"
 	"tasks/taskfs/textutil"
@@ -21,7 +21,7 @@ func (a *app) open(name string) (*os.File, error) {
 	}
 	f, err := os.Open(name)
 	if err != nil {
-		return nil, fault.Invalidf("cannot read %s: %w", textutil.Quote(name), exec.Reason(err))
+		return nil, fault.Invalidf("cannot read %s: %w", textutil.Quote(name), fault.Reason(err))
 	}
 	return f, nil
 }
@@ -36,7 +36,7 @@ func (a *app) readAll(name, what string, limit units.Size) ([]byte, error) {
 	}
 	data, err := io.ReadAll(io.LimitReader(f, int64(limit)+1))
 	if err != nil {
-		return nil, fault.Invalidf("cannot read %s: %w", textutil.Quote(name), exec.Reason(err))
+		return nil, fault.Invalidf("cannot read %s: %w", textutil.Quote(name), fault.Reason(err))
 	} else if len(data) > int(limit) {
 		return nil, fault.Invalidf("the %s is longer than %s", what, limit)
 	}
@@ -44,16 +44,16 @@ func (a *app) readAll(name, what string, limit units.Size) ([]byte, error) {
 }
 
 // stdinFrom makes a file the input of a command.
-func (a *app) stdinFrom(name string) (*exec.Input, error) {
-	input := &exec.Input{Open: func() (io.ReadCloser, error) { return a.open(name) }}
+func (a *app) stdinFrom(name string) (*request.Input, error) {
+	input := &request.Input{Open: func() (io.ReadCloser, error) { return a.open(name) }}
 	switch info, err := os.Stat(name); {
 	case name == stdinName:
 	case err != nil:
-		input.Err = fault.Invalidf("--stdin: cannot read %s: %w", textutil.Quote(name), exec.Reason(err))
+		input.Err = fault.Invalidf("--stdin: cannot read %s: %w", textutil.Quote(name), fault.Reason(err))
 	case info.IsDir():
 		input.Err = fault.Invalidf("--stdin: cannot read %s: it is a directory", textutil.Quote(name))
 	case info.Size() > task.MaxStdinBytes:
-		input.Err = exec.ErrStdinTooLong()
+		input.Err = request.ErrStdinTooLong()
 	}
 	return input, nil
 }

@@ -5,7 +5,7 @@ import (
 	"context"
 
 	"tasks/commands/mcp"
-	"tasks/exec"
+	"tasks/exec/request"
 )
 
 func (a *app) mcpVerb() *verb {
@@ -24,8 +24,8 @@ func (a *app) runMCP(ctx context.Context, _ []string) error {
 	if err != nil {
 		return err
 	}
-	var defaults exec.Request
-	if err := bindByDefault([]*exec.Request{&defaults}); err != nil {
+	var defaults request.Request
+	if err := bindByDefault([]*request.Request{&defaults}); err != nil {
 		return err
 	}
 	return mcp.Server{Options: options, BindPID: defaults.BindPID, Version: cmp.Or(thisBuild().Version, "devel")}.Serve(ctx, a.In, a.Out)

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"tasks/exec"
+	"tasks/exec/request"
 )
 
 func (a *app) restartVerb() *verb {
@@ -16,12 +17,12 @@ func (a *app) restartVerb() *verb {
 			"and gets your present environment.",
 		example: "tasks restart build --wait",
 		run: a.managed(func(ctx context.Context, m *exec.Manager, args []string) error {
-			request, err := m.Restart(args[0])
+			req, err := m.Restart(args[0])
 			if err != nil {
 				return err
 			}
-			request.ID = id
-			return a.submit(ctx, m, []*exec.Request{request}, options)
+			req.ID = id
+			return a.submit(ctx, m, []*request.Request{req}, options)
 		}),
 	}
 }

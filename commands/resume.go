@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"tasks/exec"
+	"tasks/exec/request"
 	"tasks/taskfs/task"
 	"tasks/taskfs/units"
 )
@@ -37,12 +38,12 @@ func (a *app) runResume(ctx context.Context, m *exec.Manager, o *resumeOptions, 
 	if err != nil {
 		return err
 	}
-	request, err := m.Resume(ref, text)
+	req, err := m.Resume(ref, text)
 	if err != nil {
 		return err
 	}
-	if request.ID = o.id; o.timeout != units.Unset {
-		request.Timeout = o.timeout
+	if req.ID = o.id; o.timeout != units.Unset {
+		req.Timeout = o.timeout
 	}
-	return a.submit(ctx, m, []*exec.Request{request}, o.submitOptions)
+	return a.submit(ctx, m, []*request.Request{req}, o.submitOptions)
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"tasks/exec"
+	"tasks/exec/request"
 	"tasks/taskfs/fault"
 	"tasks/taskfs/task"
 	"tasks/taskfs/textutil"
@@ -13,14 +14,14 @@ import (
 
 type runOptions struct {
 	submitOptions
-	request   exec.Request
+	request   request.Request
 	shellLine string
 	batch     string
 	flags     []*option
 }
 
 func (a *app) runVerb() *verb {
-	o := &runOptions{request: exec.NewRequest()}
+	o := &runOptions{request: request.New()}
 	o.flags = slices.Concat([]*option{
 		{name: "shell", short: 'c', value: "LINE", usage: "run a line of /bin/sh", set: into(&o.shellLine, notBlank)},
 		o.waitFlag(),
@@ -47,7 +48,7 @@ func (a *app) runRun(ctx context.Context, m *exec.Manager, o *runOptions, args [
 	if err != nil {
 		return err
 	}
-	requests := []*exec.Request{&o.request}
+	requests := []*request.Request{&o.request}
 	if o.request.Command = textutil.Strings[textutil.Bytes](args); o.shellLine != "" {
 		o.request.Command = task.ShellCommand(o.shellLine)
 	}

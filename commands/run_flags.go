@@ -4,13 +4,13 @@ import (
 	"math"
 	"time"
 
-	"tasks/exec"
+	"tasks/exec/request"
 	"tasks/taskfs/task"
 	"tasks/taskfs/units"
 )
 
 // taskFlags are the flags of run that describe one task, and so the keys of a batch line.
-func (a *app) taskFlags(r *exec.Request) []*option {
+func (a *app) taskFlags(r *request.Request) []*option {
 	after := func(anyOutcome bool) func(string) error {
 		return onto(&r.After, func(ref string) (task.Dependency, error) { return task.Dependency{ID: ref, Any: anyOutcome}, nil })
 	}

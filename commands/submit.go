@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"tasks/exec"
+	"tasks/exec/request"
 	"tasks/taskfs/task"
 )
 
@@ -29,7 +30,7 @@ type admissions struct {
 	Tasks []exec.Admission `json:"tasks"`
 }
 
-func (a *app) submit(ctx context.Context, m *exec.Manager, requests []*exec.Request, o submitOptions) error {
+func (a *app) submit(ctx context.Context, m *exec.Manager, requests []*request.Request, o submitOptions) error {
 	if err := bindByDefault(requests); err != nil {
 		return err
 	}
@@ -46,15 +47,15 @@ func (a *app) submit(ctx context.Context, m *exec.Manager, requests []*exec.Requ
 	return a.showAdmissions(submission, o.many, func() { a.printIDs(submission.Tasks(false)) })
 }
 
-func bindByDefault(requests []*exec.Request) error {
-	text := os.Getenv(exec.EnvBindPID)
+func bindByDefault(requests []*request.Request) error {
+	text := os.Getenv(request.EnvBindPID)
 	for _, r := range requests {
 		if r.BindPID != 0 || text == "" {
 			continue
 		}
 		pid, err := parsePID(text)
 		if err != nil {
-			return fmt.Errorf("%s: %w", exec.EnvBindPID, err)
+			return fmt.Errorf("%s: %w", request.EnvBindPID, err)
 		}
 		r.BindPID = pid
 	}
@@ -82,7 +83,7 @@ func (a *app) noteReplays(submission *exec.Submission) {
 	}
 }
 
-func (a *app) submitAndWait(ctx context.Context, m *exec.Manager, requests []*exec.Request, o submitOptions) error {
+func (a *app) submitAndWait(ctx context.Context, m *exec.Manager, requests []*request.Request, o submitOptions) error {
 	// Signals are caught from just before the tasks exist, but not while input is being read.
 	interrupt := ctx
 	intent := exec.Intent{Wait: true, Relay: !o.many && !a.structured(), Ready: func() { interrupt = catchInterrupts(ctx) }}

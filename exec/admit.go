@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"tasks/exec/request"
 	"tasks/taskfs"
 	"tasks/taskfs/fault"
 	"tasks/taskfs/task"
@@ -20,7 +21,7 @@ type admitter struct {
 	*change
 	config task.Config
 	env    []string
-	spools map[*Input]*taskfs.Spool
+	spools map[*request.Input]*taskfs.Spool
 	intent Intent
 
 	entrants    []entrant
@@ -29,14 +30,14 @@ type admitter struct {
 }
 
 type entrant struct {
-	request  *Request
+	request  *request.Request
 	record   *task.Record
 	replayed bool
 }
 
 // admitAll enters every request, starts what can start, and only then applies the
 // limits on what is left waiting. An error takes all of it back.
-func (a *admitter) admitAll(c *change, requests []*Request) (err error) {
+func (a *admitter) admitAll(c *change, requests []*request.Request) (err error) {
 	a.change = c
 	if c.queues, err = c.m.root.Queues(); err != nil {
 		return err
@@ -50,7 +51,7 @@ func (a *admitter) admitAll(c *change, requests []*Request) (err error) {
 			}
 		}
 		if err != nil {
-			return r.at(err)
+			return r.Locate(err)
 		}
 		a.entrants = append(a.entrants, e)
 	}
@@ -64,14 +65,14 @@ func (a *admitter) admitAll(c *change, requests []*Request) (err error) {
 }
 
 // replay returns the task that answers a request, if there is one already.
-func (a *admitter) replay(r *Request) (*task.Record, error) {
+func (a *admitter) replay(r *request.Request) (*task.Record, error) {
 	if r.ID != "" {
 		first, err := a.Load(a.m.key(r.ID))
 		switch {
 		case errors.Is(err, taskfs.ErrNoTask):
 		case err != nil:
 			return nil, err
-		case r.previous != nil:
+		case r.Previous != nil:
 			return first, checkSameResume(r, first)
 		case difference(r, first) != "":
 			return nil, fault.Refusedf("the id %s is taken by a task with %s: %s", r.ID, difference(r, first), sketch(first)).Hintf("choose another --id")
@@ -79,14 +80,14 @@ func (a *admitter) replay(r *Request) (*task.Record, error) {
 			return first, nil
 		}
 	}
-	if err := a.checkChainIsIdle(r.previous); err != nil || r.Name == "" {
+	if err := a.checkChainIsIdle(r.Previous); err != nil || r.Name == "" {
 		return nil, err
 	}
 	holder, err := a.m.newestNamed(&a.View, a.Load, r.Name)
 	switch {
 	case err != nil || holder == nil || !holder.Status.Active():
 		return nil, err
-	case difference(r, holder) != "" || r.previous != nil:
+	case difference(r, holder) != "" || r.Previous != nil:
 		return nil, fault.Refusedf("the name %s is held by task %s, which is %s with %s: %s",
 			textutil.Quote(r.Name), holder.ID, holder.Status, cmp.Or(difference(r, holder), "another conversation"), sketch(holder)).
 			Hintf("stop it with: tasks cancel %s", holder.ID)
@@ -94,9 +95,9 @@ func (a *admitter) replay(r *Request) (*task.Record, error) {
 	return holder, nil
 }
 
-func difference(r *Request, existing *task.Record) string {
+func difference(r *request.Request, existing *task.Record) string {
 	spec := r.Spec
-	if spec.Cwd != existing.Cwd && sameDir(spec.Cwd, existing.Cwd) {
+	if spec.Cwd != existing.Cwd && request.SameDir(spec.Cwd, existing.Cwd) {
 		spec.Cwd = existing.Cwd
 	}
 	return spec.Differs(&existing.Spec)
@@ -106,9 +107,9 @@ func sketch(record *task.Record) string {
 	return fmt.Sprintf("%s (in %s)", textutil.Clip(task.CommandLine(record.Command), 100), record.Cwd)
 }
 
-func (a *admitter) admit(r *Request) (*task.Record, error) {
+func (a *admitter) admit(r *request.Request) (*task.Record, error) {
 	queue := a.queues.Get(r.Queue)
-	if err := cmp.Or(r.stale, queue.CheckWeight(r.Queue, r.Weight)); err != nil {
+	if err := cmp.Or(r.ReplayOnly, queue.CheckWeight(r.Queue, r.Weight)); err != nil {
 		return nil, err
 	}
 	if r.Queue != task.DefaultQueue {
@@ -121,7 +122,7 @@ func (a *admitter) admit(r *Request) (*task.Record, error) {
 	if r.ID == "" {
 		record.ID, record.Generated = a.freshID(), true
 	}
-	record.Caller, record.Bind = task.Caller{Space: a.m.here, Umask: a.m.options.Umask, Environment: a.environment}, r.bind
+	record.Caller, record.Bind = task.Caller{Space: a.m.here, Umask: a.m.options.Umask, Environment: a.environment}, r.Bind
 	if start := cmp.Or(r.At, a.now.Time.Add(time.Duration(r.Delay))); start.After(a.now.Time) {
 		record.NotBefore = start
 	}
@@ -155,7 +156,7 @@ func (a *admitter) freshID() string {
 }
 
 // link ties a new task to its parent, its chain and its dependencies, which it returns.
-func (a *admitter) link(r *Request, record *task.Record) (dependencies []*task.Record, err error) {
+func (a *admitter) link(r *request.Request, record *task.Record) (dependencies []*task.Record, err error) {
 	if ref := cmp.Or(r.Parent, a.m.enclosing()); ref != "" && !r.NoParent {
 		parent, err := a.m.resolve(&a.View, a.Load, ref)
 		if err = cmp.Or(err, a.checkParent(parent)); err != nil {
@@ -163,8 +164,8 @@ func (a *admitter) link(r *Request, record *task.Record) (dependencies []*task.R
 		}
 		record.Parent, record.Depth = parent.ID, parent.Depth+1
 	}
-	if r.previous != nil {
-		a.continueChain(record, r.previous)
+	if r.Previous != nil {
+		a.continueChain(record, r.Previous)
 	}
 	for _, after := range r.After {
 		dependency, err := a.m.resolve(&a.View, a.Load, after.ID)
@@ -193,7 +194,7 @@ func (a *admitter) checkParent(parent *task.Record) error {
 }
 
 // supply gives a new task its input, its first message and its relay.
-func (a *admitter) supply(r *Request, record *task.Record) error {
+func (a *admitter) supply(r *request.Request, record *task.Record) error {
 	if r.Prompt != nil {
 		a.SetPrompt(record, r.Prompt)
 	} else if r.Input != nil {
@@ -202,10 +203,10 @@ func (a *admitter) supply(r *Request, record *task.Record) error {
 	if a.intent.Relay {
 		a.relay = a.OpenRelay(record)
 	}
-	if r.greeting == "" {
+	if r.Greeting == "" {
 		return nil
 	}
-	return a.Send(record, &taskfs.Message{Text: textutil.Bytes(r.greeting), SentAt: a.now.Time})
+	return a.Send(record, &taskfs.Message{Text: textutil.Bytes(r.Greeting), SentAt: a.now.Time})
 }
 
 // vet refuses, now that it is known who starts, what may not start or may not wait.
@@ -219,7 +220,7 @@ func (a *admitter) vet() (err error) {
 			err = a.checkWaiting(e)
 		}
 		if err != nil {
-			return e.request.at(err)
+			return e.request.Locate(err)
 		}
 	}
 	if !a.intent.Wait {

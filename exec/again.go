@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"tasks/exec/agent"
+	"tasks/exec/request"
 	"tasks/taskfs"
 	"tasks/taskfs/fault"
 	"tasks/taskfs/task"
@@ -14,7 +15,7 @@ import (
 
 // Restart is the request that runs a finished task's command afresh, with its flags.
 // Its parent, dependencies, start time and binding were of their moment, and are not kept.
-func (m *Manager) Restart(ref string) (*Request, error) {
+func (m *Manager) Restart(ref string) (*request.Request, error) {
 	t, err := m.Status(ref)
 	if err != nil {
 		return nil, err
@@ -29,25 +30,25 @@ func errStillActive(record *task.Record) error {
 	return fault.Refusedf("task %s is still %s", record.ID, record.Status).Hintf("wait for it, or stop it with: tasks cancel %s", record.ID)
 }
 
-func (m *Manager) again(previous *task.Record) *Request {
-	r := &Request{Spec: previous.Spec, InWorktree: previous.Worktree != nil}
+func (m *Manager) again(previous *task.Record) *request.Request {
+	r := &request.Request{Spec: previous.Spec, InWorktree: previous.Worktree != nil}
 	if previous.Stdin {
-		r.Input = &Input{Open: func() (io.ReadCloser, error) { return m.root.OpenStdin(previous.Key()) }}
+		r.Input = &request.Input{Open: func() (io.ReadCloser, error) { return m.root.OpenStdin(previous.Key()) }}
 	}
 	return r
 }
 
 // Resume is the request that continues a finished task as a new one.
-func (m *Manager) Resume(ref, text string) (*Request, error) {
+func (m *Manager) Resume(ref, text string) (*request.Request, error) {
 	t, err := m.Status(ref)
 	if err != nil {
 		return nil, err
 	}
 	previous := t.record
 	r := m.again(previous)
-	r.previous, r.InWorktree = previous, false // it keeps the pinned commit
+	r.Previous, r.InWorktree = previous, false // it keeps the pinned commit
 	if previous.Agent == nil || previous.Agent.PromptDigest == "" {
-		r.greeting = text
+		r.Greeting = text
 		return r, checkMessage(text)
 	}
 	if len(text) > task.MaxPromptBytes {
@@ -58,7 +59,7 @@ func (m *Manager) Resume(ref, text string) (*Request, error) {
 	}
 	next := *previous.Agent
 	next.Attachments, r.Agent, r.Input, r.Prompt = nil, &next, nil, []byte(text)
-	if pinPrompt(&next, r.Prompt); !next.HasProfile() {
+	if request.PinPrompt(&next, r.Prompt); !next.HasProfile() {
 		return r, nil
 	}
 	// An active one is refused later, when it is known not to be a replay.
@@ -72,11 +73,11 @@ func (m *Manager) Resume(ref, text string) (*Request, error) {
 // checkSameResume refuses a resume whose id is taken by a task that is not its replay.
 // The commands are not compared: a name may by now stand for that very task, whose
 // conversation may have moved on.
-func checkSameResume(r *Request, first *task.Record) error {
+func checkSameResume(r *request.Request, first *task.Record) error {
 	var problem *fault.Error
 	switch {
-	case first.Chain != r.previous.ChainID():
-		problem = fault.Refusedf("the id %s is taken by a task that does not continue %s", r.ID, r.previous.ID)
+	case first.Chain != r.Previous.ChainID():
+		problem = fault.Refusedf("the id %s is taken by a task that does not continue %s", r.ID, r.Previous.ID)
 	case r.Agent != nil && first.Agent != nil && r.Agent.PromptDigest != first.Agent.PromptDigest:
 		problem = fault.Refusedf("the id %s is taken by a task with another prompt", r.ID)
 	default:

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"tasks/exec/proc"
+	"tasks/exec/request"
 	"tasks/taskfs/task"
 	"tasks/taskfs/textutil"
 )
@@ -24,9 +25,6 @@ const (
 
 	// envFinished names, to an --on-finish command, the task that has finished.
 	envFinished = "TASKS_FINISHED_ID"
-
-	// EnvBindPID is the default of --bind-pid.
-	EnvBindPID = "TASKS_BIND_PID"
 )
 
 // helperMark marks supervisors, sleepers and hooks: the root's, but no task's.
@@ -55,7 +53,7 @@ func givenElsewhere(env []string, rootTag string, key task.Key) (elsewhere bool)
 // callerEnvironment is what a new task inherits: all but what describes the caller's
 // own task.
 func callerEnvironment() []string {
-	personal := []string{envID, envScratch, envAttempt, envSlot, envResumedFrom, envFinished, EnvBindPID}
+	personal := []string{envID, envScratch, envAttempt, envSlot, envResumedFrom, envFinished, request.EnvBindPID}
 	env := slices.DeleteFunc(os.Environ(), func(setting string) bool {
 		name, _, found := strings.Cut(setting, "=")
 		return !found || slices.Contains(personal, name)

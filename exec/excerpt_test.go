@@ -12,6 +12,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"tasks/exec/request"
 	"tasks/taskfs"
 	"tasks/taskfs/task"
 	"tasks/taskfs/units"
@@ -58,9 +59,9 @@ func TestLogAgainstModel(t *testing.T) {
 
 func newLogModel(t *rapid.T, m *Manager) *logModel {
 	l := &logModel{m: m, limit: rapid.OneOf(rapid.Just(0), rapid.IntRange(1, 200), rapid.IntRange(200, 400_000)).Draw(t, "cap")}
-	request := NewRequest()
-	request.Command, request.MaxOutput = task.ShellCommand("true"), units.Size(l.limit)
-	submission, err := m.Submit([]*Request{&request}, Intent{})
+	r := request.New()
+	r.Command, r.MaxOutput = task.ShellCommand("true"), units.Size(l.limit)
+	submission, err := m.Submit([]*request.Request{&r}, Intent{})
 	if err != nil {
 		t.Fatal(err)
 	}

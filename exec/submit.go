@@ -3,14 +3,12 @@ package exec
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"io"
 
+	"tasks/exec/request"
 	"tasks/taskfs"
 	"tasks/taskfs/fault"
 	"tasks/taskfs/task"
-	"tasks/taskfs/textutil"
-	"tasks/taskfs/units"
 )
 
 // Admission is a task, and whether it was made just now: the JSON of run.
@@ -51,26 +49,26 @@ func (s *Submission) Tasks(onlyNew bool) (tasks []*Task) {
 }
 
 // Submit admits all the requests or none. Those that may start are running when it returns.
-func (m *Manager) Submit(requests []*Request, intent Intent) (*Submission, error) {
+func (m *Manager) Submit(requests []*request.Request, intent Intent) (*Submission, error) {
 	config, err := m.root.Config()
 	if err != nil {
 		return nil, err
 	}
-	a := &admitter{config: config, env: callerEnvironment(), spools: map[*Input]*taskfs.Spool{}, intent: intent}
-	p := preparer{config, a.env, map[textutil.Bytes]textutil.Bytes{}, map[textutil.Bytes]*task.Worktree{}, m.taken}
+	a := &admitter{config: config, env: callerEnvironment(), spools: map[*request.Input]*taskfs.Spool{}, intent: intent}
+	p := request.NewPreparer(config, a.env, m.taken)
 	for _, r := range requests {
-		if err := p.prepare(r); err != nil {
-			return nil, r.at(err)
+		if err := p.Prepare(r); err != nil {
+			return nil, r.Locate(err)
 		}
 	}
 	if err := m.root.Create(); err != nil {
 		return nil, err
 	}
 	for _, r := range requests {
-		if r.Input != nil && r.stale == nil && a.spools[r.Input] == nil {
+		if r.Input != nil && r.ReplayOnly == nil && a.spools[r.Input] == nil {
 			spool, err := m.spool(r.Input)
 			if err != nil {
-				return nil, r.at(err)
+				return nil, r.Locate(err)
 			}
 			defer spool.Close()
 			a.spools[r.Input] = spool
@@ -137,15 +135,7 @@ func (s *Submission) Replace(tasks []*Task) {
 	}
 }
 
-// at says where in a batch an error arose.
-func (r *Request) at(err error) error {
-	if err == nil || r.Source == "" {
-		return err
-	}
-	return fmt.Errorf("%s: %w", r.Source, err)
-}
-
-func (m *Manager) spool(input *Input) (*taskfs.Spool, error) {
+func (m *Manager) spool(input *request.Input) (*taskfs.Spool, error) {
 	source, err := input.Open()
 	if err != nil {
 		return nil, err
@@ -163,14 +153,9 @@ type boundedInput struct {
 func (b *boundedInput) Read(buf []byte) (int, error) {
 	n, err := b.source.Read(buf)
 	if b.left -= int64(n); b.left < 0 {
-		return 0, ErrStdinTooLong()
+		return 0, request.ErrStdinTooLong()
 	} else if err != nil && err != io.EOF {
-		return n, fault.Invalidf("cannot read the input: %w", Reason(err))
+		return n, fault.Invalidf("cannot read the input: %w", fault.Reason(err))
 	}
 	return n, err
-}
-
-// ErrStdinTooLong refuses input past the limit.
-func ErrStdinTooLong() error {
-	return fault.Invalidf("the input is longer than %s", units.Size(task.MaxStdinBytes)).Hintf("let the command read the file itself: -c 'COMMAND < FILE'")
 }

@@ -9,6 +9,7 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"tasks/exec"
+	"tasks/exec/request"
 	"tasks/taskfs/fault"
 	"tasks/taskfs/task"
 	"tasks/taskfs/textutil"
@@ -40,19 +41,19 @@ func (s Server) runTool() tool {
 		"Start a command, or an agent with a prompt, in the background. Returns the task at once, with its task_id.",
 		sdk.ToolAnnotations{Title: "Run a task"},
 		func(c *call, in runArguments) (*exec.Admission, error) {
-			request, err := in.request()
+			req, err := in.request()
 			if err != nil {
 				return nil, err
 			}
-			return s.submit(c, request, in.ID)
+			return s.submit(c, req, in.ID)
 		})
 }
 
-func (in *runArguments) request() (*exec.Request, error) {
+func (in *runArguments) request() (*request.Request, error) {
 	if len(in.Command) == 0 && in.Agent == "" {
 		return nil, fault.Invalidf("command is required, unless an agent is given").Hintf(`it is an array, such as ["make","test"]`)
 	}
-	r := exec.NewRequest()
+	r := request.New()
 	r.Command, r.Cwd, r.Interactive = textutil.Strings[textutil.Bytes](in.Command), textutil.Bytes(in.Cwd), in.Interactive
 	r.Name, r.Description, r.Meta = in.Name, in.Description, in.Meta
 	r.Timeout, r.IdleTimeout = in.Timeout.or(r.Timeout), in.IdleTimeout.or(r.IdleTimeout)
@@ -85,24 +86,24 @@ func (s Server) resumeTool() tool {
 		"Continue a finished task as a new one, with a fresh deadline, the same conversation and the same scratch directory. Returns the new task.",
 		sdk.ToolAnnotations{Title: "Resume a task"},
 		func(c *call, in resumeArguments) (*exec.Admission, error) {
-			request, err := c.m.Resume(in.TaskID, in.Text)
+			req, err := c.m.Resume(in.TaskID, in.Text)
 			if err != nil {
 				return nil, err
 			}
-			request.Timeout = in.Timeout.or(request.Timeout)
-			return s.submit(c, request, in.ID)
+			req.Timeout = in.Timeout.or(req.Timeout)
+			return s.submit(c, req, in.ID)
 		})
 }
 
-func (s Server) submit(c *call, request *exec.Request, id *string) (*exec.Admission, error) {
-	if request.BindPID = s.BindPID; id != nil {
+func (s Server) submit(c *call, req *request.Request, id *string) (*exec.Admission, error) {
+	if req.BindPID = s.BindPID; id != nil {
 		// A blank id would pass for none, and a retry would then start a second task.
 		if err := task.CheckID(*id); err != nil {
 			return nil, err
 		}
-		request.ID = *id
+		req.ID = *id
 	}
-	submission, err := c.m.Submit([]*exec.Request{request}, exec.Intent{})
+	submission, err := c.m.Submit([]*request.Request{req}, exec.Intent{})
 	if err != nil {
 		return nil, err
 	}

@@ -4,6 +4,7 @@ package fault
 import (
 	"errors"
 	"fmt"
+	"io/fs"
 )
 
 // Code says what kind of thing went wrong with a request. It is the
@@ -73,4 +74,12 @@ func Parts(err error) (parts []error) {
 		parts = append(parts, Parts(part)...)
 	}
 	return parts
+}
+
+// Reason strips the call and the path from an error, for a message that names the file itself.
+func Reason(err error) error {
+	if pathError, ok := errors.AsType[*fs.PathError](err); ok {
+		return pathError.Err
+	}
+	return err
 }

@@ -1,10 +1,7 @@
-package exec
+package request
 
 import (
 	"cmp"
-	"errors"
-	"io"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -20,52 +17,8 @@ import (
 	"tasks/taskfs/units"
 )
 
-// Request is one task that a caller wants run.
-type Request struct {
-	task.Spec
-	ID       string
-	Parent   string // names a task; by default the one that the caller is inside
-	NoParent bool
-	After    []task.Dependency // each names a task
-	Delay    units.Duration
-	At       time.Time
-	BindPID  int
-	NoQueue  bool
-	Input    *Input
-
-	// With an agent, Command is its further arguments, or an envelope worker's command.
-	AgentName   string
-	Model       string
-	Prompt      []byte
-	Attachments []string
-	InWorktree  bool
-
-	Source string // where in a batch it stands, for errors
-
-	bind     *task.Binding
-	previous *task.Record // the task that it resumes
-	greeting string       // its first message
-	stale    error        // why it can only be a replay: something that it needs has gone
-}
-
-// Input is data for a command's stdin. Requests that share one read it once.
-type Input struct {
-	Open func() (io.ReadCloser, error)
-	Err  error // why it cannot be read, if that is known in advance
-}
-
-func (in *Input) check() error {
-	if in == nil {
-		return nil
-	}
-	return in.Err
-}
-
-// NewRequest returns a request with nothing chosen yet.
-func NewRequest() Request { return Request{Spec: task.NewSpec()} }
-
-// preparer turns requests into checked specs, before any lock is taken.
-type preparer struct {
+// Preparer turns requests into checked specs, before any lock is taken.
+type Preparer struct {
 	config    task.Config
 	env       []string
 	dirs      map[textutil.Bytes]textutil.Bytes
@@ -73,7 +26,14 @@ type preparer struct {
 	taken     func(id string) bool
 }
 
-func (p *preparer) prepare(r *Request) error {
+// NewPreparer returns a Preparer for a caller with the given environment. taken reports
+// whether a task has an id.
+func NewPreparer(config task.Config, env []string, taken func(id string) bool) *Preparer {
+	return &Preparer{config, env, map[textutil.Bytes]textutil.Bytes{}, map[textutil.Bytes]*task.Worktree{}, taken}
+}
+
+// Prepare checks a request, and fills in what it left open.
+func (p *Preparer) Prepare(r *Request) error {
 	if r.ID != "" {
 		if err := task.CheckID(r.ID); err != nil {
 			return err
@@ -91,8 +51,8 @@ func (p *preparer) prepare(r *Request) error {
 		return fault.Invalidf("a task takes at most %d dependencies", task.MaxDependencies)
 	}
 	// The first task of an id answers for it even after its directory or input is cleared away.
-	if r.stale = cmp.Or(p.locate(r), prepareBinding(r), r.Input.check()); r.stale != nil && !p.taken(r.ID) {
-		return r.stale
+	if r.ReplayOnly = cmp.Or(p.locate(r), prepareBinding(r), r.Input.check()); r.ReplayOnly != nil && !p.taken(r.ID) {
+		return r.ReplayOnly
 	}
 	if err := prepareAgent(r, p.config); err != nil {
 		return err
@@ -103,7 +63,7 @@ func (p *preparer) prepare(r *Request) error {
 	return r.Check()
 }
 
-func (p *preparer) locate(r *Request) (err error) {
+func (p *Preparer) locate(r *Request) (err error) {
 	given := r.Cwd
 	if r.Cwd = p.dirs[given]; r.Cwd == "" {
 		if r.Cwd, err = checkDir(string(given)); err != nil {
@@ -137,28 +97,21 @@ func checkDir(given string) (textutil.Bytes, error) {
 		err = unix.Access(dir, unix.X_OK)
 	}
 	if err != nil {
-		return textutil.Bytes(filepath.Clean(dir)), fault.Invalidf("cannot run in %s: %w", textutil.Quote(cmp.Or(given, dir)), Reason(err))
+		return textutil.Bytes(filepath.Clean(dir)), fault.Invalidf("cannot run in %s: %w", textutil.Quote(cmp.Or(given, dir)), fault.Reason(err))
 	}
 	// Tidying "link/.." by its spelling would name another directory.
-	if clean := filepath.Clean(dir); sameDir(textutil.Bytes(clean), textutil.Bytes(dir)) {
+	if clean := filepath.Clean(dir); SameDir(textutil.Bytes(clean), textutil.Bytes(dir)) {
 		return textutil.Bytes(clean), nil
 	}
 	dir, err = filepath.EvalSymlinks(dir)
 	return textutil.Bytes(dir), err
 }
 
-func sameDir(a, b textutil.Bytes) bool {
+// SameDir reports whether two paths name one directory.
+func SameDir(a, b textutil.Bytes) bool {
 	first, _ := os.Stat(string(a))
 	second, _ := os.Stat(string(b))
 	return a == b || os.SameFile(first, second)
-}
-
-// Reason strips the call and the path from an error, for a message that names the file itself.
-func Reason(err error) error {
-	if pathError, ok := errors.AsType[*fs.PathError](err); ok {
-		return pathError.Err
-	}
-	return err
 }
 
 func prepareBinding(r *Request) error {
@@ -169,6 +122,6 @@ func prepareBinding(r *Request) error {
 	if err != nil || !proc.Alive(process) {
 		return fault.Invalidf("cannot bind to process %d: it is not running", r.BindPID).Hintf("check --bind-pid and %s", EnvBindPID)
 	}
-	r.bind = &task.Binding{Process: process, Space: proc.Here()}
+	r.Bind = &task.Binding{Process: process, Space: proc.Here()}
 	return nil
 }

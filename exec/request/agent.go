@@ -1,4 +1,4 @@
-package exec
+package request
 
 import (
 	"crypto/sha256"
@@ -44,7 +44,7 @@ func prepareAgent(r *Request, config task.Config) (err error) {
 		r.Command = agent.Command(a, a.Profile.Start, "")
 	}
 	if r.Prompt != nil {
-		pinPrompt(a, r.Prompt)
+		PinPrompt(a, r.Prompt)
 		r.Prompt = agent.FullPrompt(a, r.Prompt)
 	}
 	return nil
@@ -76,7 +76,8 @@ func checkAgent(r *Request) error {
 
 const promptPreviewLength = 240
 
-func pinPrompt(a *task.Agent, prompt []byte) {
+// PinPrompt records the digest and the start of an agent's prompt.
+func PinPrompt(a *task.Agent, prompt []byte) {
 	sum := sha256.Sum256(prompt)
 	a.PromptDigest = "sha256:" + hex.EncodeToString(sum[:])
 	a.PromptPreview = textutil.Clip(string(prompt[:min(len(prompt), 8*promptPreviewLength)]), promptPreviewLength)
@@ -96,7 +97,7 @@ func pinAttachment(given string) (task.Attachment, error) {
 		}
 	}
 	if err != nil {
-		return task.Attachment{}, fault.Invalidf("cannot attach %s: %w", textutil.Quote(given), Reason(err))
+		return task.Attachment{}, fault.Invalidf("cannot attach %s: %w", textutil.Quote(given), fault.Reason(err))
 	}
 	return task.Attachment{Path: textutil.Bytes(path), Digest: "sha256:" + hex.EncodeToString(hash.Sum(nil))}, nil
 }

@@ -1,0 +1,76 @@
+// Package request is what a caller asks to have run: the options that describe a task,
+// and the checks that they pass before any lock is taken.
+package request
+
+import (
+	"fmt"
+	"io"
+	"time"
+
+	"tasks/taskfs/fault"
+	"tasks/taskfs/task"
+	"tasks/taskfs/units"
+)
+
+// Request is one task that a caller wants run.
+type Request struct {
+	task.Spec
+	ID       string
+	Parent   string // names a task; by default the one that the caller is inside
+	NoParent bool
+	After    []task.Dependency // each names a task
+	Delay    units.Duration
+	At       time.Time
+	BindPID  int
+	NoQueue  bool
+	Input    *Input
+
+	// With an agent, Command is its further arguments, or an envelope worker's command.
+	AgentName   string
+	Model       string
+	Prompt      []byte
+	Attachments []string
+	InWorktree  bool
+
+	Source string // where in a batch it stands, for errors
+
+	Previous *task.Record // the task that it resumes
+	Greeting string       // its first message
+
+	// Set by Preparer.Prepare.
+	Bind *task.Binding
+	// ReplayOnly says why it cannot make a new task: something that it needs has gone.
+	ReplayOnly error
+}
+
+// EnvBindPID is the default of --bind-pid.
+const EnvBindPID = "TASKS_BIND_PID"
+
+// Locate says where in a batch an error arose.
+func (r *Request) Locate(err error) error {
+	if err == nil || r.Source == "" {
+		return err
+	}
+	return fmt.Errorf("%s: %w", r.Source, err)
+}
+
+// ErrStdinTooLong refuses input past the limit.
+func ErrStdinTooLong() error {
+	return fault.Invalidf("the input is longer than %s", units.Size(task.MaxStdinBytes)).Hintf("let the command read the file itself: -c 'COMMAND < FILE'")
+}
+
+// Input is data for a command's stdin. Requests that share one read it once.
+type Input struct {
+	Open func() (io.ReadCloser, error)
+	Err  error // why it cannot be read, if that is known in advance
+}
+
+func (in *Input) check() error {
+	if in == nil {
+		return nil
+	}
+	return in.Err
+}
+
+// New returns a request with nothing chosen yet.
+func New() Request { return Request{Spec: task.NewSpec()} }
