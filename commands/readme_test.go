@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"tasks/tools/harness"
+	"tasks/tools/e2e/harness"
 )
 
 // TestReadmeExamples runs the README's sh blocks in order, in one root, as a reader would.

@@ -18,7 +18,7 @@ import (
 
 	"tasks/commands"
 	"tasks/taskfs/textutil"
-	"tasks/tools/harness"
+	"tasks/tools/e2e/harness"
 )
 
 // session is the binary running in a terminal.

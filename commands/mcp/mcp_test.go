@@ -14,7 +14,7 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"tasks/tools/harness"
+	"tasks/tools/e2e/harness"
 )
 
 func TestEveryTool(t *testing.T) {

@@ -4,7 +4,7 @@ import (
 	"os"
 	"testing"
 
-	"tasks/tools/harness"
+	"tasks/tools/e2e/harness"
 )
 
 // cluster is the directory of the scratch cluster that tools/slurm-test has started.

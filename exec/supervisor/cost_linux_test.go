@@ -11,7 +11,7 @@ import (
 	"tasks/exec/proc"
 	"tasks/taskfs/task"
 	"tasks/taskfs/units"
-	"tasks/tools/harness"
+	"tasks/tools/e2e/harness"
 )
 
 // sumStatus adds up the numbers that /proc gives under a key, for processes or threads.

@@ -12,7 +12,7 @@ import (
 
 	"tasks/exec/proc"
 	"tasks/taskfs/task"
-	"tasks/tools/harness"
+	"tasks/tools/e2e/harness"
 )
 
 // awaitContenders returns once n processes are blocked on a lock.

@@ -11,7 +11,7 @@ import (
 
 	"tasks/exec/proc"
 	"tasks/taskfs/task"
-	"tasks/tools/harness"
+	"tasks/tools/e2e/harness"
 )
 
 func TestMain(m *testing.M) { os.Exit(harness.Main(m)) }

@@ -6,7 +6,7 @@ import (
 	"testing"
 	"time"
 
-	"tasks/tools/harness"
+	"tasks/tools/e2e/harness"
 )
 
 const (

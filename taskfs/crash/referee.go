@@ -2,7 +2,7 @@
 
 // Package crash names the points at which tests kill the process or fail a call. In this
 // build each is put to a referee: a test that listens on the Unix socket named by
-// $TASKS_REFEREE (tools/crashtest). With nobody listening, all goes ahead.
+// $TASKS_REFEREE (tools/e2e/crash). With nobody listening, all goes ahead.
 package crash
 
 import (

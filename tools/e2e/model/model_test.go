@@ -1,4 +1,4 @@
-package modeltest
+package model
 
 import (
 	"os"
@@ -11,7 +11,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"tasks/tools/harness"
+	"tasks/tools/e2e/harness"
 )
 
 func queueSlots() map[string]int { return map[string]int{"default": 4, "one": 1, "two": 2} }

@@ -1,11 +1,11 @@
-package caretest
+package care
 
 import (
 	"os"
 	"path/filepath"
 	"testing"
 
-	"tasks/tools/harness"
+	"tasks/tools/e2e/harness"
 )
 
 // TestFormat1 opens a root as the first release left it, on another machine. Every later
@@ -17,7 +17,7 @@ func TestFormat1(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			w := harness.NewWorld(t)
-			if err := os.CopyFS(w.Root, os.DirFS("../../testdata/format1/root")); err != nil {
+			if err := os.CopyFS(w.Root, os.DirFS("../../../testdata/format1/root")); err != nil {
 				t.Fatal(err)
 			}
 			if err := os.Chmod(w.Root, 0o700); err != nil {

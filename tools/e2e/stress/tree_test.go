@@ -3,7 +3,7 @@ package stress
 import (
 	"testing"
 
-	"tasks/tools/harness"
+	"tasks/tools/e2e/harness"
 )
 
 // Every task starts children as fast as it can, so the cancel races many admissions.

@@ -14,7 +14,7 @@ import (
 	"time"
 
 	"tasks/exec/proc"
-	"tasks/tools/harness"
+	"tasks/tools/e2e/harness"
 )
 
 var backlog = flag.Int("backlog", 260, "how many tasks to queue")

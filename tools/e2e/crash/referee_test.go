@@ -1,4 +1,4 @@
-package crashtest
+package crash
 
 import (
 	"bufio"
@@ -15,7 +15,7 @@ import (
 
 	"tasks/exec/proc"
 	"tasks/taskfs/task"
-	"tasks/tools/harness"
+	"tasks/tools/e2e/harness"
 )
 
 // point is the nth time in a story that processes of one verb do one thing to one file.

@@ -1,4 +1,4 @@
-package caretest
+package care
 
 import (
 	"context"
@@ -14,7 +14,7 @@ import (
 	"tasks/taskfs/task"
 	"tasks/taskfs/textutil"
 	"tasks/taskfs/units"
-	"tasks/tools/harness"
+	"tasks/tools/e2e/harness"
 )
 
 // endless repeats its text for ever, so only a reader that stops at a limit returns.

@@ -18,7 +18,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"tasks/exec/proc"
-	"tasks/tools/harness"
+	"tasks/tools/e2e/harness"
 )
 
 var rounds = flag.Int("rounds", 2, "how many tasks each submitter submits")

@@ -1,4 +1,4 @@
-package modeltest
+package model
 
 import (
 	"maps"
@@ -9,7 +9,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"tasks/tools/harness"
+	"tasks/tools/e2e/harness"
 )
 
 // audit ends a round: it lets every task finish, checks each, and empties the root.

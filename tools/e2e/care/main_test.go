@@ -1,10 +1,10 @@
-package caretest
+package care
 
 import (
 	"os"
 	"testing"
 
-	"tasks/tools/harness"
+	"tasks/tools/e2e/harness"
 )
 
 func TestMain(m *testing.M) { os.Exit(harness.Main(m)) }

@@ -5,7 +5,7 @@ import (
 	"os"
 	"testing"
 
-	"tasks/tools/harness"
+	"tasks/tools/e2e/harness"
 )
 
 func TestMain(m *testing.M) { os.Exit(harness.Main(m)) }

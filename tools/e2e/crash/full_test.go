@@ -1,4 +1,4 @@
-package crashtest
+package crash
 
 import (
 	"bufio"
@@ -14,7 +14,7 @@ import (
 
 	"tasks/exec/proc"
 	"tasks/taskfs"
-	"tasks/tools/harness"
+	"tasks/tools/e2e/harness"
 )
 
 // smallDisk is a client whose root is on a real file system of 1 MiB.

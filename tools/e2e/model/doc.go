@@ -1,4 +1,4 @@
-// Package modeltest runs random commands from several clients at once, kills processes among
+// Package model runs random commands from several clients at once, kills processes among
 // them, and holds every answer against a small model of what tasks promises.
 //
 // The test goes in rounds. Within one, each answer must be no older than what was known when
@@ -6,4 +6,4 @@
 // what was asked for and by what the commands themselves wrote down.
 //
 // The seed fixes each client's choices, but not how the clients interleave.
-package modeltest
+package model

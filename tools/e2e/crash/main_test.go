@@ -1,11 +1,11 @@
-// Package crashtest proves the durability promises of docs/guarantees.md on the real binary.
+// Package crash proves the durability promises of docs/guarantees.md on the real binary.
 //
 // A story (stories_test.go) is a few commands. The binary, built with the crashpoints tag,
 // asks a referee (referee_test.go) before every write, rename, sync and spawn. One telling
 // finds the points; each later one has a fault at one of them (crash_test.go), or is filmed
 // so that the power can be cut anywhere in it (power_test.go). Either way the root is then
 // held to what its client was told (audit_test.go). full_test.go needs no faults: its disk is real.
-package crashtest
+package crash
 
 import (
 	"flag"
@@ -17,7 +17,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"tasks/tools/harness"
+	"tasks/tools/e2e/harness"
 )
 
 var (

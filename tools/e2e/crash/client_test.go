@@ -1,4 +1,4 @@
-package crashtest
+package crash
 
 import (
 	"context"
@@ -14,7 +14,7 @@ import (
 
 	"tasks/exec/proc"
 	"tasks/taskfs/textutil"
-	"tasks/tools/harness"
+	"tasks/tools/e2e/harness"
 )
 
 // secret is in the environment of every caller.

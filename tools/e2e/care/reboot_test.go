@@ -1,4 +1,4 @@
-package caretest
+package care
 
 import (
 	"os/exec"
@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"tasks/exec/proc"
-	"tasks/tools/harness"
+	"tasks/tools/e2e/harness"
 )
 
 // earlierBoot sees another boot id, in a mount namespace of its own.

@@ -1,4 +1,4 @@
-package modeltest
+package model
 
 import (
 	"bytes"
@@ -14,7 +14,7 @@ import (
 
 	"tasks/exec/proc"
 	"tasks/taskfs/textutil"
-	"tasks/tools/harness"
+	"tasks/tools/e2e/harness"
 )
 
 const (

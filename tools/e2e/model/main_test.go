@@ -1,4 +1,4 @@
-package modeltest
+package model
 
 import (
 	"flag"
@@ -10,7 +10,7 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"tasks/tools/harness"
+	"tasks/tools/e2e/harness"
 )
 
 var (

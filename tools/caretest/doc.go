@@ -1,3 +1,0 @@
-// Package caretest holds the tests of hard conditions that a scenario cannot set up or
-// measure: a reboot, input past the limits, and a root that an earlier release wrote.
-package caretest
