@@ -45,12 +45,14 @@ func Main(m *testing.M, tags ...string) int {
 	return m.Run()
 }
 
+// build has go run copy the binary instead of running it. Unlike go build, go run caches
+// what it links, so the suites share one link.
 func build(dir string, tags []string) error {
-	cmd := exec.Command("go", "build", "-buildvcs=false", "-ldflags=-w", "-tags="+strings.Join(tags, ","), "-o", Bin)
+	cmd := exec.Command("go", "run", "-exec=cp", "-buildvcs=false", "-tags="+strings.Join(tags, ","))
 	if Racing() {
 		cmd.Args = append(cmd.Args, "-race")
 	}
-	cmd.Args = append(cmd.Args, "tasks")
+	cmd.Args = append(cmd.Args, "tasks", Bin)
 	if out, err := cmd.CombinedOutput(); err != nil {
 		return fmt.Errorf("building tasks: %w\n%s", err, out)
 	}
@@ -59,8 +61,8 @@ func build(dir string, tags []string) error {
 
 // Racing reports whether the tests, and so the binary, use the race detector.
 func Racing() bool {
-	info, _ := debug.ReadBuildInfo()
-	return slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
+	info, ok := debug.ReadBuildInfo()
+	return ok && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
 }
 
 // Eventually reports whether a condition came to hold within Patience.

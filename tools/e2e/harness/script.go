@@ -17,38 +17,72 @@ import (
 
 type worldKey struct{}
 
-// Scripts runs the scenarios in a directory, each in a World, with env added to its
-// environment. Beside testscript's own commands they have:
+// Scripts runs the scenarios in a directory, as Params describes.
+func Scripts(t *testing.T, dir string, env ...string) {
+	t.Helper()
+	testscript.Run(t, Params(dir, env...))
+}
+
+// Params gives each scenario in a directory a World, with env added to its environment.
+// Beside testscript's own commands they have:
 //
-//	tasks ARG...                    exec tasks ARG...
-//	exits CODE PROGRAM ARG...       exec, and expect that exit code
+//	[!] tasks ARG...                exec tasks ARG...
+//	[!] exits CODE PROGRAM ARG...   exec, and expect that exit code; with !, any other
+//	[!] alive PID...                expect each process to be alive now; with !, dead or a zombie
 //	eventually REGEX PROGRAM ARG... exec again and again until it succeeds and stdout matches
 //	capture NAME                    set a variable to the last stdout, trimmed
-//	alive PID...                    expect each process to be alive now; with !, dead or a zombie
 //	gone PID...                     wait until each process is dead
 //	send SIGNAL PID                 signal a process that the scenario started
 //	damaged                         skip the closing doctor
 //
 // The condition [root] holds for uid 0, and [sandbox] where CanSandbox does.
-func Scripts(t *testing.T, dir string, env ...string) {
-	t.Helper()
-	testscript.Run(t, testscript.Params{
+func Params(dir string, env ...string) testscript.Params {
+	return testscript.Params{
 		Dir: dir, RequireUniqueNames: true, Condition: condition,
 		Setup: func(e *testscript.Env) error {
 			e.Vars = append(e.Vars, env...)
 			return setUp(e)
 		},
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){
-			"tasks": tasksCmd, "exits": exitsCmd, "eventually": eventuallyCmd, "capture": captureCmd,
-			"alive": aliveCmd, "gone": goneCmd, "send": sendCmd,
-			"damaged": func(ts *testscript.TestScript, _ bool, _ []string) { worldOf(ts).Damaged = true },
+		Cmds: map[string]Command{
+			"tasks":      Program(Bin),
+			"exits":      exitsCmd,
+			"alive":      aliveCmd,
+			"eventually": NoNegation(eventuallyCmd),
+			"capture":    NoNegation(captureCmd),
+			"gone":       NoNegation(goneCmd),
+			"send":       NoNegation(sendCmd),
+			"damaged":    NoNegation(damagedCmd),
 		},
-	})
+	}
+}
+
+// Command is a command of a scenario.
+type Command = func(ts *testscript.TestScript, negated bool, args []string)
+
+// NoNegation makes a command that refuses a !, which would have no clear meaning before it.
+func NoNegation(run func(*testscript.TestScript, []string)) Command {
+	return func(ts *testscript.TestScript, negated bool, args []string) {
+		if negated {
+			ts.Fatalf("this command cannot be negated")
+		}
+		run(ts, args)
+	}
+}
+
+// Program makes a command that runs a binary, and expects it to succeed or, with !, to fail.
+func Program(bin string) Command {
+	return func(ts *testscript.TestScript, negated bool, args []string) {
+		code := ExitCode(ts, bin, args...)
+		if failed := code != 0; failed != negated {
+			ts.Fatalf("exit code %d", code)
+		}
+	}
 }
 
 func setUp(env *testscript.Env) error {
 	w := worldIn(env.WorkDir)
-	env.Vars, env.Values[worldKey{}] = append(env.Vars, w.Env...), w
+	env.Vars = append(env.Vars, w.Env...)
+	env.Values[worldKey{}] = w
 	env.Defer(func() {
 		if err := w.end(); err != nil {
 			env.T().Fatal(err)
@@ -70,13 +104,9 @@ func condition(name string) (bool, error) {
 // CanSandbox reports whether unshare(1) may make user, pid and mount namespaces here.
 func CanSandbox() bool { return exec.Command("unshare", "-Urpf", "--mount-proc", "true").Run() == nil }
 
-func worldOf(ts *testscript.TestScript) *World {
-	w, _ := ts.Value(worldKey{}).(*World)
-	return w
-}
-
-func exitCode(ts *testscript.TestScript, args []string) int {
-	err := ts.Exec(args[0], args[1:]...)
+// ExitCode runs a program as the scenario's exec would.
+func ExitCode(ts *testscript.TestScript, program string, args ...string) int {
+	err := ts.Exec(program, args...)
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
 		return exit.ExitCode()
 	}
@@ -84,27 +114,34 @@ func exitCode(ts *testscript.TestScript, args []string) int {
 	return 0
 }
 
-func tasksCmd(ts *testscript.TestScript, negated bool, args []string) {
-	if code := exitCode(ts, append([]string{Bin}, args...)); negated != (code != 0) {
-		ts.Fatalf("exit code %d", code)
+func exitsCmd(ts *testscript.TestScript, negated bool, args []string) {
+	named, err := strconv.Atoi(args[0])
+	ts.Check(err)
+	code := ExitCode(ts, args[1], args[2:]...)
+	if negated && code == named {
+		ts.Fatalf("exit code %d, want any other", code)
+	}
+	if !negated && code != named {
+		ts.Fatalf("exit code %d, want %d", code, named)
 	}
 }
 
-func exitsCmd(ts *testscript.TestScript, _ bool, args []string) {
-	if code := exitCode(ts, args[1:]); strconv.Itoa(code) != args[0] {
-		ts.Fatalf("exit code %d, want %s", code, args[0])
-	}
-}
-
-func eventuallyCmd(ts *testscript.TestScript, _ bool, args []string) {
+func eventuallyCmd(ts *testscript.TestScript, args []string) {
 	pattern, err := regexp.Compile("(?m)" + args[0])
 	ts.Check(err)
-	if !Eventually(func() bool { return exitCode(ts, args[1:]) == 0 && pattern.MatchString(ts.ReadFile("stdout")) }) {
+	matches := func() bool {
+		return ExitCode(ts, args[1], args[2:]...) == 0 && pattern.MatchString(ts.ReadFile("stdout"))
+	}
+	if !Eventually(matches) {
 		ts.Fatalf("never matched %s", args[0])
 	}
 }
 
-func captureCmd(ts *testscript.TestScript, _ bool, args []string) {
+func damagedCmd(ts *testscript.TestScript, _ []string) {
+	ts.Value(worldKey{}).(*World).Damaged = true
+}
+
+func captureCmd(ts *testscript.TestScript, args []string) {
 	value := strings.TrimSpace(ts.ReadFile("stdout"))
 	if value == "" {
 		ts.Fatalf("nothing to capture")
@@ -116,7 +153,7 @@ func captureCmd(ts *testscript.TestScript, _ bool, args []string) {
 func process(ts *testscript.TestScript, text string) task.Process {
 	pid, err := strconv.Atoi(text)
 	ts.Check(err)
-	p, _ := proc.Identify(pid)
+	p, _ := proc.Identify(pid) // failing to find it is an answer
 	return p
 }
 
@@ -128,7 +165,7 @@ func aliveCmd(ts *testscript.TestScript, negated bool, args []string) {
 	}
 }
 
-func goneCmd(ts *testscript.TestScript, _ bool, args []string) {
+func goneCmd(ts *testscript.TestScript, args []string) {
 	for _, pid := range args {
 		if p := process(ts, pid); !Eventually(func() bool { return !proc.Alive(p) }) {
 			ts.Fatalf("process %s is still alive", pid)
@@ -136,7 +173,7 @@ func goneCmd(ts *testscript.TestScript, _ bool, args []string) {
 	}
 }
 
-func sendCmd(ts *testscript.TestScript, _ bool, args []string) {
+func sendCmd(ts *testscript.TestScript, args []string) {
 	sig, err := proc.ParseSignal(args[0])
 	ts.Check(err)
 	ts.Check(proc.Signal(process(ts, args[1]), sig))
