@@ -6,51 +6,63 @@ import (
 	"strconv"
 	"syscall"
 	"time"
+
+	"tasks/exec/proc"
+	"tasks/taskfs/task"
 )
 
 // settled is ample time for a process to start, and to block in its wait.
 const settled = 60 * time.Millisecond
 
-func (b *bench) latency() {
-	root := b.root()
-	sleeper := func() (id string, pid int) {
-		id = b.read(root, b.bin, "run", "sleep", "3600")
-		pid, err := strconv.Atoi(b.read(root, b.bin, "status", id, "--field", "pid"))
+func (b *bench) latency(bin string) []row {
+	root := b.root(bin)
+	sleeper := func() (string, task.Process) {
+		id := b.read(root, bin, "run", "sleep", "3600")
+		pid, err := strconv.Atoi(b.read(root, bin, "status", id, "--field", "pid"))
 		b.check(err)
-		return id, pid
+		command, err := proc.Identify(pid)
+		b.check(err)
+		return id, command
 	}
-	b.compare("from a command's death to the exit of `wait`", samples, func() time.Duration {
-		id, pid := sleeper()
-		waiter := root.command(b.bin, "wait", id)
-		if b.check(waiter.Start()); b.err != nil {
+	noticeDeath := func() time.Duration {
+		id, command := sleeper()
+		waiter := root.command(bin, "wait", id)
+		b.check(waiter.Start())
+		if b.err != nil {
 			return 0
 		}
 		time.Sleep(settled)
 		start := time.Now()
-		b.check(syscall.Kill(pid, syscall.SIGKILL))
+		b.check(proc.Signal(command, syscall.SIGKILL))
 		_ = waiter.Wait() // it exits as the task did
 		return time.Since(start)
-	})
-	b.compare("from the start of `msg` to the output of `recv --wait`", samples, b.messageTrip(root))
-	b.compare("`cancel` of `sleep`", samples, func() time.Duration {
+	}
+	cancel := func() time.Duration {
 		id, _ := sleeper()
 		time.Sleep(rest)
-		return b.run(root, b.bin, "cancel", id)
-	})
-	b.compare("`--help`, the cost of starting the program", samples, b.timing(root, b.bin, "--help"), rival{"`true`", b.timing(root, "true")})
+		return b.run(root, bin, "cancel", id)
+	}
+	return []row{
+		timed("from a command's death to the exit of `wait`", b.samples, noticeDeath),
+		timed("from the start of `msg` to the output of `recv --wait`", b.samples, b.messageTrip(root, bin)),
+		timed("`cancel` of `sleep`", b.samples, cancel),
+		timed("`--help`, the cost of starting the program", b.samples, b.timing(root, bin, "--help"), rival{"`true`", b.timing(root, "true")}),
+	}
 }
 
-func (b *bench) messageTrip(root tool) trial {
+func (b *bench) messageTrip(root tool, bin string) trial {
 	path := filepath.Join(b.scratch(), "fifo")
 	b.check(syscall.Mkfifo(path, 0o600))
 	fifo, err := os.OpenFile(path, os.O_RDWR, 0)
 	b.check(err)
 	b.cleanups = append(b.cleanups, func() { _ = fifo.Close() })
-	id := b.read(root, b.bin, "run", "-c", `while "$TASKS_BIN" recv --wait; do :; done >`+path)
+	id := b.read(root, bin, "run", "-c", `while "$TASKS_BIN" recv --wait; do :; done >`+path)
 	return func() time.Duration {
 		time.Sleep(settled)
-		sender, start := root.command(b.bin, "msg", id, "hello"), time.Now()
-		if b.check(sender.Start()); b.err != nil {
+		sender := root.command(bin, "msg", id, "hello")
+		start := time.Now()
+		b.check(sender.Start())
+		if b.err != nil {
 			return 0
 		}
 		b.check(fifo.SetReadDeadline(start.Add(10 * time.Second)))

@@ -1,7 +1,7 @@
-// Bench measures tasks beside task-spooler, nq, pueue, GNU parallel and xargs in one run,
-// and prints medians and ratios as a Markdown table. It needs Linux.
+// Bench measures tasks beside task-spooler, nq, pueue, GNU parallel, xargs and an earlier
+// commit in one run, and prints medians and ratios as a Markdown table. It needs Linux.
 //
-//	go run ./tools/bench [-bin TASKS] [-only REGEX]
+//	go run ./tools/bench [-bin TASKS] [-against COMMIT] [-quick] [-only REGEX]
 package main
 
 import (
@@ -11,20 +11,30 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+
+	"tasks/tools/history"
+)
+
+var (
+	binary  = flag.String("bin", "", "the binary to measure (default: build it as a release is built)")
+	against = flag.String("against", "", "measure every row beside this commit too")
+	quick   = flag.Bool("quick", false, "take a third of the samples, and a tenth of the jobs and bytes")
+	only    = flag.String("only", "", "run only the groups whose names match")
 )
 
 func main() {
-	bin := flag.String("bin", "", "the binary to measure (default: build it as a release is built)")
-	only := flag.String("only", "", "run only the groups whose names match")
 	flag.Parse()
 	log.SetFlags(0)
-	if err := run(*bin, *only); err != nil {
+	if err := run(); err != nil {
 		log.Fatal(err)
 	}
 }
 
-func run(bin, only string) error {
-	chosen, err := regexp.Compile(only)
+// group makes some rows ready for a binary.
+type group func(bin string) []row
+
+func run() error {
+	chosen, err := regexp.Compile(*only)
 	if err != nil {
 		return err
 	}
@@ -33,24 +43,58 @@ func run(bin, only string) error {
 		return err
 	}
 	defer os.RemoveAll(dir)
-	b := &bench{dir: dir, bin: bin}
+	b := &bench{dir: dir, against: *against, samples: 61, shrink: 1}
+	if *quick {
+		b.samples = 21
+		b.shrink = 10
+	}
+	bin := *binary
 	if bin == "" {
-		b.bin = filepath.Join(dir, "tasks")
-		b.run(tool{env: []string{"CGO_ENABLED=0"}}, "go", "build", "-trimpath", "-tags", "urfave_cli_no_docs", "-o", b.bin, "tasks")
+		bin = b.build(".")
+	}
+	var earlierBin string
+	if b.against != "" {
+		source := b.scratch()
+		if err := history.Export(b.against, source); err != nil {
+			return err
+		}
+		earlierBin = b.build(source)
 	}
 	fmt.Println("| Work | tasks | Beside | | Ratio |\n|---|--:|---|--:|--:|")
 	// The groups that delete files come last: ext4 is slow to make files for a while after.
-	for _, group := range []struct {
+	for _, g := range []struct {
 		name    string
-		measure func()
+		prepare group
 	}{
 		{"submit", b.submit}, {"batch", b.batch}, {"latency", b.latency}, {"running", b.manyRunning},
-		{"drain", b.drain}, {"history", b.history}, {"output", b.output},
+		{"drain", b.drain}, {"history", b.history}, {"capture", b.capture}, {"output", b.output},
 	} {
-		if b.err == nil && chosen.MatchString(group.name) {
-			group.measure()
-			b.tidy()
+		if b.err == nil && chosen.MatchString(g.name) {
+			b.measure(g.prepare, bin, earlierBin)
 		}
 	}
 	return b.err
+}
+
+func (b *bench) build(source string) (bin string) {
+	bin = filepath.Join(b.scratch(), "tasks")
+	b.check(history.Build(source, bin))
+	return bin
+}
+
+func (b *bench) measure(prepare group, bin, earlierBin string) {
+	defer b.tidy()
+	rows := prepare(bin)
+	var earlierRows []row
+	if earlierBin != "" {
+		earlierRows = prepare(earlierBin)
+	}
+	b.flush()
+	for i, r := range rows {
+		var earlier *row
+		if i < len(earlierRows) {
+			earlier = &earlierRows[i]
+		}
+		b.compare(r, earlier)
+	}
 }

@@ -25,7 +25,7 @@ func (b *bench) spooler() (tool, bool) {
 	dir := b.scratch()
 	t := tool{env: []string{"TS_SOCKET=" + filepath.Join(dir, "socket"), "TMPDIR=" + dir, "TS_SLOTS=2"}}
 	b.run(t, "tsp")
-	b.cleanups = append(b.cleanups, func() { _ = t.command("tsp", "-K").Run() })
+	b.cleanups = append(b.cleanups, func() { _ = t.command("tsp", "-K").Run() }) // it may have gone already
 	return t, true
 }
 
@@ -42,10 +42,11 @@ func (b *bench) pueue() (tool, bool) {
 	config := b.file(fmt.Sprintf("shared:\n  pueue_directory: %[1]s\n  runtime_directory: %[1]s\n  use_unix_socket: true\n", dir))
 	t := tool{env: []string{"PUEUE_CONFIG_PATH=" + config, "HOME=" + dir}}
 	daemon := t.command("pueued")
-	if b.check(daemon.Start()); b.err != nil {
+	b.check(daemon.Start())
+	if b.err != nil {
 		return t, false
 	}
-	b.cleanups = append(b.cleanups, func() {
+	b.cleanups = append(b.cleanups, func() { // either fails only because it is dead
 		_ = daemon.Process.Kill()
 		_ = daemon.Wait()
 	})
