@@ -53,7 +53,8 @@ func contents(binary []byte) ([]file, error) {
 func (r *release) tarball(prefix string, files []file) ([]byte, error) {
 	var plain bytes.Buffer
 	var errs []error
-	archive, made := tar.NewWriter(&plain), map[string]bool{}
+	archive := tar.NewWriter(&plain)
+	made := map[string]bool{}
 	add := func(kind byte, f file) {
 		err := archive.WriteHeader(&tar.Header{
 			Typeflag: kind, Name: f.path, Size: int64(len(f.data)), Mode: cmp.Or(f.mode, 0o644),
@@ -74,8 +75,13 @@ func (r *release) tarball(prefix string, files []file) ([]byte, error) {
 		}
 		add(tar.TypeReg, f)
 	}
-	err := errors.Join(append(errs, archive.Close())...)
-	return compress(plain.Bytes()), err
+	if err := errors.Join(errs...); err != nil {
+		return nil, err
+	}
+	if err := archive.Close(); err != nil {
+		return nil, err
+	}
+	return compress(plain.Bytes()), nil
 }
 
 func compress(data []byte) []byte {

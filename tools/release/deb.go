@@ -39,13 +39,15 @@ func (r *release) deb(arch string, files []file) ([]byte, error) {
 		return nil, err
 	}
 	// With a tilde, 1.2.0-rc1 sorts before 1.2.0.
-	version, maintainer := strings.ReplaceAll(r.version, "-", "~"), cmp.Or(os.Getenv("DEBEMAIL"), "unknown")
+	version := strings.ReplaceAll(r.version, "-", "~")
+	maintainer := cmp.Or(os.Getenv("DEBEMAIL"), "unknown")
 	description, err := r.tarball("./", []file{{path: "control", data: fmt.Appendf(nil, control, version, arch, maintainer, kibibytes)}})
 
 	deb := bytes.NewBufferString("!<arch>\n")
 	for _, member := range []file{{path: "debian-binary", data: []byte("2.0\n")}, {path: "control.tar.gz", data: description}, {path: "data.tar.gz", data: data}} {
 		fmt.Fprintf(deb, "%-16s%-12d%-6d%-6d%-8s%-10d`\n", member.path, r.time.Unix(), 0, 0, "100644", len(member.data))
-		if deb.Write(member.data); len(member.data)%2 == 1 {
+		deb.Write(member.data)
+		if len(member.data)%2 == 1 {
 			deb.WriteByte('\n')
 		}
 	}

@@ -63,7 +63,8 @@ func describe(version string) (*release, error) {
 	if version == "" {
 		version, _ = git("describe", "--tags", "--exact-match", "--match=v[0-9]*")
 	}
-	if r.version = strings.TrimPrefix(version, "v"); version == "" {
+	r.version = strings.TrimPrefix(version, "v")
+	if version == "" {
 		r.version = fmt.Sprintf("0.0.0+%s.%.8s", r.time.Format("20060102150405"), commit)
 	}
 	if !regexp.MustCompile(`^[0-9][0-9A-Za-z.+-]*$`).MatchString(r.version) {

@@ -29,7 +29,8 @@ func strike(t *testing.T, s story, f fault) (struck bool) {
 		c := newClient(t, f)
 		c.tell(s)
 		c.audit(s)
-		if _, struck = c.referee.struck(); struck || t.Failed() {
+		_, struck = c.referee.struck()
+		if struck || t.Failed() {
 			break
 		}
 	}
@@ -61,7 +62,8 @@ func TestFaultAtEveryPoint(t *testing.T) {
 			for _, f := range sample(faults, 6) {
 				t.Run(f.String(), func(t *testing.T) {
 					t.Parallel()
-					if tried.Add(1); strike(t, s, f) {
+					tried.Add(1)
+					if strike(t, s, f) {
 						reached.Add(1)
 					}
 				})

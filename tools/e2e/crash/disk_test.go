@@ -104,7 +104,8 @@ func (d *disk) filmNames(dir string) map[string]name {
 		case os.ModeSymlink:
 			e.target, _ = os.Readlink(path)
 		default:
-			if e.inode = d.open(path); e.inode != nil {
+			e.inode = d.open(path)
+			if e.inode != nil {
 				d.filmInode(e.inode, path)
 			}
 		}

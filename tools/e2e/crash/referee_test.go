@@ -114,7 +114,8 @@ func (r *referee) rule(pid int, verb, action, path string) (answer string) {
 	}
 	if r.armed && r.reach(verb, action, path) == r.fault.point {
 		r.victim, _ = proc.Identify(pid)
-		if r.failures = r.fault.calls; r.fault.mishap == kill {
+		r.failures = r.fault.calls
+		if r.fault.mishap == kill {
 			_ = proc.Signal(r.victim, syscall.SIGKILL)
 			harness.Eventually(func() bool { return !proc.Alive(r.victim) })
 			return ""

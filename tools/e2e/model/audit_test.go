@@ -28,7 +28,8 @@ func (m *model) audit() {
 		if slices.ContainsFunc(j.batch, func(other *job) bool { return listed[other] != listed[j] }) {
 			m.fail(j, "its batch was admitted in part")
 		}
-		if m.checkTrace(j); !j.answer.Exists() {
+		m.checkTrace(j)
+		if !j.answer.Exists() {
 			continue
 		}
 		code := j.answer.Get("result.error.code").Str

@@ -161,7 +161,8 @@ func (j *job) request() (line string, args []string) {
 
 func (c client) submit(other *job) {
 	j := c.invent(pick(c, owners()...))
-	if j.removable = c.oneIn(2); other != nil && other.owner == j.owner && c.oneIn(2) {
+	j.removable = c.oneIn(2)
+	if other != nil && other.owner == j.owner && c.oneIn(2) {
 		*pick(c, &j.parent, &j.after) = other
 	}
 	c.admit(j)
@@ -251,7 +252,8 @@ func (c client) cancel(j *job) {
 		if stopped.finished.knownAt(a.began) || waits && c.hasProcesses(stopped) {
 			c.fail(stopped, "cancel answered %s", a.Stdout)
 		}
-		if c.learn(stopped, &stopped.stopped, ""); waits {
+		c.learn(stopped, &stopped.stopped, "")
+		if waits {
 			c.learn(stopped, &stopped.finished, "")
 		}
 	}

@@ -64,7 +64,8 @@ func TestTheNextCommandReplacesAKilledSleeper(t *testing.T) {
 		t.Fatal(err)
 	}
 	replaced := func() bool { return w.Try("queue", "ls").Code == 0 && len(w.Processes()) == 1 }
-	if expectIdle(t, w, 0, "none"); !harness.Eventually(replaced) {
+	expectIdle(t, w, 0, "none")
+	if !harness.Eventually(replaced) {
 		t.Fatal("no sleeper took its place")
 	}
 

@@ -117,7 +117,8 @@ func TestFiftySubmittersWhileSupervisorsAreKilled(t *testing.T) {
 			t.Errorf("%s is %s, and ran in the slots %v: %s", id, status, slots[id], task.Get("[waiting_for,result.error]"))
 		}
 	}
-	if t.Logf("%d tasks, %d supervisors killed, %d tasks lost", len(tasks), kills, lost); lost == 0 || lost > kills {
+	t.Logf("%d tasks, %d supervisors killed, %d tasks lost", len(tasks), kills, lost)
+	if lost == 0 || lost > kills {
 		t.Errorf("%d kills lost %d tasks", kills, lost)
 	}
 }
@@ -169,7 +170,9 @@ func checkTestimony(t *testing.T, jobs map[string]job, text string) (slots map[s
 			if slots[id] != nil {
 				t.Errorf("%s ran twice", id)
 			}
-			if slots[id], order = strings.Split(words[3], ","), append(order, id); len(slots[id]) != jobs[id].weight {
+			slots[id] = strings.Split(words[3], ",")
+			order = append(order, id)
+			if len(slots[id]) != jobs[id].weight {
 				t.Errorf("%s has a weight of %d, and the slots %v", id, jobs[id].weight, slots[id])
 			}
 			continue
@@ -190,7 +193,8 @@ func checkTestimony(t *testing.T, jobs map[string]job, text string) (slots map[s
 func boundExceeded(jobs map[string]job, slots map[string][]string, ids []string) (exceeded string) {
 	use := map[string]int{}
 	take := func(what string, bound int) {
-		if use[what]++; use[what] > bound {
+		use[what]++
+		if use[what] > bound {
 			exceeded = what
 		}
 	}
