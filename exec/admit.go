@@ -12,6 +12,7 @@ import (
 	"tasks/exec/request"
 	"tasks/taskfs"
 	"tasks/taskfs/fault"
+	"tasks/taskfs/ipc"
 	"tasks/taskfs/task"
 	"tasks/taskfs/textutil"
 )
@@ -26,7 +27,7 @@ type admitter struct {
 
 	entrants    []entrant
 	environment int64 // its name, once stored
-	relay       *taskfs.RelayReader
+	relay       *ipc.RelayReader
 }
 
 type entrant struct {
@@ -182,7 +183,7 @@ func (a *admitter) checkParent(parent *task.Record) error {
 	if parent == nil {
 		return nil
 	}
-	result, _ := a.m.root.Result(parent.Key())
+	result, _ := a.m.root.Dir(parent.Key()).Result()
 	switch {
 	case parent.Stop != nil || result != nil && result.Stopped():
 		return fault.Refusedf("the parent task %s is stopping or was stopped", parent.ID).Hintf("--no-parent makes a task that stands alone")

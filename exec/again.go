@@ -33,7 +33,7 @@ func errStillActive(record *task.Record) error {
 func (m *Manager) again(previous *task.Record) *request.Request {
 	r := &request.Request{Spec: previous.Spec, InWorktree: previous.Worktree != nil}
 	if previous.Stdin {
-		r.Input = &request.Input{Open: func() (io.ReadCloser, error) { return m.root.OpenStdin(previous.Key()) }}
+		r.Input = &request.Input{Open: func() (io.ReadCloser, error) { return m.root.Dir(previous.Key()).OpenStdin() }}
 	}
 	return r
 }

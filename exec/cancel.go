@@ -11,6 +11,7 @@ import (
 	"tasks/exec/proc"
 	"tasks/taskfs"
 	"tasks/taskfs/fault"
+	"tasks/taskfs/ipc"
 	"tasks/taskfs/task"
 	"tasks/taskfs/units"
 )
@@ -154,10 +155,10 @@ func (m *Manager) stopUnstored(targets []stopping, order stopOrder) (reached []s
 	// Every note comes before any poke, so that no queued task takes a freed slot.
 	unnoted := make([]error, len(targets))
 	for i, s := range targets {
-		unnoted[i] = m.root.NoteStop(s.record.Key(), s.stop)
+		unnoted[i] = m.root.Dir(s.record.Key()).Runtime().MarkStop(s.stop)
 	}
 	for i, s := range targets {
-		heard := m.root.Poke(s.record.Key(), taskfs.Poke{Stop: &s.stop, KillAt: order.killAt(s.record, proc.Now())})
+		heard := m.root.Dir(s.record.Key()).Runtime().Notify(ipc.Notification{Stop: &s.stop, KillAt: order.killAt(s.record, proc.Now())})
 		// On a disk that is only full, a supervisor stops listening once its processes are gone.
 		if err := unnoted[i]; err != nil && !heard && (s.record.Status == task.Queued || taskfs.IsReadOnly(err)) {
 			missed = errors.Join(missed, fault.Errorf(fault.Storage, "task %s could not be stopped, and is still %s: %w", s.record.ID, s.record.Status, err))
@@ -189,7 +190,7 @@ func (m *Manager) awaitStop(ctx context.Context, record *task.Record, unstored e
 		case !t.Status.Active():
 			failure = t.unstored
 			return true, nil
-		case !m.root.Poke(key, taskfs.Poke{}) && m.cannotStore(key):
+		case !m.root.Dir(key).Runtime().Notify(ipc.Notification{}) && m.cannotStore(key):
 			failure = errors.New("the outcome could not be stored")
 			return true, nil
 		}

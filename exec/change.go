@@ -3,6 +3,7 @@ package exec
 import (
 	"tasks/exec/proc"
 	"tasks/taskfs"
+	"tasks/taskfs/ipc"
 	"tasks/taskfs/task"
 )
 
@@ -18,11 +19,17 @@ type change struct {
 	holdBack bool
 	queues   task.Queues // once read
 
-	launches     []*taskfs.Live
+	launches     []launch
 	moreToLaunch bool
 	watchChanged bool // a task that waits on a time or a process came or went
-	post         *taskfs.Post
+	post         *ipc.LauncherFIFO
 	hooksDue     bool
+}
+
+// launch is a task that needs a supervisor.
+type launch struct {
+	key  task.Key
+	live *ipc.Live
 }
 
 // transact runs decide under the lock, starts whatever may then start, commits, and
@@ -48,8 +55,8 @@ func (m *Manager) commit(decide func(*change) error) (*change, error) {
 		if !c.watchChanged {
 			return nil
 		}
-		if c.WakeSleepers(); c.NeedsSleeper() {
-			c.post, err = c.TakePost(m.here)
+		if c.WakeLaunchers(); c.HasTimers() {
+			c.post, err = c.TakeLauncherFIFO(m.launcherName())
 		}
 		return err
 	})
@@ -80,9 +87,9 @@ func (m *Manager) transactEnding(decide func(*change) error) error {
 // supervisor, a watch with no sleeper and a hook that has not run.
 func (c *change) takeEffect() {
 	m := c.m
-	for _, live := range c.launches {
-		m.warn(m.detach(RoleSupervisor, live.Files(), string(live.Key)))
-		live.Close()
+	for _, l := range c.launches {
+		m.warn(m.detach(RoleSupervisor, l.live.Files(), string(l.key)))
+		l.live.Close()
 	}
 	if c.post != nil {
 		m.warn(m.detach(RoleSleeper, c.post.Files()))

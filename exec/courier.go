@@ -13,7 +13,7 @@ type Courier struct {
 }
 
 // Courier returns the run's courier.
-func (r *Run) Courier() Courier { return Courier{r.m, r.live.Key, r.record.Run.Token} }
+func (r *Run) Courier() Courier { return Courier{r.m, r.key, r.record.Run.Token} }
 
 func (c Courier) transact(decide func(*change, *task.Record) error) error {
 	return c.m.transact(func(tx *change) error {
@@ -27,7 +27,7 @@ func (c Courier) transact(decide func(*change, *task.Record) error) error {
 
 // Tell stores what the worker has said.
 func (c Courier) Tell(news *task.News) error {
-	err := c.transact(func(tx *change, record *task.Record) error { return tx.Tell(record, news, tx.now.Time) })
+	err := c.transact(func(tx *change, record *task.Record) error { return tx.Apply(record, news, tx.now.Time) })
 	_ = c.m.root.Checkpoint()
 	return err
 }
@@ -35,7 +35,7 @@ func (c Courier) Tell(news *task.News) error {
 // Mail returns the undelivered messages, and whether no more can come.
 func (c Courier) Mail() (waiting []taskfs.Message, closed bool) {
 	record, err := c.m.root.Load(c.key) // first: the end of the input is the last message
-	waiting, _ = c.m.root.Waiting(c.key)
+	waiting, _ = c.m.root.Dir(c.key).Inbox().Waiting()
 	return waiting, err == nil && record.Inbox.Closed
 }
 

@@ -98,7 +98,7 @@ func (d *dispatcher) try(key task.Key) bool {
 	}
 	d.noteWatch(record)
 	record.Start(task.Run{Token: fmt.Sprintf("%016x", rand.Uint64()), Space: d.m.here, Grant: grant}, d.now)
-	d.launches = append(d.launches, d.Launch(record))
+	d.launches = append(d.launches, launch{record.Key(), d.Launch(record)})
 	d.err = d.announce(record, task.EventStarted)
 	return true
 }

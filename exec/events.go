@@ -27,7 +27,7 @@ func (m *Manager) Events(ctx context.Context, key task.Key, query EventQuery, vi
 		if err != nil {
 			return false, err
 		}
-		offset, err = m.root.Events(key, offset, func(event Event) error {
+		offset, err = m.root.Dir(key).Events(offset, func(event Event) error {
 			if event.Seq <= query.Since || len(query.Types) > 0 && !slices.Contains(query.Types, event.Type) {
 				return nil
 			}
@@ -59,6 +59,6 @@ func (m *Manager) Emit(eventType string, payload []byte) error {
 		if record.Status != task.Running {
 			return fault.Refusedf("task %s is %s, and takes no more events", record.ID, record.Status)
 		}
-		return c.Tell(record, &news, c.now.Time)
+		return c.Apply(record, &news, c.now.Time)
 	})
 }

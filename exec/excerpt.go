@@ -8,14 +8,14 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"tasks/taskfs"
+	"tasks/taskfs/tasklog"
 	"tasks/taskfs/units"
 )
 
 // Excerpt is a part of a log, chosen but not yet read.
 type Excerpt struct {
 	task     *Task
-	log      *taskfs.Log
+	log      *tasklog.Log
 	query    OutputQuery
 	start    position // where each stream was to be read from, before the bounds applied
 	from, to int64
@@ -30,15 +30,15 @@ type position [2]int64
 var errEnough = errors.New("enough")
 
 // newExcerpt applies a query's bounds to the log from start on.
-func newExcerpt(log *taskfs.Log, query OutputQuery, start position, final bool) (*Excerpt, error) {
+func newExcerpt(log *tasklog.Log, query OutputQuery, start position, final bool) (*Excerpt, error) {
 	e := &Excerpt{log: log, query: query, start: start, to: log.End}
 	switch {
 	case !query.Stderr:
-		e.from = start[taskfs.Stdout]
+		e.from = start[tasklog.Stdout]
 	case !query.Stdout:
-		e.from = start[taskfs.Stderr]
+		e.from = start[tasklog.Stderr]
 	default:
-		e.from = min(start[taskfs.Stdout], start[taskfs.Stderr])
+		e.from = min(start[tasklog.Stdout], start[tasklog.Stderr])
 	}
 	e.from = min(max(e.from, log.Start), e.to)
 	if !final && query.WholeCharacters { // the rest of the last character is still to come
@@ -64,8 +64,8 @@ func newExcerpt(log *taskfs.Log, query OutputQuery, start position, final bool) 
 }
 
 // scan visits the chosen streams' bytes, and the gaps.
-func (e *Excerpt) scan(from, to int64, visit func(taskfs.Chunk) error) error {
-	err := e.log.Scan(from, to, func(chunk taskfs.Chunk) error {
+func (e *Excerpt) scan(from, to int64, visit func(tasklog.Chunk) error) error {
+	err := e.log.Scan(from, to, func(chunk tasklog.Chunk) error {
 		if chunk.Missing > 0 {
 			return visit(chunk)
 		}
@@ -84,7 +84,7 @@ func (e *Excerpt) scan(from, to int64, visit func(taskfs.Chunk) error) error {
 
 func (e *Excerpt) holdsAny(from, to int64) (found bool) {
 	for ; to > from && !found; to = e.log.Before(to) {
-		_ = e.scan(max(e.log.Before(to), from), to, func(chunk taskfs.Chunk) error {
+		_ = e.scan(max(e.log.Before(to), from), to, func(chunk tasklog.Chunk) error {
 			found = found || len(chunk.Data) > 0
 			return nil
 		})
@@ -95,7 +95,7 @@ func (e *Excerpt) holdsAny(from, to int64) (found bool) {
 // keepStart cuts the excerpt after a number of lines or bytes, each of which may be unset.
 func (e *Excerpt) keepStart(lines int, size units.Size) error {
 	end := e.to
-	err := e.scan(e.from, e.to, func(chunk taskfs.Chunk) error {
+	err := e.scan(e.from, e.to, func(chunk tasklog.Chunk) error {
 		for i, c := range chunk.Data {
 			if lines == 0 || size == 0 {
 				end = chunk.Offset + int64(i)
@@ -123,8 +123,8 @@ func (e *Excerpt) keepStart(lines int, size units.Size) error {
 func (e *Excerpt) keepEnd(lines int, size units.Size) error {
 	last := true
 	for to := e.to; to > e.from; to = e.log.Before(to) {
-		var window []taskfs.Chunk
-		err := e.scan(max(e.log.Before(to), e.from), to, func(chunk taskfs.Chunk) error {
+		var window []tasklog.Chunk
+		err := e.scan(max(e.log.Before(to), e.from), to, func(chunk tasklog.Chunk) error {
 			chunk.Data = bytes.Clone(chunk.Data)
 			window = append(window, chunk)
 			return nil
@@ -152,7 +152,7 @@ func (e *Excerpt) keepEnd(lines int, size units.Size) error {
 func (e *Excerpt) character(offset int64) (before, after int64) {
 	from := max(offset-utf8.UTFMax+1, e.from)
 	var near []byte
-	_ = e.log.Scan(from, min(offset+utf8.UTFMax, e.log.End), func(chunk taskfs.Chunk) error {
+	_ = e.log.Scan(from, min(offset+utf8.UTFMax, e.log.End), func(chunk tasklog.Chunk) error {
 		near = append(append(near, chunk.Data...), make([]byte, chunk.Missing)...)
 		return nil
 	})
@@ -191,7 +191,7 @@ func (e *Excerpt) Replaces() bool { return e.from > 0 && e.from == e.log.Start &
 
 // Copy writes the excerpt byte for byte, in constant memory.
 func (e *Excerpt) Copy(out Destination) error {
-	return e.scan(e.from, e.to, func(chunk taskfs.Chunk) (err error) {
+	return e.scan(e.from, e.to, func(chunk tasklog.Chunk) (err error) {
 		if chunk.Missing == 0 {
 			_, err = [...]io.Writer{out.Stdout, out.Stderr}[chunk.Stream].Write(chunk.Data)
 		} else if out.Gap != nil {

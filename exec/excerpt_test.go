@@ -13,8 +13,8 @@ import (
 	"pgregory.net/rapid"
 
 	"tasks/exec/request"
-	"tasks/taskfs"
 	"tasks/taskfs/task"
+	"tasks/taskfs/tasklog"
 	"tasks/taskfs/units"
 )
 
@@ -22,13 +22,13 @@ import (
 type logModel struct {
 	m      *Manager
 	key    task.Key
-	writer *taskfs.LogWriter
+	writer *tasklog.Writer
 	limit  int
 
 	data    []byte
-	streams []taskfs.Stream // of each byte
-	unsent  [2][]byte       // the rest of a character that a write cut
-	taken   [2]int          // how far --new has read each stream
+	streams []tasklog.Stream // of each byte
+	unsent  [2][]byte        // the rest of a character that a write cut
+	taken   [2]int           // how far --new has read each stream
 
 	gapStart, gapEnd int
 }
@@ -66,19 +66,19 @@ func newLogModel(t *rapid.T, m *Manager) *logModel {
 		t.Fatal(err)
 	}
 	record := submission.Admissions[0].record
-	l.key, l.writer = record.Key(), m.root.NewLogWriter(record)
+	l.key, l.writer = record.Key(), m.root.Dir(record.Key()).NewLogWriter(record.MaxOutput)
 	return l
 }
 
 func (l *logModel) write(t *rapid.T) {
-	stream := rapid.SampledFrom([]taskfs.Stream{taskfs.Stdout, taskfs.Stderr}).Draw(t, "stream")
+	stream := rapid.SampledFrom([]tasklog.Stream{tasklog.Stdout, tasklog.Stderr}).Draw(t, "stream")
 	pieces := rapid.SliceOfN(rapid.SampledFrom([]string{"a", "bc", "\n", "\r\n", "é", "€", "𝄞", "\xff"}), 1, 12).Draw(t, "text")
 	times := rapid.SampledFrom([]int{1, 1, 1, 1, 1, 3, 20, 5000}).Draw(t, "times") // past the readers' windows
 	data := slices.Concat(l.unsent[stream], bytes.Repeat([]byte(strings.Join(pieces, "")), times))
 	cut := max(len(data)-rapid.IntRange(0, 3).Draw(t, "held back"), 1)
 	data, l.unsent[stream] = data[:cut], data[cut:]
 	l.writer.Write(stream, data)
-	l.data, l.streams = append(l.data, data...), append(l.streams, slices.Repeat([]taskfs.Stream{stream}, len(data))...)
+	l.data, l.streams = append(l.data, data...), append(l.streams, slices.Repeat([]tasklog.Stream{stream}, len(data))...)
 	l.findGap(t)
 	l.checkCap(t)
 }
@@ -102,7 +102,7 @@ func (l *logModel) findGap(t *rapid.T) {
 }
 
 func (l *logModel) checkCap(t *rapid.T) {
-	segments, _ := filepath.Glob(l.m.root.Dir(l.key) + "/output*.log")
+	segments, _ := filepath.Glob(l.m.root.Dir(l.key).Path() + "/output*.log")
 	onDisk := 0
 	for _, path := range segments {
 		if info, err := os.Stat(path); err == nil {
@@ -243,7 +243,7 @@ func (l *logModel) news(t *rapid.T) {
 	page := l.read(t, query)
 	l.expectPage(t, query, l.taken, page)
 	for stream := range l.taken {
-		if query.wants(taskfs.Stream(stream)) {
+		if query.wants(tasklog.Stream(stream)) {
 			l.taken[stream] = max(l.taken[stream], int(page.NextCursor))
 		}
 	}

@@ -59,11 +59,11 @@ func (m *Manager) nextHook(view *taskfs.View, load loader) *task.Record {
 // startHook returns the function that waits for the command, and logs how it ended.
 func (m *Manager) startHook(record *task.Record, inherited []string, err error) (wait func()) {
 	log := &hookLog{to: io.Discard, room: hookLogBytes}
-	file, logErr := m.root.CreateHookLog(record.Key())
+	file, logErr := m.root.Dir(record.Key()).CreateHookLog()
 	if logErr == nil {
 		log.to = file
 	}
-	result, _ := m.root.Result(record.Key())
+	result, _ := m.root.Dir(record.Key()).Result()
 	document, _ := textutil.JSONLine(m.describe(record, result))
 	shell := textutil.Strings[string](task.ShellCommand(string(record.OnFinish)))
 	cmd := osexec.Command(shell[0], shell[1:]...)

@@ -125,7 +125,7 @@ func (m *Manager) Messages(ref string) (*Messages, error) {
 	if err != nil {
 		return nil, err
 	}
-	messages, err := m.root.Messages(key)
+	messages, err := m.root.Dir(key).Inbox().Messages()
 	return describeMessages(messages), err
 }
 
@@ -145,7 +145,7 @@ func (m *Manager) Receive(ctx context.Context, options ReceiveOptions, deliver f
 		if err != nil {
 			return false, unknownIfGone(key, err)
 		}
-		if record.Inbox.Sent > 0 && m.root.HasMail(key) {
+		if record.Inbox.Sent > 0 && m.root.Dir(key).Inbox().HasMail() {
 			taken, err = m.take(key, options.One)
 		}
 		if done = len(taken) > 0 || !options.Wait || err != nil; !done && !record.Status.Active() {

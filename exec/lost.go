@@ -9,6 +9,7 @@ import (
 	"tasks/taskfs"
 	"tasks/taskfs/fault"
 	"tasks/taskfs/task"
+	"tasks/taskfs/tasklog"
 )
 
 // killPatience is how long a caller waits for killed processes to go. If they stay, so
@@ -17,13 +18,13 @@ const killPatience = 2 * time.Second
 
 // lost reports whether a task is known to have no supervisor.
 func (m *Manager) lost(key task.Key) bool {
-	alive, err := m.root.Alive(key)
+	alive, err := m.root.Dir(key).Runtime().Alive()
 	m.warn(err)
 	return err == nil && !alive
 }
 
 func (m *Manager) family(record *task.Record) *proc.Family {
-	return &proc.Family{Mark: runMark(m.root.Tag(), record), Run: m.root.Launcher(record)}
+	return &proc.Family{Mark: runMark(m.root.Tag(), record), Run: m.root.Dir(record.Key()).Runtime().LaunchedBy(*record.Run)}
 }
 
 // Why a lost task may have to stay as it is.
@@ -55,9 +56,9 @@ func (m *Manager) recoverLost(key task.Key) error {
 		if err != nil || record.Status != task.Running || record.Run.Token != seen.Run.Token {
 			return nil //nolint:nilerr // another caller got here first
 		}
-		if result, _ := m.root.Result(key); result != nil && result.ID == record.ID {
+		if result, _ := m.root.Dir(key).Result(); result != nil && result.ID == record.ID {
 			record.Adopt(result)
-			return c.storeOutcome(record, result)
+			return c.storeOutcome(record, func(_, _ *tasklog.Log) *task.Result { return result })
 		}
 		if m.neverStarted(record) {
 			record.Requeue()
@@ -70,18 +71,18 @@ func (m *Manager) recoverLost(key task.Key) error {
 }
 
 func (m *Manager) neverStarted(record *task.Record) bool {
-	_, _, ended := m.root.NotedExit(record.Key())
-	return record.Stop == nil && !ended && m.root.NeverLaunched(record)
+	_, _, ended := m.root.Dir(record.Key()).Runtime().MarkedExit()
+	return record.Stop == nil && !ended && m.neverLaunched(record)
 }
 
 func (m *Manager) clearRemains(record *task.Record) error {
 	key, space := record.Key(), record.Run.Space
-	if _, _, ended := m.root.NotedExit(key); ended || m.root.NeverLaunched(record) {
+	if _, _, ended := m.root.Dir(key).Runtime().MarkedExit(); ended || m.neverLaunched(record) {
 		return nil
 	}
 	// Another sandbox may have ended, taking its processes along; the host cannot have.
 	if !m.here.Covers(space) {
-		if !space.Sandboxed() || m.root.Witnessed(key) {
+		if !space.Sandboxed() || m.root.Dir(key).Runtime().Witnessed() {
 			return errOutOfSight
 		}
 		return nil
@@ -94,7 +95,7 @@ func (m *Manager) clearRemains(record *task.Record) error {
 
 // lostEnding is how a task ended whose supervisor did not store that.
 func (m *Manager) lostEnding(record *task.Record, now time.Time) (task.Ending, time.Time) {
-	end, at, noted := m.root.NotedExit(record.Key())
+	end, at, noted := m.root.Dir(record.Key()).Runtime().MarkedExit()
 	if !noted {
 		cause := "its supervisor died before it could store an outcome"
 		if space := record.Run.Space; space.Boot != m.here.Boot {
@@ -104,7 +105,7 @@ func (m *Manager) lostEnding(record *task.Record, now time.Time) (task.Ending, t
 		}
 		end, at = task.Endedf(task.CodeWorkerLost, "%s", cause), now
 	}
-	if path := m.root.WorktreePath(record); record.Worktree != nil && m.root.HasWorktree(record) {
+	if path := m.root.Dir(record.HomeKey()).WorktreePath(); record.Worktree != nil && m.root.Dir(record.HomeKey()).HasWorktree() {
 		end.KeptWorktree = path
 	}
 	return end, at
@@ -142,4 +143,9 @@ func (m *Manager) evict(key task.Key) error {
 		}
 		return nil
 	})
+}
+
+// neverLaunched reports whether it is proven that a task's command never started.
+func (m *Manager) neverLaunched(record *task.Record) bool {
+	return record.Run.Space.Boot == m.here.Boot && m.root.Dir(record.Key()).Runtime().Unlaunched()
 }

@@ -6,9 +6,10 @@ import (
 	"time"
 
 	"tasks/exec/proc"
-	"tasks/taskfs"
 	"tasks/taskfs/fault"
+	"tasks/taskfs/ipc"
 	"tasks/taskfs/task"
+	"tasks/taskfs/tasklog"
 )
 
 // observe returns a task as it is, which may be ahead of its record: a loss or a stop is
@@ -30,7 +31,7 @@ func (m *Manager) observe(key task.Key) (*Task, error) {
 	if record.Status.Active() {
 		return m.describe(record, nil), nil
 	}
-	result, err := m.root.Result(key)
+	result, err := m.root.Dir(key).Result()
 	if err == nil && result == nil {
 		if _, err = m.root.Load(key); err == nil {
 			err = fault.Errorf(fault.Storage, "the result of task %s is missing", record.ID).Hintf("try: tasks doctor")
@@ -45,7 +46,7 @@ func (m *Manager) observe(key task.Key) (*Task, error) {
 // behind reports whether more has happened to a task than its record says.
 func (m *Manager) behind(record *task.Record) bool {
 	if record.Status == task.Running {
-		_, _, ended := m.root.NotedExit(record.Key())
+		_, _, ended := m.root.Dir(record.Key()).Runtime().MarkedExit()
 		return ended || m.lost(record.Key())
 	}
 	return record.Status == task.Queued && record.Stop != nil
@@ -80,7 +81,12 @@ func (m *Manager) presume(record *task.Record, cause error) *Task {
 	if record.Status == task.Running {
 		end, at = m.lostEnding(record, at)
 	}
-	t := m.describe(record, m.conclude(record, end, at))
+	output, answer, err := m.root.Dir(record.Key()).Logs()
+	if err != nil {
+		m.warn(err)
+		output, answer = &tasklog.Log{}, &tasklog.Log{}
+	}
+	t := m.describe(record, m.conclude(record, end, at, output, answer))
 	t.unstored = errors.New("the outcome is not stored yet")
 	if cause != nil {
 		t.unstored = fmt.Errorf("%w: %w", t.unstored, cause)
@@ -119,7 +125,7 @@ func (m *Manager) Detail(tasks []*Task) {
 	var o *outlook
 	for i, t := range tasks {
 		if starting(t) {
-			m.root.Poke(t.key(), taskfs.Poke{}) // a supervisor holds them back, in case the command is quick
+			m.root.Dir(t.key()).Runtime().Notify(ipc.Notification{}) // a supervisor holds them back, in case the command is quick
 			soon(startPatience, func() bool {
 				if fresh, err := m.observe(t.key()); err == nil {
 					t, tasks[i] = fresh, fresh

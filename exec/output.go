@@ -12,6 +12,7 @@ import (
 	"tasks/taskfs"
 	"tasks/taskfs/fault"
 	"tasks/taskfs/task"
+	"tasks/taskfs/tasklog"
 	"tasks/taskfs/textutil"
 	"tasks/taskfs/units"
 )
@@ -39,8 +40,8 @@ func NewOutputQuery() OutputQuery {
 
 func (q OutputQuery) paging() bool { return q.New || q.Since != units.Unset }
 
-func (q OutputQuery) wants(stream taskfs.Stream) bool {
-	return stream == taskfs.Stdout && q.Stdout || stream == taskfs.Stderr && q.Stderr
+func (q OutputQuery) wants(stream tasklog.Stream) bool {
+	return stream == tasklog.Stdout && q.Stdout || stream == tasklog.Stderr && q.Stderr
 }
 
 // answer reports whether the query is for an agent's message. Asking for one stream or
@@ -101,11 +102,12 @@ func (m *Manager) Output(key task.Key, query OutputQuery) (*Excerpt, error) {
 }
 
 func (m *Manager) excerpt(t *Task, query OutputQuery, start position) (*Excerpt, error) {
-	open := m.root.Output
+	dir := m.root.Dir(t.key())
+	open := dir.Output
 	if query.answer(t.record) {
-		open = m.root.Answer
+		open = dir.Answer
 	}
-	log, err := open(t.key())
+	log, err := open()
 	if err != nil {
 		return nil, err
 	}
@@ -134,7 +136,7 @@ var errOvertaken = errors.New("another reader moved the cursor")
 
 // takeNew finds the new output without the lock, and takes it only to move the cursors.
 func (m *Manager) takeNew(t *Task, query OutputQuery) (*Excerpt, error) {
-	old, err := m.root.Cursors(t.key())
+	old, err := m.root.Dir(t.key()).Cursors()
 	if err != nil {
 		return nil, err
 	}
@@ -158,7 +160,7 @@ func (m *Manager) takeNew(t *Task, query OutputQuery) (*Excerpt, error) {
 		}
 	}
 	err = m.onKey(t.key(), func(c *change, record *task.Record) error {
-		if current, err := m.root.Cursors(t.key()); err != nil || current != old {
+		if current, err := m.root.Dir(t.key()).Cursors(); err != nil || current != old {
 			return errOvertaken
 		}
 		return c.SetCursors(record, moved)
@@ -249,7 +251,7 @@ func (m *Manager) Patch(key task.Key) (io.ReadCloser, error) {
 	case t.Result == nil:
 		return nil, errStillActive(t.record)
 	}
-	patch, err := os.Open(m.root.PatchPath(key))
+	patch, err := os.Open(m.root.Dir(key).PatchPath())
 	if !errors.Is(err, fs.ErrNotExist) {
 		return patch, err
 	}

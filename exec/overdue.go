@@ -6,7 +6,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"tasks/exec/proc"
-	"tasks/taskfs"
+	"tasks/taskfs/ipc"
 	"tasks/taskfs/task"
 	"tasks/taskfs/units"
 )
@@ -23,7 +23,7 @@ func (m *Manager) enforceDeadline(key task.Key) {
 	}
 	supervisor := m.findSupervisor(record)
 	_ = proc.Signal(supervisor, unix.SIGCONT)
-	m.root.Poke(key, taskfs.Poke{})
+	m.root.Dir(key).Runtime().Notify(ipc.Notification{})
 	if m.resolves(key) || !m.root.Writable() {
 		return
 	}
@@ -48,7 +48,7 @@ func (m *Manager) enforceDeadline(key task.Key) {
 // before it had stored its pid is known by the lock that it holds.
 func (m *Manager) findSupervisor(record *task.Record) task.Process {
 	if record.Run.Supervisor.PID == 0 {
-		return proc.MarkedHolder(m.root.Dir(record.Key()), mark(m.root.Tag(), helperMark))
+		return proc.MarkedHolder(m.root.Dir(record.Key()).Path(), mark(m.root.Tag(), helperMark))
 	}
 	supervisor, _ := proc.Locate(task.Binding{Process: record.Run.Supervisor, Space: record.Run.Space})
 	return supervisor
@@ -60,7 +60,7 @@ func (m *Manager) overdue(key task.Key) *task.Record {
 	if err != nil || record.Status != task.Running || record.Overdue() == 0 || record.Overdue() > proc.Now().Uptime || m.lost(key) {
 		return nil
 	}
-	if _, _, ended := m.root.NotedExit(key); ended {
+	if _, _, ended := m.root.Dir(key).Runtime().MarkedExit(); ended {
 		return nil
 	}
 	return record

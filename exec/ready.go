@@ -12,6 +12,7 @@ import (
 	"tasks/taskfs"
 	"tasks/taskfs/fault"
 	"tasks/taskfs/task"
+	"tasks/taskfs/tasklog"
 )
 
 // Readiness is what shows that a task is up. All that is given must hold.
@@ -87,11 +88,11 @@ func (o *outputMatcher) catchUp(root *taskfs.Root, key task.Key) error {
 	if o.matched {
 		return nil
 	}
-	log, err := root.Output(key)
+	log, err := root.Dir(key).Output()
 	if err != nil {
 		return err
 	}
-	err = log.Scan(o.offset, log.End, func(chunk taskfs.Chunk) error {
+	err = log.Scan(o.offset, log.End, func(chunk tasklog.Chunk) error {
 		if o.window = append(o.window, chunk.Data...); chunk.Missing > 0 || len(o.window) > 4*matchOverlap {
 			return o.search(chunk.Missing > 0)
 		}

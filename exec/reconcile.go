@@ -13,7 +13,7 @@ func (m *Manager) Reconcile() {
 	m.warnUnlessReadOnly(m.root.Recover())
 	view := m.root.View()
 	m.reconcileRunning(view)
-	if sleeperGone := view.NeedsSleeper() && !m.root.HasSleeper(m.here); sleeperGone {
+	if sleeperGone := view.HasTimers() && !m.root.HasLauncher(m.launcherName()); sleeperGone {
 		m.warnUnlessReadOnly(m.transact(func(c *change) error {
 			c.watchChanged = true
 			return c.keepWatch()

@@ -57,7 +57,7 @@ type outage struct {
 // releaseJob ends the job of a lost task whose local processes are gone. While that fails
 // the task stays, unless it has been told to stop: a cluster may be gone for good.
 func (m *Manager) releaseJob(record *task.Record) error {
-	if _, _, ended := m.root.NotedExit(record.Key()); record.Run.Slurm == nil || ended || m.root.NeverLaunched(record) {
+	if _, _, ended := m.root.Dir(record.Key()).Runtime().MarkedExit(); record.Run.Slurm == nil || ended || m.neverLaunched(record) {
 		return nil
 	}
 	m.outage.Lock()

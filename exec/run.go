@@ -8,6 +8,7 @@ import (
 
 	"tasks/exec/proc"
 	"tasks/taskfs"
+	"tasks/taskfs/ipc"
 	"tasks/taskfs/task"
 	"tasks/taskfs/units"
 )
@@ -19,7 +20,8 @@ import (
 type Run struct {
 	m       *Manager
 	rootTag string
-	live    *taskfs.Live
+	key     task.Key
+	live    *ipc.Live
 	record  *task.Record
 
 	inherited func() ([]string, error)
@@ -30,7 +32,7 @@ var errSuperseded = errors.New("the task is no longer this supervisor's")
 
 // Adopt takes over the run whose descriptors this process was started with.
 func Adopt(dir string, key task.Key) (*Run, error) {
-	live := taskfs.AdoptLive(key)
+	live := ipc.InheritLive()
 	m, err := openAsHelper(dir)
 	if err != nil {
 		return nil, err
@@ -46,10 +48,10 @@ func Adopt(dir string, key task.Key) (*Run, error) {
 	return m.newRun(m.root.Tag(), live, record), nil
 }
 
-func (m *Manager) newRun(rootTag string, live *taskfs.Live, record *task.Record) *Run {
+func (m *Manager) newRun(rootTag string, live *ipc.Live, record *task.Record) *Run {
 	record.Run.Supervisor, record.Run.Session = proc.OwnSession()
 	inherited := sync.OnceValues(func() ([]string, error) { return m.root.Environment(record) })
-	return &Run{m: m, rootTag: rootTag, live: live, record: record, inherited: inherited}
+	return &Run{m: m, rootTag: rootTag, key: record.Key(), live: live, record: record, inherited: inherited}
 }
 
 // Record is the task as the supervisor knows it. Change it only through the Run.
@@ -59,7 +61,7 @@ func (r *Run) Record() *task.Record { return r.record }
 func (r *Run) Root() *taskfs.Root { return r.m.root }
 
 // Pokes yields what callers send to the supervisor, until the run is finished.
-func (r *Run) Pokes() iter.Seq[taskfs.Poke] { return r.live.Pokes() }
+func (r *Run) Pokes() iter.Seq[ipc.Notification] { return r.live.Notifications() }
 
 // Family is the task's processes.
 func (r *Run) Family() *proc.Family {
@@ -72,7 +74,7 @@ func (r *Run) Environment(dir string) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	scratch, err := r.m.root.MakeScratch(r.record)
+	scratch, err := r.m.root.Dir(r.record.HomeKey()).MakeScratch()
 	return r.m.environment(r.record, inherited, dir, runVariables(r.rootTag, r.record, scratch)...), err
 }
 
@@ -87,7 +89,7 @@ func current(load loader, key task.Key, token string) (*task.Record, error) {
 
 // load is current, plus what the supervisor knows and may not have stored.
 func (r *Run) load(load loader) (*task.Record, error) {
-	record, err := current(load, r.live.Key, r.record.Run.Token)
+	record, err := current(load, r.key, r.record.Run.Token)
 	if err != nil {
 		return nil, err
 	}
@@ -100,7 +102,7 @@ func (r *Run) load(load loader) (*task.Record, error) {
 }
 
 // Refresh reads what callers have stored, and takes in what a poke carried.
-func (r *Run) Refresh(poke taskfs.Poke) {
+func (r *Run) Refresh(poke ipc.Notification) {
 	if record, err := r.load(r.m.root.Load); err == nil {
 		r.record = record
 	}
@@ -155,7 +157,7 @@ func (r *Run) Stop(origin task.Origin) {
 	})
 	if err != nil {
 		_, _ = r.m.stopUnstored(r.m.reach(r.m.root.View(), r.m.root.Load, []*task.Record{r.record}, order.Stop), order)
-		r.Refresh(taskfs.Poke{Stop: &order.Stop, KillAt: order.killAt(r.record, proc.Now())})
+		r.Refresh(ipc.Notification{Stop: &order.Stop, KillAt: order.killAt(r.record, proc.Now())})
 	}
 }
 
@@ -173,7 +175,7 @@ func (r *Run) EndAttempt(end task.Ending) (retry bool) {
 	if r.record.Attempt > r.record.Retries {
 		return false
 	}
-	end.Report = r.m.root.Report(r.live.Key).Under(end.Report)
+	end.Report = r.m.root.Dir(r.key).Report().Under(end.Report)
 	err := r.update(func(_ *change, record *task.Record) error {
 		if retry = record.MayRetry(end); retry {
 			record.EndAttempt()
@@ -216,8 +218,8 @@ func (r *Run) Finish(end task.Ending, carryOn bool) (next *Run) {
 		if err == nil {
 			r.live.Close()
 			if carryOn && len(c.launches) > 0 {
-				record, _ := c.Load(c.launches[0].Key)
-				next, c.launches = m.newRun(r.rootTag, c.launches[0], record), c.launches[1:]
+				record, _ := c.Load(c.launches[0].key)
+				next, c.launches = m.newRun(r.rootTag, c.launches[0].live, record), c.launches[1:]
 			}
 			c.takeEffect()
 			return next
@@ -227,16 +229,16 @@ func (r *Run) Finish(end task.Ending, carryOn bool) (next *Run) {
 			r.live.Close()
 			return nil
 		}
-		r.live.Deafen()
+		r.live.CloseWake()
 	}
 }
 
 // leaveNotes reports whether readers can now tell how the task ended.
 func (r *Run) leaveNotes(end task.Ending, at time.Time) bool {
-	if stop := r.record.Stop; stop != nil && stop.Unstored && r.m.root.NoteStop(r.live.Key, *stop) != nil {
+	if stop := r.record.Stop; stop != nil && stop.Unstored && r.m.root.Dir(r.key).Runtime().MarkStop(*stop) != nil {
 		return false
 	}
-	return r.m.root.NoteExit(r.live.Key, end, at) == nil
+	return r.m.root.Dir(r.key).Runtime().MarkExit(end, at) == nil
 }
 
 // Tidy does, while nobody waits for the supervisor, what others would have to.

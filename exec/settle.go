@@ -6,6 +6,7 @@ import (
 
 	"tasks/taskfs"
 	"tasks/taskfs/task"
+	"tasks/taskfs/tasklog"
 	"tasks/taskfs/textutil"
 	"tasks/taskfs/units"
 )
@@ -18,14 +19,17 @@ func (c *change) settle(record *task.Record, end task.Ending, at time.Time) erro
 	if record.Status == task.Queued {
 		c.noteWatch(record)
 	}
-	return c.storeOutcome(record, c.m.conclude(record, end, at))
+	return c.storeOutcome(record, func(output, answer *tasklog.Log) *task.Result {
+		return c.m.conclude(record, end, at, output, answer)
+	})
 }
 
-func (c *change) storeOutcome(record *task.Record, result *task.Result) error {
-	c.loosened, c.hooksDue = true, c.hooksDue || record.OnFinishIsDue
-	if err := c.Settle(record, result); err != nil {
+func (c *change) storeOutcome(record *task.Record, complete func(output, answer *tasklog.Log) *task.Result) error {
+	result, err := c.Settle(record, complete)
+	if err != nil {
 		return err
 	}
+	c.loosened, c.hooksDue = true, c.hooksDue || record.OnFinishIsDue
 	if result.Stopped() {
 		stop := task.NewStop(task.OriginTargeted, task.BySystem, c.now.Time) // of a task that was lost
 		if record.Stop != nil {
@@ -59,29 +63,25 @@ func (c *change) tell(dependent *task.Record, id string, status task.Status) err
 }
 
 // conclude makes a record final in memory, and returns its whole result.
-func (m *Manager) conclude(record *task.Record, end task.Ending, at time.Time) *task.Result {
+func (m *Manager) conclude(record *task.Record, end task.Ending, at time.Time, output, answer *tasklog.Log) *task.Result {
 	if record.Status == task.Queued {
 		return record.Settle(end, at)
 	}
-	end.Report = m.root.Report(record.Key()).Under(end.Report)
+	end.Report = m.root.Dir(record.Key()).Report().Under(end.Report)
 	result := record.Settle(end, at)
-	result.UndeliveredMessages = m.root.Unread(record)
-	m.warn(m.preview(record, result))
+	if record.Inbox.Sent > 0 {
+		result.UndeliveredMessages = m.root.Dir(record.Key()).Inbox().Unread()
+	}
+	m.warn(m.preview(record, result, output, answer))
 	return result
 }
 
 // preview puts the end of a task's output in its result. Any task that gave an answer
 // is previewed by that.
-func (m *Manager) preview(record *task.Record, result *task.Result) error {
-	log, err := m.root.Output(record.Key())
-	if err != nil {
-		return err
-	}
+func (m *Manager) preview(record *task.Record, result *task.Result, log, answer *tasklog.Log) error {
 	log.End = max(log.End, result.OutputBytes)
 	result.OutputBytes = log.End
-	if answer, err := m.root.Answer(record.Key()); err != nil {
-		return err
-	} else if record.Agent != nil || answer.End > 0 {
+	if record.Agent != nil || answer.End > 0 {
 		log = answer
 	}
 	query := NewOutputQuery()

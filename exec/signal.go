@@ -6,8 +6,8 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"tasks/taskfs"
 	"tasks/taskfs/fault"
+	"tasks/taskfs/ipc"
 	"tasks/taskfs/task"
 )
 
@@ -24,7 +24,7 @@ func (m *Manager) Signal(ctx context.Context, ref string, sig unix.Signal) (*Tas
 		return nil, fault.Refusedf("task %s has no process to signal: it waits for %s", t.ID, t.WaitingFor)
 	}
 	key := t.key()
-	if t.Status != task.Running || !m.root.Poke(key, taskfs.Poke{Signal: int(sig)}) {
+	if t.Status != task.Running || !m.root.Dir(key).Runtime().Notify(ipc.Notification{Signal: int(sig)}) {
 		if t, err = m.observe(key); err != nil {
 			return nil, err
 		}

@@ -3,26 +3,28 @@ package exec
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"time"
 
 	"tasks/exec/proc"
 	"tasks/taskfs"
+	"tasks/taskfs/ipc"
 	"tasks/taskfs/task"
 )
 
 // Sleep is the whole life of a sleeper: it acts when the next alarm is due or a bound
 // process ends, and exits when no queued task waits on either.
 func Sleep(dir string) error {
-	post := taskfs.AdoptPost()
+	post := ipc.InheritLauncherFIFO()
 	m, err := openAsHelper(dir)
 	if err != nil {
 		return err
 	}
 	pokes := make(chan struct{}, 1)
 	go func() {
-		for range post.Pokes() {
-			nudge(pokes)
+		for range post.Notifications() {
+			ipc.Nudge(pokes)
 		}
 	}()
 	var retry Backoff
@@ -35,23 +37,16 @@ func Sleep(dir string) error {
 			}
 			c.watchChanged = false // it is this sleeper that would be told
 			if next = c.watchList(); next.empty() {
-				c.Vacate(m.here)
+				c.ReleaseLauncherFIFO(m.launcherName())
 			}
 			return nil
 		})
-		if errors.Is(err, taskfs.ErrNoRoot) || err == nil && next.empty() || !m.root.HasSleeper(m.here) {
+		if errors.Is(err, taskfs.ErrNoRoot) || err == nil && next.empty() || !m.root.HasLauncher(m.launcherName()) {
 			return err
 		} else if err != nil {
 			next = watchList{alarm: time.Now().Add(retry.Next())}
 		}
 		next.await(pokes)
-	}
-}
-
-func nudge(signal chan<- struct{}) {
-	select {
-	case signal <- struct{}{}:
-	default:
 	}
 }
 
@@ -141,3 +136,5 @@ func (w watchList) await(pokes <-chan struct{}) {
 	case <-pokes:
 	}
 }
+
+func (m *Manager) launcherName() string { return fmt.Sprint(m.here.Namespace) }

@@ -46,7 +46,7 @@ func (m *Manager) stoppable(record *task.Record) bool {
 	if record.Status != task.Running {
 		return record.Status.Active()
 	}
-	_, _, ended := m.root.NotedExit(record.Key())
+	_, _, ended := m.root.Dir(record.Key()).Runtime().MarkedExit()
 	return !ended
 }
 

@@ -8,6 +8,7 @@ import (
 	"tasks/exec/request"
 	"tasks/taskfs"
 	"tasks/taskfs/fault"
+	"tasks/taskfs/ipc"
 	"tasks/taskfs/task"
 )
 
@@ -35,7 +36,7 @@ type Intent struct {
 // Submission is what Submit made.
 type Submission struct {
 	Admissions []Admission
-	relay      *taskfs.RelayReader
+	relay      *ipc.RelayReader
 }
 
 // Tasks lists the tasks, or only those that were not there before.
@@ -105,7 +106,7 @@ func (m *Manager) taken(id string) bool {
 // went on to wait would take its tasks for removed.
 func (m *Manager) publish(entrants []entrant) error {
 	for _, e := range entrants {
-		if !m.root.Published(e.record.Key()) {
+		if !m.root.Dir(e.record.Key()).Published() {
 			return m.transact(func(*change) error { return nil })
 		}
 	}

@@ -60,7 +60,7 @@ func (m *Manager) describe(r *task.Record, result *task.Result) *Task {
 		Status: r.Status, Queue: r.Queue, Priority: r.Priority, Weight: r.Weight,
 		Parent: r.Parent, Depth: r.Depth, ResumedFrom: r.ResumedFrom, Attempt: r.Attempt,
 		CreatedAt: r.CreatedAt, StartedAt: r.StartedAt, DeadlineAt: r.DeadlineAt, FinishedAt: r.FinishedAt,
-		Progress: r.Worker.Progress, Dir: m.root.Dir(r.Key()), Result: result, record: r, recordKey: r.Key(),
+		Progress: r.Worker.Progress, Dir: m.root.Dir(r.Key()).Path(), Result: result, record: r, recordKey: r.Key(),
 	}
 	maps.Copy(t.Meta, r.Meta)
 	if r.Agent != nil {

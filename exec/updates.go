@@ -118,7 +118,7 @@ func (m *Manager) Updates(ctx context.Context, options UpdateOptions, report fun
 func (m *Manager) reserveUpdate(key task.Key, peek bool) (t *Task, release func()) {
 	release, ok := func() {}, true
 	if !peek {
-		release, ok = m.root.Reserve(key)
+		release, ok = m.root.Dir(key).Reserve()
 	}
 	if !ok {
 		return nil, nil

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"tasks/taskfs/disk"
 	"tasks/taskfs/task"
 )
 
@@ -95,7 +96,7 @@ func (c *checker) checkTask(key task.Key, record *task.Record, err error) {
 
 func (c *checker) checkActive(record *task.Record) {
 	key := record.Key()
-	if exists(c.root.abs(taskFile(key, resultFile))) {
+	if disk.Exists(c.root.abs(taskFile(key, resultFile))) {
 		c.report(taskFile(key, resultFile), c.root.setAside(taskFile(key, resultFile)), "a %s task has a result", record.Status)
 	}
 	if record.Name != "" {
@@ -105,7 +106,7 @@ func (c *checker) checkActive(record *task.Record) {
 		}
 		c.names[name] = key
 	}
-	if _, err := c.root.Cursors(key); err != nil {
+	if _, err := c.root.Dir(key).Cursors(); err != nil {
 		c.report(taskFile(key, cursorFile), c.root.setAside(taskFile(key, cursorFile)), "%v", err)
 	}
 }
@@ -113,7 +114,7 @@ func (c *checker) checkActive(record *task.Record) {
 func (c *checker) checkFinished(record *task.Record) {
 	key := record.Key()
 	restore := func() error { return c.root.restoreResult(record) }
-	switch result, err := c.root.Result(key); {
+	switch result, err := c.root.Dir(key).Result(); {
 	case err != nil:
 		c.report(taskFile(key, resultFile), restore, "%v", err)
 	case result == nil:
@@ -123,7 +124,7 @@ func (c *checker) checkFinished(record *task.Record) {
 	case record.Stop == nil && result.ShutdownOrigin != "", record.Stop != nil && record.Stop.Origin != result.ShutdownOrigin:
 		c.report(taskFile(key, resultFile), restore, "the result's origin is not that of the record's stop")
 	}
-	if inbox := taskFile(key, inboxDir); exists(c.root.abs(inbox)) {
+	if inbox := taskFile(key, inboxDir); disk.Exists(c.root.abs(inbox)) {
 		c.report(inbox, c.root.setAside(inbox), "a finished task has an inbox")
 	}
 }
@@ -133,7 +134,7 @@ func (c *checker) checkEvents(record *task.Record) {
 	var last StoredEvent
 	var whole int64
 	settled, ordered := 0, true
-	_, err := c.root.Events(record.Key(), 0, func(event StoredEvent) error {
+	_, err := c.root.Dir(record.Key()).Events(0, func(event StoredEvent) error {
 		ordered = ordered && event.Seq > last.Seq
 		if event.Type == task.EventSettled {
 			settled++
@@ -142,7 +143,7 @@ func (c *checker) checkEvents(record *task.Record) {
 		return nil
 	})
 	mend := func() error { return c.root.mendEvents(record) }
-	switch size, _ := fileSize(c.root.abs(path)); {
+	switch size, _ := disk.Size(c.root.abs(path)); {
 	case err != nil:
 		c.report(path, nil, "%v", err)
 	case size != whole || !ordered:
@@ -192,8 +193,8 @@ func (c *checker) checkGrants() {
 func (c *checker) checkIndex(want *index) error {
 	have := newIndex(c.root)
 	err := filepath.WalkDir(c.root.abs(indexDir), func(path string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.IsDir() || strings.HasSuffix(path, stagedSuffix) {
-			return ignoreMissing(err)
+		if err != nil || entry.IsDir() || strings.HasSuffix(path, disk.StagedSuffix) {
+			return disk.IgnoreMissing(err)
 		}
 		// Asking for it makes sure that it is compared below.
 		if set, name := filepath.Split(strings.TrimPrefix(path, c.root.abs(indexDir)+"/")); set == "count/" {
@@ -221,7 +222,7 @@ func (c *checker) checkIndex(want *index) error {
 }
 
 func (c *checker) checkEnvironments(want *index) error {
-	names, err := readNames(c.root.abs(envDir))
+	names, err := disk.ReadNames(c.root.abs(envDir))
 	for _, name := range names {
 		if path := envDir + "/" + name; want.counter(envCounter+name).value == 0 {
 			c.report(path, c.root.setAside(path), "an environment that no task needs")

@@ -4,6 +4,8 @@ import (
 	"slices"
 
 	"golang.org/x/sys/unix"
+
+	"tasks/taskfs/disk"
 )
 
 // A checkpoint syncs the whole file system, which can be slow. Supervisors take
@@ -69,7 +71,7 @@ func (r *Root) conclude(j *journal, e *entry) error {
 
 // checkpoint makes the files durable by themselves, and empties the journal.
 func (r *Root) checkpoint(j *journal) error {
-	if err := syncEverything(r.path); err != nil {
+	if err := disk.SyncAll(r.path); err != nil {
 		return err
 	}
 	return j.reset(r.host.Boot)
@@ -93,14 +95,14 @@ func (r *Root) Checkpoint() error {
 }
 
 // Flush does most of a checkpoint's waiting ahead of it, where that holds nobody up.
-func (r *Root) Flush() error { return syncEverything(r.path) }
+func (r *Root) Flush() error { return disk.SyncAll(r.path) }
 
 func (r *Root) peekJournal(test func(*journal) bool) bool {
 	j, err := openJournal(r.abs(journalFile), unix.O_RDONLY)
 	if err != nil {
 		return false
 	}
-	defer j.close()
+	defer j.Close()
 	return j.generation != 0 && test(j)
 }
 
@@ -114,7 +116,7 @@ func (r *Root) exclusively(work func(*journal) error) error {
 		if err != nil {
 			return err
 		}
-		defer j.close()
+		defer j.Close()
 		indexLost := r.indexLost()
 		if err := r.recover(j); err != nil {
 			return err
@@ -132,7 +134,7 @@ func (r *Root) exclusively(work func(*journal) error) error {
 // a transaction that is merely in progress.
 func (r *Root) Recover() error {
 	needed := r.indexLost() || r.peekJournal(func(j *journal) bool {
-		return j.boot != r.host.Boot || j.begun(j.end) && !isLocked(r.abs(lockFile))
+		return j.boot != r.host.Boot || j.begun(j.end) && !disk.IsLocked(r.abs(lockFile))
 	})
 	if !needed {
 		return nil
@@ -144,8 +146,8 @@ func (r *Root) recover(j *journal) error {
 	switch {
 	case j.generation == 0:
 		return inOrder(
-			func() error { return makeDir(r.abs(envDir)) },
-			func() error { return syncDir(r.path) },
+			func() error { return disk.MakeDir(r.abs(envDir)) },
+			func() error { return disk.SyncDir(r.path) },
 			func() error { return j.reset(r.host.Boot) },
 		)
 	case j.boot != r.host.Boot:
@@ -165,7 +167,7 @@ func (r *Root) recover(j *journal) error {
 		}
 		return j.abandon()
 	}
-	if err := j.sync(); err != nil { // its writer may have died before syncing
+	if err := j.Sync(); err != nil { // its writer may have died before syncing
 		return err
 	}
 	if err := each(e.ops, r.redo); err != nil {

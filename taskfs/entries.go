@@ -14,6 +14,7 @@ import (
 type entries struct {
 	members  []member
 	counters []string
+	claim    string // of a running task, as its line spells it
 }
 
 type member struct{ set, page, line string }
@@ -138,7 +139,9 @@ func entriesOf(r *task.Record) (e entries) {
 		join(true, Needing(r.Sibling(id)))
 	}
 	if r.Status == task.Running {
-		e.members = append(e.members, member{runningSet, runningPage, line + " " + formatRunning(r)})
+		e.claim = formatClaim(r.Claim())
+		overdue := strconv.FormatInt(int64(r.Overdue()), 10)
+		e.members = append(e.members, member{runningSet, runningPage, line + " " + r.Run.Token + " " + overdue + " " + e.claim})
 		return e
 	}
 	e.counters = append(e.counters, queuedCounter, queueCounter(r.Queue))
@@ -169,7 +172,7 @@ func readyPage(r *task.Record, page string) string {
 
 const riderLane = "r"
 
-// Running is a line of the running set.
+// Running is a line of the running set: SEQ KEY TOKEN OVERDUE, and then the claim.
 type Running struct {
 	task.Claim
 	Overdue task.Uptime
@@ -177,9 +180,9 @@ type Running struct {
 	line    string
 }
 
-// formatRunning is TOKEN OVERDUE PRIORITY QUEUE SLOTS RIDES-ON LEASES LEASES-EXPIRE.
-func formatRunning(r *task.Record) string {
-	claim, expiry := r.Claim(), ""
+// formatClaim is PRIORITY QUEUE SLOTS RIDES-ON LEASES LEASES-EXPIRE.
+func formatClaim(claim task.Claim) string {
+	expiry := ""
 	slots := make([]string, len(claim.Slots))
 	for i, slot := range claim.Slots {
 		slots[i] = strconv.Itoa(slot)
@@ -188,7 +191,7 @@ func formatRunning(r *task.Record) string {
 		expiry = strconv.FormatInt(claim.LeasesExpire.UnixMicro(), 10)
 	}
 	return strings.Join([]string{
-		r.Run.Token, strconv.FormatInt(int64(r.Overdue()), 10), strconv.Itoa(claim.Priority), claim.Queue,
+		strconv.Itoa(claim.Priority), claim.Queue,
 		strings.Join(slots, ","), string(claim.RidesOn), strings.Join(claim.Leases, ","), expiry,
 	}, " ")
 }

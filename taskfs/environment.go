@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"tasks/taskfs/disk"
 	"tasks/taskfs/task"
 )
 
@@ -37,7 +38,9 @@ func (tx *Tx) StoreEnvironment(env []string) int64 {
 }
 
 func (r *Root) writeEnvironment(name int64, env []string, durable bool) error {
-	err := r.inDir(envFile(name), func(path string) error { return writeFile(path, []byte(strings.Join(env, "\x00")+"\x00\x00"), false) })
+	err := r.inDir(envFile(name), func(path string) error {
+		return disk.WriteFile(path, []byte(strings.Join(env, "\x00")+"\x00\x00"), false)
+	})
 	if err != nil || !durable {
 		return err
 	}
@@ -45,20 +48,20 @@ func (r *Root) writeEnvironment(name int64, env []string, durable bool) error {
 }
 
 func (r *Root) syncEnvironment(name int64) error {
-	if err := withFile(r.abs(envFile(name)), unix.O_WRONLY, file.sync); err != nil {
+	if err := disk.With(r.abs(envFile(name)), unix.O_WRONLY, disk.File.Sync); err != nil {
 		return err
 	}
-	return syncDir(r.abs(envDir))
+	return disk.SyncDir(r.abs(envDir))
 }
 
 // KeepEnvironment is for a task that goes back to its queue, and so may outlive a power cut after all.
 func (tx *Tx) KeepEnvironment(record *task.Record) {
-	tx.alongside = append(tx.alongside, func() error { return ignoreMissing(tx.root.syncEnvironment(record.Caller.Environment)) })
+	tx.alongside = append(tx.alongside, func() error { return disk.IgnoreMissing(tx.root.syncEnvironment(record.Caller.Environment)) })
 }
 
 // Environment reads the variables that a task inherited.
 func (r *Root) Environment(record *task.Record) ([]string, error) {
-	data, err := readFile(r.abs(envFile(record.Caller.Environment)))
+	data, err := disk.ReadFile(r.abs(envFile(record.Caller.Environment)))
 	text, whole := strings.CutSuffix(string(data), "\x00\x00")
 	if err == nil && !whole {
 		err = errors.New("its file is cut short")
@@ -83,5 +86,5 @@ func (r *Root) sweepEnvironments() error {
 			return err
 		}
 	}
-	return remove(r.abs(envFile(next)))
+	return disk.Remove(r.abs(envFile(next)))
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/tidwall/gjson"
 	"golang.org/x/sys/unix"
 
+	"tasks/taskfs/disk"
 	"tasks/taskfs/task"
 )
 
@@ -27,8 +28,8 @@ const envelopeHead = 2048
 
 func openEventLog(path string) (*eventLog, error) {
 	log := &eventLog{}
-	err := withFile(path, unix.O_RDONLY, func(f file) (err error) {
-		if log.size, err = f.size(); err != nil {
+	err := disk.With(path, unix.O_RDONLY, func(f disk.File) (err error) {
+		if log.size, err = f.Size(); err != nil {
 			return err
 		}
 		buf := make([]byte, 4096)
@@ -36,27 +37,27 @@ func openEventLog(path string) (*eventLog, error) {
 			if end, err = lineStart(f, end, buf); err != nil {
 				return err
 			}
-			head, err := f.readAt(buf[:envelopeHead], end)
+			head, err := f.ReadAt(buf[:envelopeHead], end)
 			if err != nil {
 				return err
 			}
 			head, _, _ = bytes.Cut(head, []byte("\n"))
 			log.seq = gjson.GetBytes(head, "seq").Int()
 		}
-		last, err := f.readAt(buf[:1], max(log.size-1, 0))
+		last, err := f.ReadAt(buf[:1], max(log.size-1, 0))
 		if len(last) == 1 && last[0] != '\n' {
 			log.added = []byte("\n")
 		}
 		return err
 	})
-	return log, ignoreMissing(err)
+	return log, disk.IgnoreMissing(err)
 }
 
 // lineStart finds the start of the line that ends at end.
-func lineStart(f file, end int64, buf []byte) (int64, error) {
+func lineStart(f disk.File, end int64, buf []byte) (int64, error) {
 	for end--; end > 0; {
 		from := max(end-int64(len(buf)), 0)
-		block, err := f.readAt(buf[:end-from], from)
+		block, err := f.ReadAt(buf[:end-from], from)
 		if i := bytes.LastIndexByte(block, '\n'); i >= 0 || err != nil {
 			return from + int64(i) + 1, err
 		}
@@ -83,10 +84,10 @@ type StoredEvent struct {
 
 // Events passes visit each whole event from a byte offset on, and returns the offset
 // to go on from. It skips lines that are damaged.
-func (r *Root) Events(key task.Key, offset int64, visit func(StoredEvent) error) (int64, error) {
-	f, err := os.Open(r.abs(taskFile(key, eventsFile)))
+func (d Dir) Events(offset int64, visit func(StoredEvent) error) (int64, error) {
+	f, err := os.Open(d.file(eventsFile))
 	if err != nil {
-		return offset, ignoreMissing(err)
+		return offset, disk.IgnoreMissing(err)
 	}
 	defer f.Close()
 	lines := bufio.NewReader(io.NewSectionReader(f, offset, 1<<62))
@@ -108,8 +109,8 @@ func (r *Root) Events(key task.Key, offset int64, visit func(StoredEvent) error)
 }
 
 // LastEventAt is when an event was last added to a task's log.
-func (r *Root) LastEventAt(key task.Key) time.Time {
-	info, err := os.Stat(r.abs(taskFile(key, eventsFile)))
+func (d Dir) LastEventAt() time.Time {
+	info, err := os.Stat(d.file(eventsFile))
 	if err != nil {
 		return time.Time{}
 	}

@@ -9,9 +9,13 @@ import (
 	"strings"
 	"time"
 
+	"tasks/taskfs/disk"
 	"tasks/taskfs/task"
 	"tasks/taskfs/textutil"
 )
+
+// Inbox is the messages that were sent to one task.
+type Inbox struct{ dir Dir }
 
 // Message is one file of an inbox. It waits in inbox/, and moves to inbox/delivered/,
 // or to inbox/unreadable/ if it cannot be decoded.
@@ -35,9 +39,9 @@ func messageFile(key task.Key, dir string, seq int) string {
 	return taskFile(key, fmt.Sprintf("%s/%06d.json", dir, seq))
 }
 
-// messages reads one directory of an inbox, oldest first, and lists the undecodable.
-func (r *Root) messages(key task.Key, dir string) (messages []Message, unreadable []string, err error) {
-	names, err := readNames(r.abs(taskFile(key, dir)))
+// read decodes one directory of an inbox, oldest first, and lists the undecodable.
+func (in Inbox) read(dir string) (messages []Message, unreadable []string, err error) {
+	names, err := disk.ReadNames(in.dir.file(dir))
 	if err != nil {
 		return nil, nil, err
 	}
@@ -47,7 +51,7 @@ func (r *Root) messages(key task.Key, dir string) (messages []Message, unreadabl
 			continue
 		}
 		var message Message
-		found, err := readJSON(r.abs(taskFile(key, dir+"/"+name)), &message)
+		found, err := readJSON(in.dir.file(dir+"/"+name), &message)
 		seq, _ := strconv.Atoi(number)
 		switch {
 		case errors.Is(err, ErrDamaged), found && (seq == 0 || message.Seq != seq):
@@ -63,18 +67,18 @@ func (r *Root) messages(key task.Key, dir string) (messages []Message, unreadabl
 }
 
 // Waiting lists a task's undelivered messages, oldest first.
-func (r *Root) Waiting(key task.Key) ([]Message, error) {
-	messages, _, err := r.messages(key, inboxDir)
+func (in Inbox) Waiting() ([]Message, error) {
+	messages, _, err := in.read(inboxDir)
 	return messages, err
 }
 
 // Messages lists the delivered messages too.
-func (r *Root) Messages(key task.Key) ([]Message, error) {
-	waiting, err := r.Waiting(key) // first, so that one on the move is not missed
+func (in Inbox) Messages() ([]Message, error) {
+	waiting, err := in.Waiting() // first, so that one on the move is not missed
 	if err != nil {
 		return nil, err
 	}
-	all, _, err := r.messages(key, deliveredDir)
+	all, _, err := in.read(deliveredDir)
 	for _, message := range waiting {
 		if len(all) == 0 || message.Seq > all[len(all)-1].Seq {
 			all = append(all, message)
@@ -83,14 +87,13 @@ func (r *Root) Messages(key task.Key) ([]Message, error) {
 	return all, err
 }
 
-// Unread counts the messages that were sent to a task and never delivered.
-func (r *Root) Unread(record *task.Record) int {
-	if record.Inbox.Sent == 0 {
-		return 0
-	}
-	waiting, unreadable, _ := r.messages(record.Key(), inboxDir)
-	setAside, _ := readNames(r.abs(taskFile(record.Key(), unreadableDir)))
-	return len(slices.DeleteFunc(waiting, func(m Message) bool { return m.EOF })) + len(unreadable) + len(setAside)
+// Unread counts the messages that were sent and never delivered. The count is only a remark
+// in a result, so what cannot be listed is left out of it.
+func (in Inbox) Unread() int {
+	waiting, unreadable, _ := in.read(inboxDir)
+	setAside, _ := disk.ReadNames(in.dir.file(unreadableDir))
+	waiting = slices.DeleteFunc(waiting, func(m Message) bool { return m.EOF })
+	return len(waiting) + len(unreadable) + len(setAside)
 }
 
 // Send puts a message in a task's inbox, and gives it its Seq.
@@ -126,12 +129,12 @@ func (tx *Tx) Undeliver(record *task.Record, message Message) error {
 	return err
 }
 
-// Waiting is Root.Waiting, and sets aside what cannot be decoded.
+// Waiting is Inbox.Waiting, and sets aside what cannot be decoded.
 func (tx *Tx) Waiting(key task.Key) ([]Message, error) {
-	messages, unreadable, err := tx.root.messages(key, inboxDir)
+	messages, unreadable, err := tx.root.Dir(key).Inbox().read(inboxDir)
 	for _, name := range unreadable {
 		path := taskFile(key, inboxDir+"/"+name)
-		if data, err := readFile(tx.root.abs(path)); err == nil {
+		if data, err := disk.ReadFile(tx.root.abs(path)); err == nil {
 			tx.put(taskFile(key, unreadableDir+"/"+name), data)
 			tx.remove(path)
 		}
@@ -140,7 +143,7 @@ func (tx *Tx) Waiting(key task.Key) ([]Message, error) {
 }
 
 // HasMail reports whether any file waits in a task's inbox, readable or not.
-func (r *Root) HasMail(key task.Key) bool {
-	names, err := readNames(r.abs(taskFile(key, inboxDir)))
+func (in Inbox) HasMail() bool {
+	names, err := disk.ReadNames(in.dir.file(inboxDir))
 	return err != nil || slices.ContainsFunc(names, func(name string) bool { return strings.HasSuffix(name, ".json") })
 }

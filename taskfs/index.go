@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 
+	"tasks/taskfs/disk"
 	"tasks/taskfs/task"
 )
 
@@ -58,7 +59,7 @@ func (x *index) read(path string) ([]byte, bool) {
 	if x.blank {
 		return nil, false
 	}
-	data, err := readFile(x.root.abs(path))
+	data, err := disk.ReadFile(x.root.abs(path))
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		x.fail(err)
 	}
@@ -88,7 +89,7 @@ func (x *index) page(set, name string) *page {
 
 // pages lists the names of a set's pages, sorted.
 func (x *index) pages(set string) []string {
-	names, err := readNames(x.root.abs(indexDir + "/" + set))
+	names, err := disk.ReadNames(x.root.abs(indexDir + "/" + set))
 	x.fail(err)
 	for name, p := range x.sets[set] {
 		if len(p.data) > p.stored {
@@ -101,7 +102,7 @@ func (x *index) pages(set string) []string {
 
 // subsets lists the sets of one kind, sorted.
 func (x *index) subsets(kind string) []string {
-	names, err := readNames(x.root.abs(indexDir + "/" + kind))
+	names, err := disk.ReadNames(x.root.abs(indexDir + "/" + kind))
 	x.fail(err)
 	for set := range x.sets {
 		if name, ok := strings.CutPrefix(set, kind+"/"); ok {

@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 
 	"golang.org/x/sys/unix"
+
+	"tasks/taskfs/disk"
 )
 
 // The journal is a header and a run of entries, little-endian:
@@ -30,7 +32,7 @@ const (
 )
 
 type journal struct {
-	file
+	disk.File
 	generation uint64
 	end        int64
 	boot       string
@@ -46,14 +48,14 @@ var le = binary.LittleEndian
 
 // openJournal reads the header. A journal that has none has generation 0.
 func openJournal(path string, flags int) (*journal, error) {
-	f, err := openFile(path, flags)
+	f, err := disk.Open(path, flags)
 	if err != nil {
 		return nil, err
 	}
-	j := &journal{file: f}
-	header, err := f.readAt(make([]byte, headerSize), 0)
+	j := &journal{File: f}
+	header, err := f.ReadAt(make([]byte, headerSize), 0)
 	if err != nil {
-		f.close()
+		f.Close()
 		return nil, err
 	}
 	if len(header) == headerSize && int64(le.Uint64(header[8:])) >= headerSize {
@@ -84,16 +86,16 @@ func (j *journal) reset(boot string) error {
 	j.generation, j.end, j.boot = rand.Uint64()|1, headerSize, boot
 	// The header is synced first, or a power cut could leave half the old entries in force.
 	return inOrder(
-		func() error { return j.write(j.header(), 0) },
-		j.sync,
-		func() error { return j.truncate(journalStep) },
-		func() error { return j.write(make([]byte, journalStep-headerSize), headerSize) },
+		func() error { return j.Write(j.header(), 0) },
+		j.Sync,
+		func() error { return j.Truncate(journalStep) },
+		func() error { return j.Write(make([]byte, journalStep-headerSize), headerSize) },
 	)
 }
 
 // begun reports whether an entry, whole or torn, starts at offset.
 func (j *journal) begun(offset int64) bool {
-	start, _ := j.readAt(make([]byte, 8), offset)
+	start, _ := j.ReadAt(make([]byte, 8), offset)
 	return len(start) == 8 && le.Uint64(start) == j.generation
 }
 
@@ -115,40 +117,40 @@ func (j *journal) begin(ops []op) (int64, error) {
 	if next := j.end + int64(size); next/journalStep > (j.end-1)/journalStep {
 		buf = append(buf, make([]byte, journalStep-next%journalStep)...)
 	}
-	return int64(size), j.write(buf, j.end)
+	return int64(size), j.Write(buf, j.end)
 }
 
 // commit makes the entry at the end durable.
 func (j *journal) commit() error {
-	if err := j.write([]byte{1}, j.end+entryHeaderSize-1); err != nil {
+	if err := j.Write([]byte{1}, j.end+entryHeaderSize-1); err != nil {
 		return err
 	}
-	return j.sync()
+	return j.Sync()
 }
 
 // uncommit takes back a commit whose sync failed.
-func (j *journal) uncommit() error { return j.write([]byte{0}, j.end+entryHeaderSize-1) }
+func (j *journal) uncommit() error { return j.Write([]byte{0}, j.end+entryHeaderSize-1) }
 
 // abandon erases the entry at the end.
-func (j *journal) abandon() error { return j.write(make([]byte, 8), j.end) }
+func (j *journal) abandon() error { return j.Write(make([]byte, 8), j.end) }
 
 // done moves the end past its entry.
 func (j *journal) done(size int64) error {
 	j.end += size
-	return j.write(j.header(), 0)
+	return j.Write(j.header(), 0)
 }
 
 // entryAt returns nil unless a whole entry starts at offset.
 func (j *journal) entryAt(offset int64) (*entry, error) {
-	header, err := j.readAt(make([]byte, entryHeaderSize), offset)
+	header, err := j.ReadAt(make([]byte, entryHeaderSize), offset)
 	if err != nil || len(header) < entryHeaderSize || le.Uint64(header) != j.generation {
 		return nil, err
 	}
 	length := le.Uint64(header[8:])
-	if size, err := j.size(); err != nil || length > uint64(size) {
+	if size, err := j.Size(); err != nil || length > uint64(size) {
 		return nil, err
 	}
-	body, err := j.readAt(make([]byte, length), offset+entryHeaderSize)
+	body, err := j.ReadAt(make([]byte, length), offset+entryHeaderSize)
 	if err != nil || crc32.ChecksumIEEE(body) != le.Uint32(header[16:]) {
 		return nil, err
 	}

@@ -8,17 +8,17 @@ import (
 
 // The names in a root.
 const (
-	formatFile  = "format.json"
-	lockFile    = "lock"
-	journalFile = "journal"
-	configFile  = "config.json"
-	queuesFile  = "queues.json"
-	tasksDir    = "tasks"
-	envDir      = "env"
-	indexDir    = "index"
-	tmpDir      = "tmp"
-	sleepersDir = "sleepers"
-	damagedDir  = "damaged"
+	formatFile   = "format.json"
+	lockFile     = "lock"
+	journalFile  = "journal"
+	configFile   = "config.json"
+	queuesFile   = "queues.json"
+	tasksDir     = "tasks"
+	envDir       = "env"
+	indexDir     = "index"
+	tmpDir       = "tmp"
+	launchersDir = "sleepers"
+	damagedDir   = "damaged"
 )
 
 // The names in a task's directory.
@@ -39,12 +39,9 @@ const (
 	witnessFIFO    = "stdout"
 	unlaunchedMark = "unlaunched"
 	launchedPrefix = "launched."
-	stopNote       = "unstored-stop"
-	exitNote       = "unstored-exit"
+	stopMarker     = "unstored-stop"
+	exitMarker     = "unstored-exit"
 )
-
-// stagedSuffix marks a file that is prepared but not published. No FileName ends so.
-const stagedSuffix = "~new"
 
 // shardLength leading characters of an id name a subdirectory, so that looking up
 // a prefix does not read the whole history.
@@ -67,15 +64,3 @@ func taskFile(key task.Key, name string) string { return taskDir(key) + "/" + na
 func envFile(name int64) string { return envDir + "/" + strconv.FormatInt(name, 10) }
 
 func (r *Root) abs(path string) string { return r.path + "/" + path }
-
-// Dir is a task's directory.
-func (r *Root) Dir(key task.Key) string { return r.abs(taskDir(key)) }
-
-// WorktreePath is where a task's git worktree goes. A resume chain uses one path,
-// because agents file their conversations by directory.
-func (r *Root) WorktreePath(rec *task.Record) string {
-	return r.abs(taskFile(rec.HomeKey(), worktreeDir))
-}
-
-// HasWorktree reports whether that worktree is there.
-func (r *Root) HasWorktree(rec *task.Record) bool { return exists(r.WorktreePath(rec)) }

@@ -8,7 +8,8 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
-	"golang.org/x/sys/unix"
+
+	"tasks/taskfs/disk"
 )
 
 // stuckCheckInterval is how long a lock is waited for before asking who has it.
@@ -17,7 +18,7 @@ const stuckCheckInterval = time.Second
 // locked runs work under the root's lock. No other lock is ever waited for.
 func (r *Root) locked(work func() error) error {
 	// Opening for writing makes a read-only root fail here, before it can block anyone.
-	lock := flock.New(r.abs(lockFile), flock.SetFlag(os.O_CREATE|os.O_RDWR), flock.SetPermissions(fileMode))
+	lock := flock.New(r.abs(lockFile), flock.SetFlag(os.O_CREATE|os.O_RDWR), flock.SetPermissions(disk.FileMode))
 	held, err := lock.TryLock()
 	if err == nil && !held {
 		err = r.await(lock)
@@ -54,19 +55,4 @@ func (r *Root) await(lock *flock.Flock) error {
 			return err
 		}
 	}
-}
-
-// isLocked probes with a shared lock: exclusive probes would mistake each other for
-// the holder.
-func isLocked(path string) bool {
-	locked, _ := probe(path)
-	return locked
-}
-
-func probe(path string) (locked bool, err error) {
-	err = withFile(path, unix.O_RDONLY|unix.O_NONBLOCK, func(f file) error { return f.flock(unix.LOCK_SH) })
-	if errors.Is(err, unix.EWOULDBLOCK) {
-		return true, nil
-	}
-	return false, ignoreMissing(err)
 }

@@ -7,6 +7,9 @@ import (
 	"path/filepath"
 
 	"golang.org/x/sys/unix"
+
+	"tasks/taskfs/disk"
+	"tasks/taskfs/ipc"
 )
 
 // op is one change to one file. None depends on what the file held before, so a
@@ -33,9 +36,6 @@ const (
 	opWake     opKind = 'k' // poke whoever reads the FIFO
 )
 
-// blockSize is the least that a file system allocates at a time.
-const blockSize = 4096
-
 // write is the op that adds data to a file of the given size.
 func write(path string, size int64, data []byte) op {
 	if size == 0 {
@@ -48,17 +48,17 @@ func write(path string, size int64, data []byte) op {
 func (r *Root) prepare(o op) error {
 	switch o.kind {
 	case opPut:
-		return r.inDir(o.path+stagedSuffix, func(staged string) error { return writeFile(staged, o.data, false) })
+		return r.inDir(o.path+disk.StagedSuffix, func(staged string) error { return disk.WriteFile(staged, o.data, false) })
 	case opAppend:
 		length := int64(len(o.data))
-		if (o.offset-1)/blockSize == (o.offset+length-1)/blockSize {
+		if (o.offset-1)/disk.BlockSize == (o.offset+length-1)/disk.BlockSize {
 			return nil
 		}
-		return withFile(r.abs(o.path), unix.O_WRONLY, func(f file) error {
-			return change("reserve", f.path, func() error { return reserve(f.fd, o.offset, length) })
+		return disk.With(r.abs(o.path), unix.O_WRONLY, func(f disk.File) error {
+			return f.Reserve(o.offset, length)
 		})
 	case opMakeTask:
-		return r.inDir(o.path, makeDir)
+		return r.inDir(o.path, disk.MakeDir)
 	default:
 		return nil
 	}
@@ -69,22 +69,22 @@ func (r *Root) publish(o op) error {
 	path := r.abs(o.path)
 	switch o.kind {
 	case opPut:
-		return change("rename", path, func() error { return replace(path+stagedSuffix, path) })
+		return disk.Replace(path+disk.StagedSuffix, path)
 	case opPatch, opAppend:
 		// A file can be missing only because a later op, or its owner, removed it.
-		return ignoreMissing(withFile(path, unix.O_WRONLY, func(f file) error { return f.write(o.data, o.offset) }))
+		return disk.IgnoreMissing(disk.With(path, unix.O_WRONLY, func(f disk.File) error { return f.Write(o.data, o.offset) }))
 	case opRemove:
-		return remove(path)
+		return disk.Remove(path)
 	case opRemoveUp:
-		defer removeEmptyDir(filepath.Dir(path))
-		return remove(path)
+		defer disk.RemoveEmptyDir(filepath.Dir(path))
+		return disk.Remove(path)
 	case opDiscard:
-		err := r.inDir(tmpName(), func(trash string) error { return rename(path, trash) })
+		err := r.inDir(tmpName(), func(trash string) error { return disk.Rename(path, trash) })
 		if err != nil { // gone already, or no room even for a name
-			return remove(path)
+			return disk.Remove(path)
 		}
 	case opWake:
-		send(path, Poke{})
+		ipc.Notify(path, ipc.Notification{})
 	case opMakeTask, opOwn:
 	}
 	return nil
@@ -94,12 +94,12 @@ func (r *Root) publish(o op) error {
 func (r *Root) undo(o op) error {
 	switch o.kind {
 	case opPut:
-		return remove(r.abs(o.path) + stagedSuffix)
+		return disk.Remove(r.abs(o.path) + disk.StagedSuffix)
 	case opMakeTask:
-		defer removeEmptyDir(filepath.Dir(r.abs(o.path)))
-		return remove(r.abs(o.path))
+		defer disk.RemoveEmptyDir(filepath.Dir(r.abs(o.path)))
+		return disk.Remove(r.abs(o.path))
 	case opOwn:
-		return remove(r.abs(o.path))
+		return disk.Remove(r.abs(o.path))
 	default:
 		return nil
 	}
@@ -109,14 +109,14 @@ func (r *Root) undo(o op) error {
 // already there, so finishing a killed transaction works on a full disk.
 func (r *Root) redo(o op) error {
 	holds := func(path string) bool {
-		data, err := readFile(path)
+		data, err := disk.ReadFile(path)
 		return err == nil && bytes.Equal(data, o.data)
 	}
 	path := r.abs(o.path)
 	switch {
 	case o.kind == opPut && holds(path):
-		return remove(path + stagedSuffix)
-	case o.kind == opMakeTask, o.kind == opPut && !holds(path+stagedSuffix):
+		return disk.Remove(path + disk.StagedSuffix)
+	case o.kind == opMakeTask, o.kind == opPut && !holds(path+disk.StagedSuffix):
 		if err := r.prepare(o); err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return err
 		}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 
+	"tasks/taskfs/disk"
 	"tasks/taskfs/task"
 )
 
@@ -12,7 +13,7 @@ import (
 // last, so one that can be read vouches for the rest.
 func (r *Root) indexLost() bool {
 	x := newIndex(r)
-	return !x.counter(seqCounter).stored && x.err == nil && exists(r.abs(tasksDir))
+	return !x.counter(seqCounter).stored && x.err == nil && disk.Exists(r.abs(tasksDir))
 }
 
 // survey reads every record, and derives the index that goes with them. visit sees
@@ -47,7 +48,7 @@ func (r *Root) rebuildIndex(j *journal) error {
 		return err
 	}
 	// A Seq also names an environment, so none that is in use may be given out again.
-	environments, err := readNames(r.abs(envDir))
+	environments, err := disk.ReadNames(r.abs(envDir))
 	if err != nil {
 		return err
 	}
@@ -61,12 +62,12 @@ func (r *Root) rebuildIndex(j *journal) error {
 	entered, left := x.ops()
 	marker := r.abs(counterPath(seqCounter))
 	return inOrder(
-		func() error { return remove(marker) },
+		func() error { return disk.Remove(marker) },
 		func() error { return r.checkpoint(j) },
-		func() error { return remove(r.abs(indexDir)) },
+		func() error { return disk.Remove(r.abs(indexDir)) },
 		func() error { return each(slices.Concat(entered, left), r.redo) },
-		func() error { return syncEverything(r.path) },
-		func() error { return replaceDurably(marker, counterText(seq.value)) },
+		func() error { return disk.SyncAll(r.path) },
+		func() error { return disk.ReplaceDurably(marker, counterText(seq.value)) },
 	)
 }
 

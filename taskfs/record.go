@@ -4,13 +4,13 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"io/fs"
 	"slices"
 	"strings"
 
 	"golang.org/x/sys/unix"
 
+	"tasks/taskfs/disk"
 	"tasks/taskfs/fault"
 	"tasks/taskfs/task"
 	"tasks/taskfs/textutil"
@@ -23,7 +23,7 @@ var ErrNoTask = errors.New("no such task")
 func (r *Root) Load(key task.Key) (*task.Record, error) {
 	record, _, err := r.load(key)
 	if err == nil {
-		r.applyStopNote(record)
+		r.Dir(key).Runtime().applyStopMarker(record)
 	}
 	return record, err
 }
@@ -37,7 +37,7 @@ type stored struct {
 
 func (r *Root) load(key task.Key) (*task.Record, stored, error) {
 	path := r.abs(taskFile(key, recordFile))
-	data, err := readFile(path)
+	data, err := disk.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, unix.ENOTDIR) {
 		return nil, stored{}, ErrNoTask
 	} else if err != nil {
@@ -114,9 +114,9 @@ func carryUnknown(original, known, updated json.RawMessage) (json.RawMessage, er
 
 // readJSON leaves value as it is, and reports false, if the file is missing.
 func readJSON[T any](path string, value *T) (found bool, err error) {
-	data, err := readFile(path)
+	data, err := disk.ReadFile(path)
 	if err != nil {
-		return false, ignoreMissing(err)
+		return false, disk.IgnoreMissing(err)
 	}
 	if err := json.Unmarshal(data, value); err != nil {
 		return false, damaged(path, err)
@@ -124,25 +124,9 @@ func readJSON[T any](path string, value *T) (found bool, err error) {
 	return true, nil
 }
 
-// Result reads a task's result, or returns nil if it has none.
-func (r *Root) Result(key task.Key) (*task.Result, error) {
-	path := r.abs(taskFile(key, resultFile))
-	var result task.Result
-	if found, err := readJSON(path, &result); !found {
-		return nil, err
-	}
-	if !slices.Contains(task.Statuses(), result.Status) || result.Status.Active() {
-		return nil, damaged(path, fmt.Errorf("%s is no final status", textutil.Quote(string(result.Status))))
-	}
-	if result.ShutdownOrigin != "" && !result.ShutdownOrigin.Known() {
-		return nil, damaged(path, errors.New("it has an unknown origin"))
-	}
-	return &result, nil
-}
-
 // WithPrefix lists an owner's tasks whose ids start with prefix.
 func (r *Root) WithPrefix(owner, prefix string) (keys []task.Key, err error) {
-	names, err := readNames(r.abs(shardDir(task.KeyOf(owner, prefix))))
+	names, err := disk.ReadNames(r.abs(shardDir(task.KeyOf(owner, prefix))))
 	for _, name := range names {
 		if strings.HasPrefix(name, prefix) {
 			keys = append(keys, task.KeyOf(owner, name))
@@ -152,19 +136,16 @@ func (r *Root) WithPrefix(owner, prefix string) (keys []task.Key, err error) {
 	return keys, err
 }
 
-// Published reports whether readers can find a task's record.
-func (r *Root) Published(key task.Key) bool { return exists(r.abs(taskFile(key, recordFile))) }
-
 // holdsTornTask reports whether a power cut left a directory that never became a task.
 func (r *Root) holdsTornTask(key task.Key) bool {
-	return exists(r.Dir(key)) && !r.Published(key)
+	return disk.Exists(r.Dir(key).Path()) && !r.Dir(key).Published()
 }
 
 // neverPublished reports whether a directory holds no more than an admission prepares. A
 // power cut can keep that, and drop the journal's entry that would have had it undone.
 func (r *Root) neverPublished(key task.Key) bool {
 	prepared := []string{wakeFIFO, unlaunchedMark, relayFIFO, stdinFile, inboxDir}
-	names, err := readNames(r.Dir(key))
+	names, err := disk.ReadNames(r.Dir(key).Path())
 	return err == nil && !slices.ContainsFunc(names, func(name string) bool { return !slices.Contains(prepared, name) })
 }
 
@@ -174,7 +155,7 @@ func (r *Root) allKeys() (keys []task.Key, err error) {
 	for range 3 { // owner, shard, id
 		var deeper []string
 		for _, dir := range paths {
-			names, err := readNames(r.abs(dir))
+			names, err := disk.ReadNames(r.abs(dir))
 			if err != nil && !errors.Is(err, unix.ENOTDIR) {
 				return nil, err
 			}

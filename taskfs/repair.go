@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strings"
 
+	"tasks/taskfs/disk"
 	"tasks/taskfs/task"
 )
 
@@ -19,12 +20,12 @@ func (r *Root) Repair(progress func(done, total int)) (found []Problem, err erro
 		}
 		found = findings.Problems
 		// With the index marked as lost, a crash in mid-repair ends in a rebuild.
-		if err := inOrder(func() error { return remove(r.abs(counterPath(seqCounter))) }, func() error { return r.checkpoint(j) }); err != nil {
+		if err := inOrder(func() error { return disk.Remove(r.abs(counterPath(seqCounter))) }, func() error { return r.checkpoint(j) }); err != nil {
 			return err
 		}
 		for _, problem := range found {
 			if problem.fix != nil {
-				err = errors.Join(err, ignoreMissing(problem.fix()))
+				err = errors.Join(err, disk.IgnoreMissing(problem.fix()))
 			}
 		}
 		return errors.Join(err, r.rebuildIndex(j))
@@ -41,10 +42,10 @@ func (r *Root) setAside(path string) func() error {
 		name := damagedDir + "/" + strings.ReplaceAll(path, "/", "-")
 		name = name[:min(len(name), 200)]
 		free := name
-		for n := 2; exists(r.abs(free)); n++ {
+		for n := 2; disk.Exists(r.abs(free)); n++ {
 			free = fmt.Sprintf("%s.%d", name, n)
 		}
-		return r.inDir(free, func(to string) error { return rename(r.abs(path), to) })
+		return r.inDir(free, func(to string) error { return disk.Rename(r.abs(path), to) })
 	}
 }
 
@@ -53,7 +54,7 @@ func (r *Root) setAside(path string) func() error {
 func (r *Root) restoreResult(record *task.Record) error {
 	key := record.Key()
 	var settled task.Envelope
-	_, err := r.Events(key, 0, func(event StoredEvent) error {
+	_, err := r.Dir(key).Events(0, func(event StoredEvent) error {
 		if event.Type != task.EventSettled {
 			return nil
 		}
@@ -70,13 +71,13 @@ func (r *Root) restoreResult(record *task.Record) error {
 // task's with its result.
 func (r *Root) mendEvents(record *task.Record) error {
 	log := &eventLog{}
-	_, err := r.Events(record.Key(), 0, func(event StoredEvent) error {
+	_, err := r.Dir(record.Key()).Events(0, func(event StoredEvent) error {
 		if event.Seq > log.seq && event.Type != task.EventSettled {
 			log.seq, log.added = event.Seq, append(log.added, event.Line...)
 		}
 		return nil
 	})
-	if result, _ := r.Result(record.Key()); err == nil && result != nil {
+	if result, _ := r.Dir(record.Key()).Result(); err == nil && result != nil {
 		err = log.add(record, task.NewEvent(task.EventSettled, result), result.CreatedAt)
 	}
 	if err != nil {
@@ -87,8 +88,8 @@ func (r *Root) mendEvents(record *task.Record) error {
 
 // supersede replaces a file, and keeps the old one in damaged/.
 func (r *Root) supersede(path string, data []byte) error {
-	if err := ignoreMissing(r.setAside(path)()); err != nil {
+	if err := disk.IgnoreMissing(r.setAside(path)()); err != nil {
 		return err
 	}
-	return replaceDurably(r.abs(path), data)
+	return disk.ReplaceDurably(r.abs(path), data)
 }

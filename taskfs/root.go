@@ -12,6 +12,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"tasks/taskfs/disk"
 	"tasks/taskfs/fault"
 	"tasks/taskfs/task"
 	"tasks/taskfs/textutil"
@@ -82,7 +83,7 @@ func TagOf(path string) string {
 }
 
 // Exists reports whether anything was ever written to the root.
-func (r *Root) Exists() bool { return exists(r.abs(formatFile)) }
+func (r *Root) Exists() bool { return disk.Exists(r.abs(formatFile)) }
 
 // Writable reports whether this caller could change the root.
 func (r *Root) Writable() bool { return unix.Access(r.path, unix.W_OK) == nil }
@@ -103,7 +104,7 @@ func (r *Root) inspect() error {
 		return fault.Errorf(fault.Storage, "everyone may write the state root %s, and so run commands as you", r.path).
 			Hintf("set TASKS_DIR to a private directory, or remove that permission with chmod o-w")
 	}
-	data, err := readFile(r.abs(formatFile))
+	data, err := disk.ReadFile(r.abs(formatFile))
 	if errors.Is(err, fs.ErrNotExist) {
 		return r.checkVacant()
 	} else if err != nil {
@@ -123,7 +124,7 @@ func (r *Root) inspect() error {
 
 // checkVacant keeps a mistaken --dir from scattering state among someone's files.
 func (r *Root) checkVacant() error {
-	names, err := readNames(r.path)
+	names, err := disk.ReadNames(r.path)
 	if err != nil || slices.Contains(names, formatFile) { // another caller has just made it
 		return err
 	}
@@ -141,7 +142,7 @@ func (r *Root) Create() error {
 	if r.Exists() {
 		return nil
 	}
-	if err := makeDirs(r.path); err != nil {
+	if err := disk.MakeDirs(r.path); err != nil {
 		return fmt.Errorf("cannot make the state root: %w", err)
 	}
 	if err := r.inspect(); err != nil {
@@ -155,7 +156,7 @@ func (r *Root) Create() error {
 		if err := syncParents(r.path); err != nil {
 			return err
 		}
-		return replaceDurably(r.abs(formatFile), data)
+		return disk.ReplaceDurably(r.abs(formatFile), data)
 	})
 }
 
@@ -163,7 +164,7 @@ func (r *Root) Create() error {
 // could be as new, and made by a caller who was killed.
 func syncParents(path string) error {
 	for dir := filepath.Dir(path); dir != path && unix.Access(dir, unix.R_OK|unix.W_OK) == nil; path, dir = dir, filepath.Dir(dir) {
-		if err := syncDir(dir); err != nil && !errors.Is(err, unix.EINVAL) { // not every file system syncs directories
+		if err := disk.SyncDir(dir); err != nil && !errors.Is(err, unix.EINVAL) { // not every file system syncs directories
 			return err
 		}
 	}
@@ -171,9 +172,22 @@ func syncParents(path string) error {
 }
 
 // IsFull reports whether an error means that the disk or a quota is used up.
-func IsFull(err error) bool { return errors.Is(err, unix.ENOSPC) || errors.Is(err, unix.EDQUOT) }
+func IsFull(err error) bool { return disk.IsFull(err) }
 
 // IsReadOnly reports whether an error means that the caller may not write the root.
 func IsReadOnly(err error) bool {
 	return errors.Is(err, unix.EROFS) || errors.Is(err, fs.ErrPermission)
+}
+
+// inDir runs create, and again after making the missing parents of path.
+func (r *Root) inDir(path string, create func(abs string) error) error {
+	abs := r.abs(path)
+	err := create(abs)
+	// A root that was deleted stays deleted.
+	if errors.Is(err, fs.ErrNotExist) && r.Exists() {
+		if err = disk.MakeDirs(filepath.Dir(abs)); err == nil {
+			err = create(abs)
+		}
+	}
+	return err
 }

@@ -7,6 +7,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"tasks/taskfs/disk"
 	"tasks/taskfs/fault"
 	"tasks/taskfs/task"
 	"tasks/taskfs/units"
@@ -15,12 +16,12 @@ import (
 // Settings reads config.json.
 func (r *Root) Settings() (task.Settings, error) {
 	path := r.abs(configFile)
-	if size, _ := fileSize(path); size > task.MaxConfigBytes {
+	if size, _ := disk.Size(path); size > task.MaxConfigBytes {
 		return nil, fault.Invalidf("%s is longer than %s", path, units.Size(task.MaxConfigBytes))
 	}
-	data, err := readFile(path)
+	data, err := disk.ReadFile(path)
 	if err != nil {
-		return task.Settings{}, ignoreMissing(err)
+		return task.Settings{}, disk.IgnoreMissing(err)
 	}
 	settings, err := task.ParseSettings(data)
 	return settings, r.inConfig(err)
@@ -59,7 +60,8 @@ func (tx *Tx) SetSettings(settings task.Settings) error {
 	if len(data) >= task.MaxConfigBytes {
 		return fault.Invalidf("the configuration would be longer than %s", units.Size(task.MaxConfigBytes))
 	}
-	return replaceDurably(tx.root.abs(configFile), append(data, '\n'))
+	tx.changes.Schedule = true
+	return disk.ReplaceDurably(tx.root.abs(configFile), append(data, '\n'))
 }
 
 // configStamp changes whenever config.json does.
@@ -89,4 +91,7 @@ func (r *Root) Queues() (task.Queues, error) {
 }
 
 // SetQueues stores the settings of all queues.
-func (tx *Tx) SetQueues(queues task.Queues) error { return putJSON(tx, queuesFile, queues) }
+func (tx *Tx) SetQueues(queues task.Queues) error {
+	tx.changes.Schedule = true
+	return putJSON(tx, queuesFile, queues)
+}

@@ -5,11 +5,11 @@ import (
 	"fmt"
 	"io"
 	"math/rand/v2"
-	"os"
 	"path/filepath"
 
 	"golang.org/x/sys/unix"
 
+	"tasks/taskfs/disk"
 	"tasks/taskfs/task"
 )
 
@@ -19,7 +19,7 @@ import (
 func tmpName() string { return fmt.Sprintf("%s/%016x", tmpDir, rand.Uint64()) }
 
 // Spool is a caller's input, stored before the lock is taken.
-type Spool struct{ file }
+type Spool struct{ file disk.File }
 
 // Spool copies input to the disk. The caller must Close the result.
 func (r *Root) Spool(input io.Reader) (*Spool, error) {
@@ -27,17 +27,17 @@ func (r *Root) Spool(input io.Reader) (*Spool, error) {
 	// Under the lock, so that Sweep cannot come between the file and its flock.
 	err := r.locked(func() error {
 		return r.inDir(tmpName(), func(path string) (err error) {
-			if s.file, err = openFile(path, unix.O_WRONLY|unix.O_CREAT|unix.O_EXCL); err != nil {
+			if s.file, err = disk.Open(path, unix.O_WRONLY|unix.O_CREAT|unix.O_EXCL); err != nil {
 				return err
 			}
-			return s.flock(unix.LOCK_EX)
+			return s.file.TryLock(unix.LOCK_EX)
 		})
 	})
 	if err != nil {
 		return nil, explainWrite(err)
 	}
-	if _, err = io.Copy(io.NewOffsetWriter(writerAt(s.writeAt), 0), input); err == nil {
-		err = s.sync()
+	if _, err = io.Copy(io.NewOffsetWriter(writerAt(s.file.WriteAt), 0), input); err == nil {
+		err = s.file.Sync()
 	}
 	if err != nil {
 		if s.Close(); IsFull(err) { // any other error may be the input's
@@ -54,20 +54,20 @@ func (w writerAt) WriteAt(data []byte, offset int64) (int, error) { return w(dat
 
 // Close drops the spool. The tasks that it was given to keep its contents.
 func (s *Spool) Close() {
-	_ = remove(s.path)
-	s.close()
+	_ = disk.Remove(s.file.Path)
+	s.file.Close()
 }
 
 // SetStdin gives a new task its input.
 func (tx *Tx) SetStdin(record *task.Record, input *Spool) {
 	tx.alongside = append(tx.alongside, func() error {
 		path := taskFile(record.Key(), stdinFile)
-		if err := link(input.path, tx.root.abs(path)); err != nil {
+		if err := disk.Link(input.file.Path, tx.root.abs(path)); err != nil {
 			return err
 		}
 		for path != "." { // the journal cannot bring this file back
 			path = filepath.Dir(path)
-			if err := syncDir(tx.root.abs(path)); err != nil {
+			if err := disk.SyncDir(tx.root.abs(path)); err != nil {
 				return err
 			}
 		}
@@ -80,22 +80,17 @@ func (tx *Tx) SetPrompt(record *task.Record, prompt []byte) {
 	tx.put(taskFile(record.Key(), stdinFile), prompt)
 }
 
-// OpenStdin opens a task's stored input.
-func (r *Root) OpenStdin(key task.Key) (*os.File, error) {
-	return os.Open(r.abs(taskFile(key, stdinFile)))
-}
-
 // Sweep frees the space of discarded tasks and abandoned spools.
 func (r *Root) Sweep() error {
 	var names []string
 	err := r.locked(func() (err error) {
-		names, err = readNames(r.abs(tmpDir))
+		names, err = disk.ReadNames(r.abs(tmpDir))
 		return err
 	})
 	for _, name := range names {
 		path := r.abs(tmpDir + "/" + name)
-		if !isLocked(path) {
-			err = errors.Join(err, remove(path))
+		if !disk.IsLocked(path) {
+			err = errors.Join(err, disk.Remove(path))
 		}
 	}
 	return err

@@ -4,11 +4,12 @@ import (
 	"bytes"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
+	"tasks/taskfs/disk"
 	"tasks/taskfs/fault"
 	"tasks/taskfs/task"
+	"tasks/taskfs/tasklog"
 	"tasks/taskfs/textutil"
 )
 
@@ -18,6 +19,7 @@ type Tx struct {
 	View
 	loaded  map[task.Key]*draft
 	changed []*draft
+	changes Changes
 
 	first     []op           // new directories
 	files     []op           // published before the records
@@ -63,7 +65,7 @@ func (tx *Tx) Load(key task.Key) (*task.Record, error) {
 		return nil, err
 	}
 	tx.loaded[key] = &draft{record: record, stored: stored, entries: entriesOf(record)}
-	tx.root.applyStopNote(record)
+	tx.root.Dir(key).Runtime().applyStopMarker(record)
 	return record, nil
 }
 
@@ -71,7 +73,7 @@ func (tx *Tx) Load(key task.Key) (*task.Record, error) {
 func (tx *Tx) Add(record *task.Record) {
 	record.Seq = tx.index.count(seqCounter, +1)
 	if tx.root.holdsTornTask(record.Key()) {
-		tx.index.fail(remove(tx.root.Dir(record.Key())))
+		tx.index.fail(disk.Remove(tx.root.Dir(record.Key()).Path()))
 	}
 	tx.first = append(tx.first, op{kind: opMakeTask, path: taskDir(record.Key())})
 	d := &draft{record: record, events: &eventLog{}}
@@ -83,9 +85,15 @@ func (tx *Tx) Add(record *task.Record) {
 // Save stores a record that Load returned, and brings the index in line with it.
 func (tx *Tx) Save(record *task.Record) {
 	d := tx.touch(record)
-	now := entriesOf(record)
-	tx.index.move(d.entries, now)
-	d.entries, d.saved = now, true
+	tx.reindex(d, entriesOf(record))
+	d.saved = true
+}
+
+// reindex replaces a task's entries in the index.
+func (tx *Tx) reindex(d *draft, to entries) {
+	tx.changes.add(d.entries, to)
+	tx.index.move(d.entries, to)
+	d.entries = to
 }
 
 func (tx *Tx) touch(record *task.Record) *draft {
@@ -96,33 +104,37 @@ func (tx *Tx) touch(record *task.Record) *draft {
 	return d
 }
 
-// Settle stores a task's outcome, and drops what only an active task needs.
-func (tx *Tx) Settle(record *task.Record, result *task.Result) error {
+// Settle stores a task's outcome, and removes the files that only an active task needs.
+// complete must make the record final and return its result.
+func (tx *Tx) Settle(record *task.Record, complete func(output, answer *tasklog.Log) *task.Result) (*task.Result, error) {
 	key := record.Key()
-	names, err := readNames(tx.root.Dir(key))
+	dir := tx.root.Dir(key).Path()
+	names, err := disk.ReadNames(dir)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	transient := []string{inboxDir, reportFile, wakeFIFO, relayFIFO, witnessFIFO, unlaunchedMark, stopNote, exitNote}
+	output, answer, err := tasklog.OpenListed(dir, names)
+	if err != nil {
+		return nil, err
+	}
+	result := complete(output, answer)
+	data, err := textutil.JSONLine(result)
+	if err != nil {
+		return nil, err
+	}
 	for _, name := range names {
-		if slices.Contains(transient, name) || strings.HasPrefix(name, launchedPrefix) {
+		if isTransient(name) {
 			tx.last = append(tx.last, op{kind: opRemove, path: taskFile(key, name)})
 		}
 	}
-	data, err := textutil.JSONLine(result)
-	if err != nil {
-		return err
-	}
 	tx.put(taskFile(key, resultFile), data)
 	tx.Save(record)
-	return tx.Append(record, task.Event{Type: task.EventSettled, Payload: data}, result.CreatedAt)
+	return result, tx.Append(record, task.Event{Type: task.EventSettled, Payload: data}, result.CreatedAt)
 }
 
 // Discard removes a finished task. Root.Sweep then frees its space.
 func (tx *Tx) Discard(record *task.Record) {
-	d := tx.loaded[record.Key()]
-	tx.index.move(d.entries, entries{})
-	d.entries = entries{}
+	tx.reindex(tx.loaded[record.Key()], entries{})
 	tx.files = append(tx.files, op{kind: opDiscard, path: taskDir(record.Key())})
 }
 

@@ -102,7 +102,10 @@ func (v *View) Running() []Running {
 }
 
 // Evict frees the slots of a task whose record is gone, unreadable or not running.
-func (tx *Tx) Evict(run Running) { tx.index.remove(member{runningSet, runningPage, run.line}) }
+func (tx *Tx) Evict(run Running) {
+	tx.index.remove(member{runningSet, runningPage, run.line})
+	tx.changes.Schedule = true
+}
 
 // Queued counts the queued tasks of the root.
 func (v *View) Queued() int { return int(v.index.counter(queuedCounter).value) }
@@ -146,8 +149,8 @@ func (v *View) Bound() (sets []Set) {
 	return sets
 }
 
-// NeedsSleeper reports whether any queued task waits on a time or a process.
-func (v *View) NeedsSleeper() bool {
+// HasTimers reports whether any queued task waits on a time or a process.
+func (v *View) HasTimers() bool {
 	return len(v.index.pages(alarmSet)) > 0 || slices.ContainsFunc(v.Bound(), func(set Set) bool { return len(v.index.pages(string(set))) > 0 })
 }
 

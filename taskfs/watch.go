@@ -2,14 +2,13 @@ package taskfs
 
 import (
 	"context"
-	"os"
 	"path/filepath"
 	"sync"
 	"time"
 
 	"github.com/fsnotify/fsnotify"
-	"golang.org/x/sys/unix"
 
+	"tasks/taskfs/ipc"
 	"tasks/taskfs/task"
 )
 
@@ -36,7 +35,7 @@ type Watcher struct {
 	reported map[task.Key]bool
 
 	mu       sync.Mutex
-	hangups  map[task.Key]*os.File
+	hangups  map[task.Key]*ipc.Hangup
 	changed  map[task.Key]bool
 	anything chan struct{}
 }
@@ -45,7 +44,7 @@ type Watcher struct {
 func (r *Root) NewWatcher() *Watcher {
 	return &Watcher{
 		root: r, paths: map[string]bool{}, interval: backstop, swept: time.Now(), sweeping: true,
-		hangups: map[task.Key]*os.File{}, changed: map[task.Key]bool{}, anything: make(chan struct{}, 1),
+		hangups: map[task.Key]*ipc.Hangup{}, changed: map[task.Key]bool{}, anything: make(chan struct{}, 1),
 	}
 }
 
@@ -53,23 +52,23 @@ func (r *Root) NewWatcher() *Watcher {
 // FIFO, which also tells of a killed supervisor, and ignores its output.
 func (w *Watcher) Outcome(key task.Key) {
 	if w.watchHangup(key) {
-		w.unwatch(w.root.Dir(key))
+		w.unwatch(w.root.Dir(key).Path())
 	} else {
-		w.watch(w.root.Dir(key), key)
+		w.watch(w.root.Dir(key).Path(), key)
 	}
 }
 
 // Activity watches for any change to a task: output, events, messages or its end.
 func (w *Watcher) Activity(key task.Key) {
 	w.watchHangup(key)
-	w.watch(w.root.Dir(key), key)
+	w.watch(w.root.Dir(key).Path(), key)
 }
 
 // Commits watches for any transaction.
 func (w *Watcher) Commits() { w.watch(w.root.abs(journalFile), "") }
 
 // Forget stops watching a finished task.
-func (w *Watcher) Forget(key task.Key) { w.unwatch(w.root.Dir(key)) }
+func (w *Watcher) Forget(key task.Key) { w.unwatch(w.root.Dir(key).Path()) }
 
 // SweepEvery shortens the time after which everything counts as changed.
 func (w *Watcher) SweepEvery(interval time.Duration) { w.interval = min(w.interval, interval) }
@@ -102,10 +101,7 @@ func (w *Watcher) mark(key task.Key) {
 	w.mu.Lock()
 	w.changed[key] = true
 	w.mu.Unlock()
-	select {
-	case w.anything <- struct{}{}:
-	default:
-	}
+	ipc.Nudge(w.anything)
 }
 
 func (w *Watcher) watchHangup(key task.Key) bool {
@@ -115,21 +111,17 @@ func (w *Watcher) watchHangup(key task.Key) bool {
 	if watched || crowded {
 		return watched
 	}
-	fifo, err := os.OpenFile(w.root.abs(taskFile(key, wakeFIFO)), os.O_WRONLY|unix.O_NONBLOCK, 0)
-	if err != nil {
-		return false
-	}
-	if fifo.SetDeadline(time.Time{}) != nil { // macOS cannot poll a FIFO
-		_ = fifo.Close()
+	hangup := ipc.WatchHangup(w.root.abs(taskFile(key, wakeFIFO)))
+	if hangup == nil {
 		return false
 	}
 	w.mu.Lock()
-	w.hangups[key] = fifo
+	w.hangups[key] = hangup
 	w.mu.Unlock()
 	w.mark(key)
 	go func() {
-		awaitHangup(fifo)
-		_ = fifo.Close()
+		hangup.Wait()
+		hangup.Close()
 		w.mu.Lock()
 		delete(w.hangups, key)
 		w.mu.Unlock()
@@ -137,18 +129,6 @@ func (w *Watcher) watchHangup(key task.Key) bool {
 		time.AfterFunc(settleDelay, func() { w.mark(key) })
 	}()
 	return true
-}
-
-// awaitHangup returns when the pipe that f writes to has no reader, or f is closed.
-func awaitHangup(f *os.File) {
-	if conn, err := f.SyscallConn(); err == nil {
-		_ = conn.Read(hungUp)
-	}
-}
-
-func hungUp(fd uintptr) bool {
-	n, _ := unix.Poll([]unix.PollFd{{Fd: int32(fd)}}, 0)
-	return n > 0
 }
 
 func (w *Watcher) watch(path string, key task.Key) {
@@ -202,7 +182,7 @@ func (w *Watcher) Close() {
 	}
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	for _, fifo := range w.hangups {
-		go fifo.Close()
+	for _, hangup := range w.hangups {
+		go hangup.Close()
 	}
 }

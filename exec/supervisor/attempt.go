@@ -2,7 +2,7 @@ package supervisor
 
 import (
 	"tasks/exec/agent"
-	"tasks/taskfs"
+	"tasks/taskfs/ipc"
 	"tasks/taskfs/task"
 )
 
@@ -15,7 +15,7 @@ func (j *job) attempt() task.Ending {
 	if !a.HasProfile() || len(a.Profile.Compact) == 0 || len(a.Profile.Resume) == 0 || !overflowed(end) {
 		return end
 	}
-	j.run.Refresh(taskfs.Poke{})
+	j.run.Refresh(ipc.Notification{})
 	conversation := j.record().Worker.Conversation
 	if conversation == "" || j.stopping() {
 		return end
@@ -31,7 +31,7 @@ func (j *job) attempt() task.Ending {
 		end.Report.Error = task.Failure{Code: task.CodeTurnFailed, Message: "the conversation was too long, and compacting it failed"}
 		return end
 	}
-	j.run.Refresh(taskfs.Poke{})
+	j.run.Refresh(ipc.Notification{})
 	return j.runCommand(agent.Command(&bare, a.Profile.Resume, j.record().Worker.Conversation), input{text: []byte(agent.ContinuePrompt)})
 }
 

@@ -9,16 +9,17 @@ import (
 	"tasks/exec"
 	"tasks/exec/agent"
 	"tasks/exec/proc"
-	"tasks/taskfs"
+	"tasks/taskfs/ipc"
 	"tasks/taskfs/task"
+	"tasks/taskfs/tasklog"
 )
 
 // capture copies a command's output to the log, the relay and the reader of an agent's stream.
 type capture struct {
 	files   []*os.File
 	pipes   *proc.Pipes
-	log     *taskfs.LogWriter
-	relay   *taskfs.RelayWriter
+	log     *tasklog.Writer
+	relay   *ipc.RelayWriter
 	stream  *agent.Stream       // nil unless the task is an agent
 	sift    func([]byte) []byte // if set, takes from stdout what is not the command's
 	courier exec.Courier
@@ -52,7 +53,7 @@ func (c *capture) lastActive() task.Uptime {
 
 func (c *capture) start(feeder *feeder) {
 	if c.relay != nil {
-		c.relay.SetPatient(true)
+		c.relay.SetBlocking(true)
 	}
 	go func() {
 		defer close(c.done)
@@ -64,20 +65,20 @@ func (c *capture) start(feeder *feeder) {
 				return
 			}
 			c.activeAt.Store(busy)
-			c.pass(taskfs.Stream(which), buf[:n], feeder)
+			c.pass(tasklog.Stream(which), buf[:n], feeder)
 			c.activeAt.Store(int64(proc.Now().Uptime))
 		}
 	}()
 }
 
-func (c *capture) pass(stream taskfs.Stream, data []byte, feeder *feeder) {
-	if c.sift != nil && stream == taskfs.Stdout {
+func (c *capture) pass(stream tasklog.Stream, data []byte, feeder *feeder) {
+	if c.sift != nil && stream == tasklog.Stdout {
 		if data = c.sift(data); len(data) == 0 {
 			return
 		}
 	}
 	c.log.Write(stream, data)
-	if c.stream != nil && stream == taskfs.Stdout {
+	if c.stream != nil && stream == tasklog.Stdout {
 		if c.tell(c.stream.Feed(data)); c.stream.TurnEnded() {
 			feeder.turnEnded()
 		}
@@ -103,7 +104,7 @@ func (c *capture) tell(news task.News) {
 // outcome. If processes were left alive, they can go on writing.
 func (c *capture) finish(orphaned bool) task.Report {
 	if c.relay != nil {
-		c.relay.SetPatient(false)
+		c.relay.SetBlocking(false)
 	}
 	c.pipes.Finish()
 	<-c.done

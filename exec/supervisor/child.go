@@ -7,7 +7,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"tasks/exec/proc"
-	"tasks/taskfs"
+	"tasks/taskfs/ipc"
 	"tasks/taskfs/task"
 	"tasks/taskfs/textutil"
 	"tasks/taskfs/units"
@@ -67,7 +67,7 @@ func (j *job) deadline() task.Uptime {
 		return record.Run.Deadline
 	}
 	now, active := proc.Now(), j.child.capture.lastActive()
-	if event := j.run.Root().LastEventAt(record.Key()); !event.After(now.Time) {
+	if event := j.run.Root().Dir(record.Key()).LastEventAt(); !event.After(now.Time) {
 		active = max(active, now.Uptime.Add(units.Duration(event.Sub(now.Time))))
 	}
 	idle := active.Add(record.IdleTimeout)
@@ -98,7 +98,7 @@ func (j *job) announce() {
 }
 
 // heed answers a poke while there is a child.
-func (j *job) heed(poke taskfs.Poke) {
+func (j *job) heed(poke ipc.Notification) {
 	j.child.feeder.checkMail()
 	if poke.Signal != 0 {
 		j.site.signal(unix.Signal(poke.Signal))
@@ -144,7 +144,7 @@ func (j *job) endOrphans() {
 	if !j.orphaned {
 		return
 	}
-	if j.run.Refresh(taskfs.Poke{}); j.stopping() {
+	if j.run.Refresh(ipc.Notification{}); j.stopping() {
 		j.child = &child{exit: &task.Exit{}}
 		j.endFamily()
 		j.child = nil

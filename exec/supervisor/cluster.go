@@ -11,7 +11,7 @@ import (
 	"tasks/exec"
 	"tasks/exec/proc"
 	"tasks/exec/slurm"
-	"tasks/taskfs"
+	"tasks/taskfs/ipc"
 	"tasks/taskfs/task"
 	"tasks/taskfs/units"
 )
@@ -51,7 +51,7 @@ func (s *cluster) launch(c proc.Command, output *capture) (pid int, err error) {
 	output.sift = func(data []byte) []byte {
 		data, reported := srun.Sift(data)
 		if reported {
-			root.Poke(key, taskfs.Poke{})
+			root.Dir(key).Runtime().Notify(ipc.Notification{})
 			<-s.begun // whoever sees output must find the job started
 		}
 		return data

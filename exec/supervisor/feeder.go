@@ -7,6 +7,7 @@ import (
 	"tasks/exec"
 	"tasks/exec/agent"
 	"tasks/taskfs"
+	"tasks/taskfs/ipc"
 	"tasks/taskfs/task"
 )
 
@@ -95,20 +96,13 @@ func (f *feeder) mark(message taskfs.Message) {
 
 func (f *feeder) checkMail() {
 	if f != nil {
-		nudge(f.mail)
+		ipc.Nudge(f.mail)
 	}
 }
 
 func (f *feeder) turnEnded() {
 	if f != nil {
-		nudge(f.turnEnd)
-	}
-}
-
-func nudge(signal chan<- struct{}) {
-	select {
-	case signal <- struct{}{}:
-	default:
+		ipc.Nudge(f.turnEnd)
 	}
 }
 

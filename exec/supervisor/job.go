@@ -9,8 +9,9 @@ import (
 
 	"tasks/exec"
 	"tasks/exec/proc"
-	"tasks/taskfs"
+	"tasks/taskfs/ipc"
 	"tasks/taskfs/task"
+	"tasks/taskfs/tasklog"
 	"tasks/taskfs/units"
 )
 
@@ -18,14 +19,14 @@ import (
 type job struct {
 	*supervisor
 	run   *exec.Run
-	log   *taskfs.LogWriter
-	relay *taskfs.RelayWriter // nil unless a caller is waiting for the output
+	log   *tasklog.Writer
+	relay *ipc.RelayWriter // nil unless a caller is waiting for the output
 	site  site
 	dir   string // where the command runs
 
 	ctx     context.Context // ends with the job
 	cancel  context.CancelFunc
-	pokes   chan taskfs.Poke
+	pokes   chan ipc.Notification
 	unbound chan struct{}
 	timer   *time.Timer
 
@@ -41,8 +42,8 @@ func newJob(s *supervisor, run *exec.Run) *job {
 	record := run.Record()
 	j := &job{
 		supervisor: s, run: run, dir: string(record.Cwd),
-		log: run.Root().NewLogWriter(record), relay: run.Root().JoinRelay(record.Key()),
-		pokes: make(chan taskfs.Poke), unbound: make(chan struct{}, 1), timer: time.NewTimer(time.Hour),
+		log: run.Root().Dir(record.Key()).NewLogWriter(record.MaxOutput), relay: run.Root().Dir(record.Key()).Runtime().JoinRelay(),
+		pokes: make(chan ipc.Notification), unbound: make(chan struct{}, 1), timer: time.NewTimer(time.Hour),
 	}
 	j.ctx, j.cancel = context.WithCancel(context.Background())
 	j.site = j.chooseSite()
@@ -82,7 +83,7 @@ func (j *job) watchBinding(bind task.Binding) {
 
 // perform runs the task to its end, and returns the evidence.
 func (j *job) perform() (end task.Ending) {
-	j.run.Refresh(taskfs.Poke{})
+	j.run.Refresh(ipc.Notification{})
 	if !j.stopping() {
 		end = j.inWorkplace(j.attempts)
 	}

@@ -50,7 +50,7 @@ func (j *job) start(args []textutil.Bytes, in input) (c *child, err error) {
 	if c.capture, err = j.newCapture(w.outputs); err != nil {
 		return nil, err
 	}
-	if err = j.run.Root().MarkLaunched(record); err == nil {
+	if err = j.run.Root().Dir(record.Key()).Runtime().MarkLaunched(record.Run); err == nil {
 		c.pid, err = j.site.launch(proc.Command{
 			Args: textutil.Strings[string](args), Dir: j.dir, Env: env, Umask: record.Caller.Umask, Stdio: w.stdio, Terminal: record.TTY,
 		}, c.capture)
@@ -81,7 +81,7 @@ func (j *job) wire(w *wiring, in input) (input, error) {
 		return in, err
 	}
 	if in.stored {
-		file, err := j.run.Root().OpenStdin(record.Key())
+		file, err := j.run.Root().Dir(record.Key()).OpenStdin()
 		if err != nil || !record.ReadsMessages() {
 			w.stdio[0] = file
 			return input{}, err
@@ -102,7 +102,7 @@ func (j *job) wire(w *wiring, in input) (input, error) {
 func (j *job) wireOutputs(w *wiring) (err error) {
 	w.outputs = make([]*os.File, 1, 2)
 	if proc.Here().Sandboxed() {
-		w.outputs[0], w.stdio[1], err = j.run.Root().OpenWitness(j.record().Key())
+		w.outputs[0], w.stdio[1], err = j.run.Root().Dir(j.record().Key()).Runtime().OpenWitness()
 	} else {
 		w.outputs[0], w.stdio[1], err = proc.Pipe()
 	}

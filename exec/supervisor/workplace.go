@@ -16,11 +16,11 @@ func (j *job) inWorkplace(work func() task.Ending) task.Ending {
 	if record.Worktree == nil {
 		return work()
 	}
-	tree := &worktree.Tree{Worktree: *record.Worktree, Path: root.WorktreePath(record)}
+	tree := &worktree.Tree{Worktree: *record.Worktree, Path: root.Dir(record.HomeKey()).WorktreePath()}
 	j.dir = tree.Dir()
 	var err error
 	// A checkout left half made must not pass for a fresh one.
-	if err = root.MarkLaunched(record); err == nil {
+	if err = root.Dir(record.Key()).Runtime().MarkLaunched(record.Run); err == nil {
 		tree.Env, err = j.environment()
 	}
 	if err == nil {
@@ -39,7 +39,7 @@ func (j *job) inWorkplace(work func() task.Ending) task.Ending {
 	j.run.Update(func(record *task.Record, _ task.Moment) {
 		record.Run.Deadline, record.Run.KillAt, record.Run.Waiting = 0, 0, "its changes to be recorded"
 	})
-	if end.ChangedFiles, err = tree.Capture(root.PatchPath(record.Key())); err == nil {
+	if end.ChangedFiles, err = tree.Capture(root.Dir(record.Key()).PatchPath()); err == nil {
 		err = tree.Remove()
 	}
 	if err != nil {
@@ -56,7 +56,7 @@ func earlierPatch(root *taskfs.Root, record *task.Record) string {
 		if err != nil || previous.Seq > record.Seq { // it was removed, and its id may be another's
 			break
 		}
-		path := root.PatchPath(previous.Key())
+		path := root.Dir(previous.Key()).PatchPath()
 		if _, err := os.Stat(path); err == nil {
 			return path
 		}

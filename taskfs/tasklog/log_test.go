@@ -1,14 +1,16 @@
-package taskfs
+package tasklog
 
 import (
 	"os"
 	"testing"
+
+	"tasks/taskfs/disk"
 )
 
 func TestChangesOfStreamCountTowardTheCap(t *testing.T) {
 	const limit, written = 128 << 10, 40_000
 	dir := t.TempDir()
-	w := &LogWriter{dir: dir, limit: limit, headEnd: limit / headShare}
+	w := NewWriter(dir, limit)
 	for i := range written {
 		w.Write(Stream(i%2), []byte{"oe"[i%2]})
 	}
@@ -17,13 +19,13 @@ func TestChangesOfStreamCountTowardTheCap(t *testing.T) {
 	var onDisk int64
 	entries, _ := os.ReadDir(dir)
 	for _, entry := range entries {
-		size, _ := fileSize(dir + "/" + entry.Name())
+		size, _ := disk.Size(dir + "/" + entry.Name())
 		onDisk += size
 	}
-	if most := int64(limit + tailShare*blockSize); onDisk > most || onDisk < limit*3/4 {
+	if most := int64(limit + tailShare*disk.BlockSize); onDisk > most || onDisk < limit*3/4 {
 		t.Errorf("%d bytes are on the disk, want about %d and at most %d", onDisk, limit, most)
 	}
-	log, err := openLog(dir, outputLog)
+	log, err := OpenOutput(dir)
 	if err != nil || log.End != written || log.Missing(0, 1) != 0 || log.Missing(written-1, written) != 0 {
 		t.Fatalf("the start or the end was not kept: %+v, %v", log, err)
 	}

@@ -1,7 +1,8 @@
-package taskfs
+package ipc
 
 import (
 	"bufio"
+	"encoding/binary"
 	"errors"
 	"io"
 	"os"
@@ -10,25 +11,25 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"tasks/taskfs/task"
+	"tasks/taskfs/tasklog"
 )
 
 // A relay carries a task's output to `run --wait` through a FIFO, around the log and
 // its cap. A frame is a stream byte, a little-endian 32-bit length, and the data.
 const frameHeaderSize = 5
 
-// RelayReader is the waiter's end.
-type RelayReader struct{ read, keepOpen *os.File }
+const copyBufferSize = 64 << 10
 
-// OpenRelay makes a new task's relay as the transaction commits.
-func (tx *Tx) OpenRelay(record *task.Record) *RelayReader {
-	relay := &RelayReader{}
-	tx.onAbort = append(tx.onAbort, relay.Close)
-	tx.alongside = append(tx.alongside, func() (err error) {
-		relay.read, relay.keepOpen, err = openFIFOEnds(tx.root.abs(taskFile(record.Key(), relayFIFO)))
-		return err
-	})
-	return relay
+// RelayReader is the waiter's end.
+type RelayReader struct {
+	read     *os.File
+	keepOpen *os.File // a writer, so that reads do not end before the supervisor has joined
+}
+
+// Open makes the FIFO at path and opens it.
+func (r *RelayReader) Open(path string) (err error) {
+	r.read, r.keepOpen, err = OpenPipe(path)
+	return err
 }
 
 // Copy passes on the output until Finish has been called and all of it has come.
@@ -41,13 +42,13 @@ func (r *RelayReader) Copy(stdout, stderr io.Writer) error {
 			return ignoreEnd(err)
 		}
 		if buf == nil {
-			buf = make([]byte, readWindow)
+			buf = make([]byte, copyBufferSize)
 		}
 		to := stdout
-		if Stream(header[0]) == Stderr {
+		if tasklog.Stream(header[0]) == tasklog.Stderr {
 			to = stderr
 		}
-		if _, err := io.CopyBuffer(struct{ io.Writer }{to}, io.LimitReader(frames, int64(le.Uint32(header[1:]))), buf); err != nil {
+		if _, err := io.CopyBuffer(struct{ io.Writer }{to}, io.LimitReader(frames, int64(binary.LittleEndian.Uint32(header[1:]))), buf); err != nil {
 			return err
 		}
 	}
@@ -77,18 +78,18 @@ type RelayWriter struct {
 }
 
 // JoinRelay returns nil if nobody is waiting for the task's output.
-func (r *Root) JoinRelay(key task.Key) *RelayWriter {
-	fifo, err := os.OpenFile(r.abs(taskFile(key, relayFIFO)), os.O_WRONLY|unix.O_NONBLOCK, 0)
+func JoinRelay(path string) *RelayWriter {
+	fifo, err := os.OpenFile(path, os.O_WRONLY|unix.O_NONBLOCK, 0)
 	if err != nil {
 		return nil
 	}
 	return &RelayWriter{fifo: fifo}
 }
 
-func (w *RelayWriter) Write(stream Stream, data []byte) {
+func (w *RelayWriter) Write(stream tasklog.Stream, data []byte) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	w.backlog = append(le.AppendUint32(append(w.backlog, byte(stream)), uint32(len(data))), data...)
+	w.backlog = append(binary.LittleEndian.AppendUint32(append(w.backlog, byte(stream)), uint32(len(data))), data...)
 	w.flush()
 }
 
@@ -100,12 +101,12 @@ func (w *RelayWriter) flush() {
 	w.backlog = w.backlog[:copy(w.backlog, w.backlog[n:])]
 }
 
-// SetPatient chooses whether Write waits for the reader, or holds the data in memory.
+// SetBlocking chooses whether Write waits for the reader, or holds the data in memory.
 // Once a command has ended, a slow reader must not delay the outcome, and only a
 // pipeful is left to hold.
-func (w *RelayWriter) SetPatient(patient bool) {
+func (w *RelayWriter) SetBlocking(blocking bool) {
 	var deadline time.Time
-	if !patient {
+	if !blocking {
 		deadline = time.Unix(1, 0)
 	}
 	_ = w.fifo.SetWriteDeadline(deadline)
@@ -124,7 +125,7 @@ func (w *RelayWriter) Attended() (attended bool) {
 
 // Close waits until the reader has taken the rest, or has gone.
 func (w *RelayWriter) Close() {
-	w.SetPatient(true)
+	w.SetBlocking(true)
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.flush()

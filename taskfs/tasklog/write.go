@@ -1,12 +1,13 @@
-package taskfs
+package tasklog
 
 import (
+	"encoding/binary"
 	"math"
 	"sync"
 
 	"golang.org/x/sys/unix"
 
-	"tasks/taskfs/task"
+	"tasks/taskfs/disk"
 )
 
 // Under a cap, the first quarter is the head segment, which stays. The rest is up to
@@ -17,12 +18,12 @@ const (
 
 	// freeFlips changes of stream fill one block. Further ones count toward the cap, or a
 	// command that alternates byte by byte would take nine times its share.
-	freeFlips = blockSize / flipSize
+	freeFlips = disk.BlockSize / flipSize
 )
 
-// LogWriter appends to a task's log. It never fails: what cannot be written becomes
+// Writer appends to a task's log. It never fails: what cannot be written becomes
 // a gap, and the command goes on. It is safe for concurrent use.
-type LogWriter struct {
+type Writer struct {
 	mu       sync.Mutex
 	dir      string
 	limit    int64
@@ -40,32 +41,32 @@ type tailSegment struct {
 }
 
 type openSegment struct {
-	data, streams file
+	data, streams disk.File
 	start         int64
 	flips         int64
 	room          int64
 	charged       int64 // the part of its streams file that counts toward the cap
 }
 
-// NewLogWriter starts a task's log. It makes no file until there is output.
-func (r *Root) NewLogWriter(record *task.Record) *LogWriter {
-	limit := int64(record.MaxOutput)
+// NewWriter starts a log in dir that keeps at most limit bytes, or all of them if limit is
+// 0. It makes no file until there is output.
+func NewWriter(dir string, limit int64) *Writer {
 	if limit == 0 {
 		limit = math.MaxInt64
 	}
-	return &LogWriter{dir: r.Dir(record.Key()), limit: limit, headEnd: limit / headShare}
+	return &Writer{dir: dir, limit: limit, headEnd: limit / headShare}
 }
 
-func (w *LogWriter) tailLimit() int64 { return w.limit - w.limit/headShare }
+func (w *Writer) tailLimit() int64 { return w.limit - w.limit/headShare }
 
 // Offset is how many bytes have been given to Write.
-func (w *LogWriter) Offset() int64 {
+func (w *Writer) Offset() int64 {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	return w.offset
 }
 
-func (w *LogWriter) Write(stream Stream, data []byte) {
+func (w *Writer) Write(stream Stream, data []byte) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	for len(data) > 0 {
@@ -88,7 +89,7 @@ func (w *LogWriter) Write(stream Stream, data []byte) {
 	}
 }
 
-func (w *LogWriter) writeSome(stream Stream, data []byte) (n int, err error) {
+func (w *Writer) writeSome(stream Stream, data []byte) (n int, err error) {
 	if w.current == nil {
 		if err := w.openSegment(); err != nil {
 			return 0, err
@@ -105,32 +106,32 @@ func (w *LogWriter) writeSome(stream Stream, data []byte) (n int, err error) {
 			s.room, s.charged = s.room-flipSize, s.charged+flipSize
 		}
 	}
-	n, err = s.data.writeAt(data, w.offset-s.start)
+	n, err = s.data.WriteAt(data, w.offset-s.start)
 	s.room -= int64(n)
 	return n, err
 }
 
 // flip is written before the bytes that it describes, so that no reader mislabels them.
 func (s *openSegment) flip(offset int64) (err error) {
-	if s.streams.fd < 0 {
-		if s.streams, err = openFile(streamsPath(s.data.path), unix.O_WRONLY|unix.O_CREAT|unix.O_TRUNC); err != nil {
+	if s.streams.FD < 0 {
+		if s.streams, err = disk.Open(streamsPath(s.data.Path), unix.O_WRONLY|unix.O_CREAT|unix.O_TRUNC); err != nil {
 			return err
 		}
 	}
-	if err = s.streams.write(le.AppendUint64(nil, uint64(offset)), s.flips*flipSize); err == nil {
+	if err = s.streams.Write(binary.LittleEndian.AppendUint64(nil, uint64(offset)), s.flips*flipSize); err == nil {
 		s.flips++
 	}
 	return err
 }
 
-func (w *LogWriter) segmentPath() string { return w.dir + "/" + segmentName(outputLog, w.offset) }
+func (w *Writer) segmentPath() string { return w.dir + "/" + segmentName(outputLog, w.offset) }
 
-func (w *LogWriter) openSegment() error {
-	data, err := openFile(w.segmentPath(), unix.O_WRONLY|unix.O_CREAT|unix.O_TRUNC)
+func (w *Writer) openSegment() error {
+	data, err := disk.Open(w.segmentPath(), unix.O_WRONLY|unix.O_CREAT|unix.O_TRUNC)
 	if err != nil {
 		return err
 	}
-	w.current = &openSegment{data: data, streams: file{fd: -1}, start: w.offset, room: max(w.limit/tailShare, 1)}
+	w.current = &openSegment{data: data, streams: disk.File{FD: -1}, start: w.offset, room: max(w.limit/tailShare, 1)}
 	if w.offset < w.headEnd {
 		w.current.room = w.headEnd - w.offset
 	}
@@ -138,7 +139,7 @@ func (w *LogWriter) openSegment() error {
 }
 
 // makeRoom drops the oldest tail segments until n more bytes fit under the cap.
-func (w *LogWriter) makeRoom(n int64) {
+func (w *Writer) makeRoom(n int64) {
 	for len(w.tail) > 0 && w.tailSize+w.offset-w.current.start+w.current.charged+n > w.tailLimit() {
 		removeSegment(w.tail[0].path)
 		w.tailSize, w.tail = w.tailSize-w.tail[0].size, w.tail[1:]
@@ -146,26 +147,26 @@ func (w *LogWriter) makeRoom(n int64) {
 }
 
 func removeSegment(path string) {
-	_ = remove(path)
-	_ = remove(streamsPath(path))
+	_ = disk.Remove(path)
+	_ = disk.Remove(streamsPath(path))
 }
 
-func (w *LogWriter) closeSegment() {
+func (w *Writer) closeSegment() {
 	s := w.current
 	if s == nil {
 		return
 	}
 	w.current = nil
-	s.data.close()
-	s.streams.close()
-	if s.data.path == w.marker {
+	s.data.Close()
+	s.streams.Close()
+	if s.data.Path == w.marker {
 		w.marker = ""
 	}
 	switch size := w.offset - s.start; {
 	case size == 0:
-		removeSegment(s.data.path)
+		removeSegment(s.data.Path)
 	case s.start >= w.headEnd:
-		w.tail, w.tailSize = append(w.tail, tailSegment{s.data.path, size + s.charged}), w.tailSize+size+s.charged
+		w.tail, w.tailSize = append(w.tail, tailSegment{s.data.Path, size + s.charged}), w.tailSize+size+s.charged
 	default:
 		w.headEnd -= s.charged
 	}
@@ -173,16 +174,16 @@ func (w *LogWriter) closeSegment() {
 
 // markGap lets readers see that output is missing while the task still runs. An empty
 // file takes no block, so this works on most full disks.
-func (w *LogWriter) markGap() {
+func (w *Writer) markGap() {
 	if w.marker != "" {
-		_ = remove(w.marker)
+		_ = disk.Remove(w.marker)
 	}
 	w.marker = w.segmentPath()
-	_ = writeFile(w.marker, nil, false)
+	_ = disk.WriteFile(w.marker, nil, false)
 }
 
 // Close ends the log.
-func (w *LogWriter) Close() {
+func (w *Writer) Close() {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.closeSegment()

@@ -1,4 +1,4 @@
-package taskfs
+package disk
 
 import "golang.org/x/sys/unix"
 

@@ -1,11 +1,14 @@
-package taskfs
+package tasklog
 
 import (
+	"encoding/binary"
 	"errors"
 	"io/fs"
 	"sort"
 
 	"golang.org/x/sys/unix"
+
+	"tasks/taskfs/disk"
 )
 
 // Chunk is a run of one stream's bytes, or a gap.
@@ -62,7 +65,7 @@ func (l *Log) Before(offset int64) int64 {
 
 type segmentReader struct {
 	segment
-	data, streams file
+	data, streams disk.File
 	flips         int64 // how many the streams file holds
 }
 
@@ -70,23 +73,23 @@ type segmentReader struct {
 func (s segment) open() (*segmentReader, error) {
 	r := &segmentReader{segment: s}
 	var err error
-	if r.streams, err = openFile(streamsPath(s.path), unix.O_RDONLY); err == nil {
-		r.flips, err = r.streams.size()
+	if r.streams, err = disk.Open(streamsPath(s.path), unix.O_RDONLY); err == nil {
+		r.flips, err = r.streams.Size()
 		r.flips /= flipSize
 	}
-	if err = ignoreMissing(err); err == nil {
-		r.data, err = openFile(s.path, unix.O_RDONLY)
+	if err = disk.IgnoreMissing(err); err == nil {
+		r.data, err = disk.Open(s.path, unix.O_RDONLY)
 	}
 	if err != nil {
-		r.streams.close()
+		r.streams.Close()
 		return nil, err
 	}
 	return r, nil
 }
 
 func (r *segmentReader) close() {
-	r.data.close()
-	r.streams.close()
+	r.data.Close()
+	r.streams.Close()
 }
 
 // readFlips returns up to n offsets, starting with the given one.
@@ -94,9 +97,9 @@ func (r *segmentReader) readFlips(first, n int64) (offsets []int64) {
 	if n = min(n, r.flips-first); n <= 0 {
 		return nil
 	}
-	raw, _ := r.streams.readAt(make([]byte, n*flipSize), first*flipSize)
+	raw, _ := r.streams.ReadAt(make([]byte, n*flipSize), first*flipSize)
 	for ; len(raw) >= flipSize; raw = raw[flipSize:] {
-		offsets = append(offsets, int64(le.Uint64(raw)))
+		offsets = append(offsets, int64(binary.LittleEndian.Uint64(raw)))
 	}
 	return offsets
 }
@@ -112,7 +115,7 @@ func (r *segmentReader) scan(from, to int64, buf []byte, visit func(Chunk) error
 	for from < to {
 		var err error
 		if len(data) == 0 {
-			if data, err = r.data.readAt(buf[:min(int64(len(buf)), to-from)], from-r.start); len(data) == 0 {
+			if data, err = r.data.ReadAt(buf[:min(int64(len(buf)), to-from)], from-r.start); len(data) == 0 {
 				return from, err
 			}
 		}

@@ -1,0 +1,140 @@
+package taskfs
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+
+	"golang.org/x/sys/unix"
+
+	"tasks/taskfs/disk"
+	"tasks/taskfs/task"
+	"tasks/taskfs/tasklog"
+	"tasks/taskfs/textutil"
+	"tasks/taskfs/units"
+)
+
+// Dir is the files of one task, which need not exist. It gives no access to other tasks.
+type Dir struct {
+	key  task.Key
+	path string
+}
+
+// Dir returns a task's files.
+func (r *Root) Dir(key task.Key) Dir { return Dir{key, r.abs(taskDir(key))} }
+
+// Key identifies the task.
+func (d Dir) Key() task.Key { return d.key }
+
+// Path is the directory's absolute path.
+func (d Dir) Path() string { return d.path }
+
+func (d Dir) file(name string) string { return d.path + "/" + name }
+
+// Inbox is the messages that were sent to the task.
+func (d Dir) Inbox() Inbox { return Inbox{d} }
+
+// Runtime is the files that exist only while the task is active.
+func (d Dir) Runtime() Runtime { return Runtime{d} }
+
+// Output opens the task's log.
+func (d Dir) Output() (*tasklog.Log, error) { return tasklog.OpenOutput(d.path) }
+
+// Answer opens an agent's last message.
+func (d Dir) Answer() (*tasklog.Log, error) { return tasklog.OpenAnswer(d.path) }
+
+// Logs is Output and Answer, for the price of one listing.
+func (d Dir) Logs() (output, answer *tasklog.Log, err error) {
+	names, err := disk.ReadNames(d.path)
+	if err != nil {
+		return nil, nil, err
+	}
+	return tasklog.OpenListed(d.path, names)
+}
+
+// NewLogWriter starts the task's log. A limit of 0 keeps everything.
+func (d Dir) NewLogWriter(limit units.Size) *tasklog.Writer {
+	return tasklog.NewWriter(d.path, int64(limit))
+}
+
+// WorktreePath is where a git worktree goes. Ask the Dir of a record's HomeKey: a resume
+// chain uses one path, because agents file their conversations by directory.
+func (d Dir) WorktreePath() string { return d.file(worktreeDir) }
+
+// HasWorktree reports whether that worktree is there.
+func (d Dir) HasWorktree() bool { return disk.Exists(d.WorktreePath()) }
+
+// MakeScratch returns the private directory that a resume chain shares. Ask the Dir of a
+// record's HomeKey.
+func (d Dir) MakeScratch() (string, error) {
+	path := d.file(scratchDir)
+	return path, disk.MakeDir(path)
+}
+
+// Published reports whether readers can find a task's record.
+func (d Dir) Published() bool { return disk.Exists(d.file(recordFile)) }
+
+// Result reads a task's result, or returns nil if it has none.
+func (d Dir) Result() (*task.Result, error) {
+	path := d.file(resultFile)
+	var result task.Result
+	if found, err := readJSON(path, &result); !found {
+		return nil, err
+	}
+	if !slices.Contains(task.Statuses(), result.Status) || result.Status.Active() {
+		return nil, damaged(path, fmt.Errorf("%s is no final status", textutil.Quote(string(result.Status))))
+	}
+	if result.ShutdownOrigin != "" && !result.ShutdownOrigin.Known() {
+		return nil, damaged(path, errors.New("it has an unknown origin"))
+	}
+	return &result, nil
+}
+
+// Report reads a running worker's latest turn.result. An unreadable one counts as none.
+func (d Dir) Report() (report task.Report) {
+	_, _ = readJSON(d.file(reportFile), &report)
+	return report
+}
+
+// Cursors is how far `output --new` has read each stream of a task.
+type Cursors struct {
+	Stdout int64 `json:"stdout"`
+	Stderr int64 `json:"stderr"`
+	Answer int64 `json:"answer,omitempty"`
+}
+
+// Cursors reads a task's cursors.
+func (d Dir) Cursors() (cursors Cursors, err error) {
+	_, err = readJSON(d.file(cursorFile), &cursors)
+	return cursors, err
+}
+
+// SetCursors stores a task's cursors.
+func (tx *Tx) SetCursors(record *task.Record, cursors Cursors) error {
+	return putJSON(tx, taskFile(record.Key(), cursorFile), cursors)
+}
+
+// PatchPath is the file that holds what a task changed in its worktree.
+func (d Dir) PatchPath() string { return d.file(patchFile) }
+
+// CreateHookLog opens the file for the output of a task's --on-finish.
+func (d Dir) CreateHookLog() (*os.File, error) {
+	return os.OpenFile(d.file(hookLogFile), os.O_WRONLY|os.O_CREATE|os.O_TRUNC, disk.FileMode)
+}
+
+// Reserve keeps other callers of updates off a finished task until release is called, or
+// this process dies. It reports false if another has it.
+func (d Dir) Reserve() (release func(), ok bool) {
+	f, err := disk.Open(d.file(resultFile), unix.O_RDONLY)
+	if err == nil && f.TryLock(unix.LOCK_EX) != nil {
+		f.Close()
+		return nil, false
+	}
+	return f.Close, err == nil
+}
+
+// OpenStdin opens a task's stored input.
+func (d Dir) OpenStdin() (*os.File, error) {
+	return os.Open(d.file(stdinFile))
+}

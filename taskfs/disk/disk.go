@@ -1,0 +1,324 @@
+// Package disk has the system calls that the storage packages share.
+//
+// Every call is retried on EINTR and names its path in its error. Every call that alters
+// the disk is a crash point, at which tests can kill the process or inject an error. Files
+// are raw descriptors, because package os spends five more system calls on each one to
+// offer it to the poller.
+package disk
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"golang.org/x/sys/unix"
+
+	"tasks/taskfs/crash"
+)
+
+const (
+	// FileMode keeps a file private.
+	FileMode = 0o600
+	dirMode  = 0o700
+
+	// BlockSize is the least that a file system allocates at a time.
+	BlockSize = 4096
+
+	// StagedSuffix marks a file that is prepared but not published. No task.FileName ends so.
+	StagedSuffix = "~new"
+)
+
+// call runs a system call again if a signal interrupts it, and names it in the error.
+func call(action, path string, syscall func() error) error {
+	err := syscall()
+	for errors.Is(err, unix.EINTR) {
+		err = syscall()
+	}
+	if err != nil {
+		return &fs.PathError{Op: action, Path: path, Err: err}
+	}
+	return nil
+}
+
+// mutate is call for a system call that alters the disk.
+func mutate(action, path string, syscall func() error) error {
+	if err := crash.At(action, path); err != nil {
+		return &fs.PathError{Op: action, Path: path, Err: err}
+	}
+	return call(action, path, syscall)
+}
+
+// File is an open descriptor.
+type File struct {
+	FD   int
+	Path string
+}
+
+func Open(path string, flags int) (File, error) {
+	f := File{FD: -1, Path: path}
+	open := func() (err error) {
+		f.FD, err = unix.Open(path, flags|unix.O_CLOEXEC, FileMode)
+		return err
+	}
+	var err error
+	if flags&unix.O_CREAT != 0 {
+		err = mutate("create", path, open)
+	} else {
+		err = call("open", path, open)
+	}
+	return f, err
+}
+
+// With opens path for the length of one callback.
+func With(path string, flags int, use func(File) error) error {
+	f, err := Open(path, flags)
+	if err != nil {
+		return err
+	}
+	defer f.Close()
+	return use(f)
+}
+
+func (f File) Close() { _ = unix.Close(f.FD) }
+
+func (f File) Size() (int64, error) {
+	var stat unix.Stat_t
+	err := call("stat", f.Path, func() error { return unix.Fstat(f.FD, &stat) })
+	return stat.Size, err
+}
+
+// ReadAt fills buf, or as much of it as the file holds.
+func (f File) ReadAt(buf []byte, offset int64) ([]byte, error) {
+	filled, n := 0, 1
+	for filled < len(buf) && n > 0 {
+		err := call("read", f.Path, func() (err error) {
+			n, err = unix.Pread(f.FD, buf[filled:], offset+int64(filled))
+			return err
+		})
+		if err != nil {
+			return nil, err
+		}
+		filled += n
+	}
+	return buf[:filled], nil
+}
+
+// WriteAt reports how much it wrote, which on a full disk may be a part.
+func (f File) WriteAt(data []byte, offset int64) (written int, err error) {
+	for written < len(data) && err == nil {
+		err = mutate("write", f.Path, func() error {
+			n, err := unix.Pwrite(f.FD, data[written:], offset+int64(written))
+			written += max(n, 0)
+			return err
+		})
+	}
+	return written, err
+}
+
+func (f File) Write(data []byte, offset int64) error {
+	_, err := f.WriteAt(data, offset)
+	return err
+}
+
+func (f File) Sync() error { return mutate("sync", f.Path, func() error { return syncData(f.FD) }) }
+
+func (f File) Truncate(size int64) error {
+	return mutate("truncate", f.Path, func() error { return unix.Ftruncate(f.FD, size) })
+}
+
+func (f File) TryLock(how int) error {
+	return call("lock", f.Path, func() error { return unix.Flock(f.FD, how|unix.LOCK_NB) })
+}
+
+// maxFileBytes is more than any record, result or index page, and keeps a damaged
+// one from taking all memory.
+const maxFileBytes = 256 << 20
+
+func ReadFile(path string) (data []byte, err error) {
+	err = With(path, unix.O_RDONLY|unix.O_NONBLOCK, func(f File) error {
+		for want := int64(4096); want <= maxFileBytes; {
+			data = slices.Grow(data, int(want)-len(data))
+			more, err := f.ReadAt(data[len(data):cap(data)], int64(len(data)))
+			if data = data[:len(data)+len(more)]; err != nil || len(data) < cap(data) {
+				return err
+			}
+			size, err := f.Size()
+			if err != nil {
+				return err
+			}
+			want = max(size, int64(len(data))) + 1
+		}
+		return &fs.PathError{Op: "read", Path: path, Err: unix.EFBIG}
+	})
+	return data, err
+}
+
+// ReadNames lists a directory, less what is staged in it. A missing one is empty.
+func ReadNames(path string) (names []string, err error) {
+	err = With(path, unix.O_RDONLY|unix.O_DIRECTORY, func(dir File) error {
+		return call("list", path, func() error {
+			var buf [8192]byte
+			for {
+				n, err := unix.ReadDirent(dir.FD, buf[:])
+				if n <= 0 {
+					return err
+				}
+				_, _, names = unix.ParseDirent(buf[:n], -1, names)
+			}
+		})
+	})
+	return slices.DeleteFunc(names, func(name string) bool { return strings.HasSuffix(name, StagedSuffix) }), IgnoreMissing(err)
+}
+
+func Size(path string) (int64, error) {
+	var stat unix.Stat_t
+	err := call("stat", path, func() error { return unix.Lstat(path, &stat) })
+	return stat.Size, err
+}
+
+func Exists(path string) bool {
+	_, err := Size(path)
+	return err == nil
+}
+
+func IgnoreMissing(err error) error {
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	return err
+}
+
+func WriteFile(path string, data []byte, durable bool) error {
+	return With(path, unix.O_WRONLY|unix.O_CREAT|unix.O_TRUNC, func(f File) error {
+		if err := f.Write(data, 0); err != nil || !durable {
+			return err
+		}
+		return f.Sync()
+	})
+}
+
+// ReplaceDurably is for the few files that the journal must never write again.
+func ReplaceDurably(path string, data []byte) error {
+	staged := path + StagedSuffix
+	if err := WriteFile(staged, data, true); err != nil {
+		_ = Remove(staged)
+		return err
+	}
+	if err := Rename(staged, path); err != nil {
+		return err
+	}
+	return SyncDir(filepath.Dir(path))
+}
+
+func SyncDir(path string) error {
+	return With(path, unix.O_RDONLY|unix.O_DIRECTORY, func(dir File) error {
+		return mutate("sync", path, func() error { return unix.Fsync(dir.FD) })
+	})
+}
+
+// SyncAll makes all that was written on path's file system durable.
+func SyncAll(path string) error {
+	return With(path, unix.O_RDONLY|unix.O_DIRECTORY, func(dir File) error {
+		return mutate("syncfs", path, func() error { return syncFS(dir.FD) })
+	})
+}
+
+func MakeDir(path string) error {
+	err := mutate("mkdir", path, func() error { return unix.Mkdir(path, dirMode) })
+	if errors.Is(err, fs.ErrExist) {
+		return nil
+	}
+	return err
+}
+
+func MakeDirs(path string) error {
+	err := MakeDir(path)
+	if parent := filepath.Dir(path); errors.Is(err, fs.ErrNotExist) && parent != path {
+		if err = MakeDirs(parent); err == nil {
+			err = MakeDir(path)
+		}
+	}
+	return err
+}
+
+func Rename(from, to string) error {
+	return mutate("rename", to, func() error { return unix.Rename(from, to) })
+}
+
+func Link(from, to string) error {
+	return mutate("link", to, func() error { return unix.Link(from, to) })
+}
+
+// RemoveEmptyDir is tidying, and may fail.
+func RemoveEmptyDir(path string) { _ = mutate("rmdir", path, func() error { return unix.Rmdir(path) }) }
+
+// Remove deletes a file or a tree, if it is there.
+func Remove(path string) error {
+	return IgnoreMissing(mutate("remove", path, func() error {
+		if err := unix.Unlink(path); err == nil || errors.Is(err, unix.ENOENT) || os.RemoveAll(path) == nil {
+			return nil
+		}
+		// Commands leave read-only directories in their scratch space; Go's own cache does.
+		_ = filepath.WalkDir(path, func(name string, entry fs.DirEntry, err error) error {
+			if err == nil && entry.IsDir() {
+				_ = os.Chmod(name, dirMode)
+			}
+			return nil
+		})
+		return os.RemoveAll(path)
+	}))
+}
+
+// Replacing runs create, and again after removing whatever was in its way.
+func Replacing(path string, create func() error) error {
+	err := create()
+	if errors.Is(err, fs.ErrExist) {
+		if err = Remove(path); err == nil {
+			err = create()
+		}
+	}
+	return err
+}
+
+// IsLocked probes with a shared lock: exclusive probes would mistake each other for
+// the holder.
+func IsLocked(path string) bool {
+	locked, _ := ProbeLock(path)
+	return locked
+}
+
+func ProbeLock(path string) (locked bool, err error) {
+	err = With(path, unix.O_RDONLY|unix.O_NONBLOCK, func(f File) error { return f.TryLock(unix.LOCK_SH) })
+	if errors.Is(err, unix.EWOULDBLOCK) {
+		return true, nil
+	}
+	return false, IgnoreMissing(err)
+}
+
+// IsFull reports whether an error means that the disk or a quota is used up.
+func IsFull(err error) bool { return errors.Is(err, unix.ENOSPC) || errors.Is(err, unix.EDQUOT) }
+
+// Symlink makes a symbolic link at path.
+func Symlink(target, path string) error {
+	return mutate("symlink", path, func() error { return unix.Symlink(target, path) })
+}
+
+// MakeFIFO makes a fresh FIFO, in place of whatever was at path.
+func MakeFIFO(path string) error {
+	return Replacing(path, func() error {
+		return mutate("mkfifo", path, func() error { return unix.Mkfifo(path, FileMode) })
+	})
+}
+
+// Replace renames from over to, without flushing it.
+func Replace(from, to string) error {
+	return mutate("rename", to, func() error { return replace(from, to) })
+}
+
+// Reserve takes room for a later write, without changing the file's size.
+func (f File) Reserve(offset, length int64) error {
+	return mutate("reserve", f.Path, func() error { return reserve(f.FD, offset, length) })
+}

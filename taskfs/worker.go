@@ -1,0 +1,74 @@
+package taskfs
+
+import (
+	"time"
+
+	"tasks/taskfs/disk"
+	"tasks/taskfs/task"
+	"tasks/taskfs/tasklog"
+)
+
+// Apply stores what a worker has said. Past the task's limit events are counted and
+// dropped, but still take effect.
+func (tx *Tx) Apply(record *task.Record, news *task.News, now time.Time) error {
+	log, err := tx.eventLog(record)
+	if err != nil {
+		return err
+	}
+	for _, event := range news.Events {
+		if log.size+int64(len(log.added)) >= record.ReportLimit() {
+			record.Worker.DroppedEvents++
+		} else if err := log.add(record, event, now); err != nil {
+			return err
+		}
+	}
+	if news.Progress != nil {
+		record.Worker.Progress = news.Progress
+	}
+	if news.Conversation != "" {
+		record.Worker.Conversation = news.Conversation
+	}
+	tx.Save(record)
+	if news.Report != nil {
+		if err := putJSON(tx, taskFile(record.Key(), reportFile), news.Report); err != nil {
+			return err
+		}
+	}
+	return tx.extendAnswer(record, news)
+}
+
+// extendAnswer keeps the answer as a log of one segment. A new answer starts where
+// the old one ended, so that a reader's cursor never skips the start of it.
+func (tx *Tx) extendAnswer(record *task.Record, news *task.News) error {
+	if len(news.Answer) == 0 && !news.NewAnswer {
+		return nil
+	}
+	log, err := tx.root.Dir(record.Key()).Answer()
+	if err != nil {
+		return err
+	}
+	path := func(start int64) string { return taskFile(record.Key(), tasklog.AnswerFile(start)) }
+	size, more := log.End-log.Start, news.Answer
+	if news.NewAnswer && size > 0 {
+		old, err := disk.ReadFile(tx.root.abs(path(log.Start)))
+		if err != nil {
+			return err
+		}
+		if len(more) < len(old) || string(more[:len(old)]) != string(old) {
+			tx.put(path(log.End), more)
+			tx.remove(path(log.Start))
+			return nil
+		}
+		more = more[len(old):] // the final text of what came in pieces
+	}
+	if len(more) > 0 && (news.NewAnswer || size < record.ReportLimit()) {
+		tx.files = append(tx.files, write(path(log.Start), size, more))
+	}
+	return nil
+}
+
+// ForgetAttempt keeps what a worker said in one attempt from deciding the next.
+func (tx *Tx) ForgetAttempt(record *task.Record) error {
+	tx.remove(taskFile(record.Key(), reportFile))
+	return tx.extendAnswer(record, &task.News{NewAnswer: true})
+}
