@@ -29,17 +29,17 @@ func (c *Changes) add(from, to entries) {
 	if from.claim != "" && from.claim != to.claim {
 		c.Schedule = true
 	}
-	for _, m := range from.members {
-		if !slices.Contains(to.members, m) {
-			c.Schedule = c.Schedule || isReadySet(m.set) && !started
-			c.Timers = c.Timers || isTimerSet(m.set)
+	for _, m := range from.Members {
+		if !slices.Contains(to.Members, m) {
+			c.Schedule = c.Schedule || isReadySet(m.Set) && !started
+			c.Timers = c.Timers || isTimerSet(m.Set)
 		}
 	}
-	for _, m := range to.members {
-		if !slices.Contains(from.members, m) {
-			c.Schedule = c.Schedule || isReadySet(m.set)
-			c.Timers = c.Timers || isTimerSet(m.set)
-			c.Hooks = c.Hooks || Set(m.set) == DueHooks
+	for _, m := range to.Members {
+		if !slices.Contains(from.Members, m) {
+			c.Schedule = c.Schedule || isReadySet(m.Set)
+			c.Timers = c.Timers || isTimerSet(m.Set)
+			c.Hooks = c.Hooks || Set(m.Set) == DueHooks
 		}
 	}
 }

@@ -3,13 +3,10 @@ package taskfs
 import (
 	"errors"
 	"fmt"
-	"io/fs"
-	"maps"
-	"path/filepath"
-	"slices"
-	"strings"
 
 	"tasks/taskfs/disk"
+	"tasks/taskfs/index"
+	"tasks/taskfs/journal"
 	"tasks/taskfs/task"
 )
 
@@ -26,9 +23,11 @@ type Findings struct {
 	Problems []Problem
 }
 
+// checker is one pass over the whole root.
 type checker struct {
 	Findings
 	root    *Root
+	repair  repairer
 	running []*task.Record
 	seqs    map[int64]task.Key
 	names   map[Set]task.Key
@@ -37,19 +36,19 @@ type checker struct {
 // Check tests every invariant of the root. It holds the lock if it may, so that no
 // transaction is seen half done.
 func (r *Root) Check(progress func(done, total int)) (findings Findings, err error) {
-	err = r.exclusively(func(*journal) (err error) {
-		findings, err = r.check(progress)
+	err = r.exclusively(func(*journal.Journal) (err error) {
+		findings, err = checkRoot(r, progress)
 		return err
 	})
 	if IsReadOnly(err) || errors.Is(err, ErrNoRoot) {
-		return r.check(progress)
+		return checkRoot(r, progress)
 	}
 	return findings, err
 }
 
-func (r *Root) check(progress func(done, total int)) (Findings, error) {
-	c := &checker{root: r, seqs: map[int64]task.Key{}, names: map[Set]task.Key{}}
-	want, err := r.survey(func(key task.Key, record *task.Record, err error, done, total int) {
+func checkRoot(r *Root, progress func(done, total int)) (Findings, error) {
+	c := &checker{root: r, repair: repairer{r}, seqs: map[int64]task.Key{}, names: map[Set]task.Key{}}
+	want, err := deriveIndex(r, func(key task.Key, record *task.Record, err error, done, total int) {
 		progress(done, total)
 		c.checkTask(key, record, err)
 	})
@@ -58,8 +57,9 @@ func (r *Root) check(progress func(done, total int)) (Findings, error) {
 	}
 	c.checkSettings()
 	c.checkGrants()
-	err = errors.Join(c.checkIndex(want), c.checkEnvironments(want))
-	return c.Findings, err
+	indexErr := c.checkIndex(want)
+	envErr := c.checkEnvironments(want)
+	return c.Findings, errors.Join(indexErr, envErr)
 }
 
 func (c *checker) report(path string, fix func() error, format string, args ...any) {
@@ -67,10 +67,10 @@ func (c *checker) report(path string, fix func() error, format string, args ...a
 }
 
 func (c *checker) checkTask(key task.Key, record *task.Record, err error) {
-	setAside := c.root.setAside(taskDir(key))
+	setAside := c.repair.setAside(taskDir(key))
 	switch {
 	case errors.Is(err, ErrNoTask):
-		if !c.root.neverPublished(key) {
+		if !c.root.Dir(key).neverPublished() {
 			c.report(taskDir(key), setAside, "a directory with no record")
 		}
 		return
@@ -97,7 +97,7 @@ func (c *checker) checkTask(key task.Key, record *task.Record, err error) {
 func (c *checker) checkActive(record *task.Record) {
 	key := record.Key()
 	if disk.Exists(c.root.abs(taskFile(key, resultFile))) {
-		c.report(taskFile(key, resultFile), c.root.setAside(taskFile(key, resultFile)), "a %s task has a result", record.Status)
+		c.report(taskFile(key, resultFile), c.repair.setAside(taskFile(key, resultFile)), "a %s task has a result", record.Status)
 	}
 	if record.Name != "" {
 		name := Named(task.FileName(record.Owner), record.Name)
@@ -107,13 +107,13 @@ func (c *checker) checkActive(record *task.Record) {
 		c.names[name] = key
 	}
 	if _, err := c.root.Dir(key).Cursors(); err != nil {
-		c.report(taskFile(key, cursorFile), c.root.setAside(taskFile(key, cursorFile)), "%v", err)
+		c.report(taskFile(key, cursorFile), c.repair.setAside(taskFile(key, cursorFile)), "%v", err)
 	}
 }
 
 func (c *checker) checkFinished(record *task.Record) {
 	key := record.Key()
-	restore := func() error { return c.root.restoreResult(record) }
+	restore := func() error { return c.repair.restoreResult(record) }
 	switch result, err := c.root.Dir(key).Result(); {
 	case err != nil:
 		c.report(taskFile(key, resultFile), restore, "%v", err)
@@ -125,7 +125,7 @@ func (c *checker) checkFinished(record *task.Record) {
 		c.report(taskFile(key, resultFile), restore, "the result's origin is not that of the record's stop")
 	}
 	if inbox := taskFile(key, inboxDir); disk.Exists(c.root.abs(inbox)) {
-		c.report(inbox, c.root.setAside(inbox), "a finished task has an inbox")
+		c.report(inbox, c.repair.setAside(inbox), "a finished task has an inbox")
 	}
 }
 
@@ -133,17 +133,20 @@ func (c *checker) checkEvents(record *task.Record) {
 	path := taskFile(record.Key(), eventsFile)
 	var last StoredEvent
 	var whole int64
-	settled, ordered := 0, true
+	var settled int
+	ordered := true
 	_, err := c.root.Dir(record.Key()).Events(0, func(event StoredEvent) error {
 		ordered = ordered && event.Seq > last.Seq
 		if event.Type == task.EventSettled {
 			settled++
 		}
-		last, whole = event, whole+int64(len(event.Line))
+		last = event
+		whole += int64(len(event.Line))
 		return nil
 	})
-	mend := func() error { return c.root.mendEvents(record) }
-	switch size, _ := disk.Size(c.root.abs(path)); {
+	mend := func() error { return c.repair.mendEvents(record) }
+	size, _ := disk.Size(c.root.abs(path)) // 0 if missing; Events has met any other error
+	switch {
 	case err != nil:
 		c.report(path, nil, "%v", err)
 	case size != whole || !ordered:
@@ -157,10 +160,10 @@ func (c *checker) checkEvents(record *task.Record) {
 
 func (c *checker) checkSettings() {
 	if _, err := c.root.Config(); err != nil {
-		c.report(configFile, c.root.setAside(configFile), "%v", err)
+		c.report(configFile, c.repair.setAside(configFile), "%v", err)
 	}
 	if _, err := c.root.Queues(); err != nil {
-		c.report(queuesFile, c.root.setAside(queuesFile), "%v", err)
+		c.report(queuesFile, c.repair.setAside(queuesFile), "%v", err)
 	}
 }
 
@@ -190,42 +193,26 @@ func (c *checker) checkGrants() {
 	}
 }
 
-func (c *checker) checkIndex(want *index) error {
-	have := newIndex(c.root)
-	err := filepath.WalkDir(c.root.abs(indexDir), func(path string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.IsDir() || strings.HasSuffix(path, disk.StagedSuffix) {
-			return disk.IgnoreMissing(err)
-		}
-		// Asking for it makes sure that it is compared below.
-		if set, name := filepath.Split(strings.TrimPrefix(path, c.root.abs(indexDir)+"/")); set == "count/" {
-			want.counter(name)
-		} else {
-			want.page(strings.TrimSuffix(set, "/"), name)
-		}
-		return nil
-	})
-	for _, set := range slices.Sorted(maps.Keys(want.sets)) {
-		for _, name := range slices.Sorted(maps.Keys(want.sets[set])) {
-			wanted, found := want.page(set, name).lines(), have.page(set, name).lines()
-			if !slices.Equal(slices.Sorted(slices.Values(wanted)), slices.Sorted(slices.Values(found))) {
-				c.report(pagePath(set, name), nil, "the index does not match the records")
-			}
-		}
+func (c *checker) checkIndex(want *index.Index) error {
+	diff, err := want.Compare()
+	for _, path := range diff.Pages {
+		c.report(path, nil, "the index does not match the records")
 	}
-	for _, name := range slices.Sorted(maps.Keys(want.counters)) {
-		wanted, found := want.counter(name).value, have.counter(name).value
-		if wanted != found && name != stampCounter && (name != seqCounter || found < wanted) {
-			c.report(counterPath(name), nil, "the index counts %d, and the records %d", found, wanted)
+	for _, count := range diff.Counters {
+		// The stamp is not derived from records, and seq runs ahead once tasks are removed.
+		if count.Name == stampCounter || count.Name == seqCounter && count.Found > count.Want {
+			continue
 		}
+		c.report(index.CounterPath(count.Name), nil, "the index counts %d, and the records %d", count.Found, count.Want)
 	}
-	return errors.Join(err, have.err)
+	return err
 }
 
-func (c *checker) checkEnvironments(want *index) error {
+func (c *checker) checkEnvironments(want *index.Index) error {
 	names, err := disk.ReadNames(c.root.abs(envDir))
 	for _, name := range names {
-		if path := envDir + "/" + name; want.counter(envCounter+name).value == 0 {
-			c.report(path, c.root.setAside(path), "an environment that no task needs")
+		if path := envDir + "/" + name; want.Count(envCounter+name) == 0 {
+			c.report(path, c.repair.setAside(path), "an environment that no task needs")
 		}
 	}
 	return err

@@ -123,15 +123,18 @@ func (d Dir) CreateHookLog() (*os.File, error) {
 	return os.OpenFile(d.file(hookLogFile), os.O_WRONLY|os.O_CREATE|os.O_TRUNC, disk.FileMode)
 }
 
-// Reserve keeps other callers of updates off a finished task until release is called, or
-// this process dies. It reports false if another has it.
+// Reserve lets one caller at a time report a finished task, until it calls release or dies.
+// It reports false if another caller has the task, or the task has no result.
 func (d Dir) Reserve() (release func(), ok bool) {
 	f, err := disk.Open(d.file(resultFile), unix.O_RDONLY)
-	if err == nil && f.TryLock(unix.LOCK_EX) != nil {
-		f.Close()
-		return nil, false
+	if err != nil {
+		return func() {}, false
 	}
-	return f.Close, err == nil
+	if f.TryLock(unix.LOCK_EX) != nil {
+		f.Close()
+		return func() {}, false
+	}
+	return f.Close, true
 }
 
 // OpenStdin opens a task's stored input.

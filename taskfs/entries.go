@@ -7,17 +7,19 @@ import (
 	"strings"
 	"time"
 
+	"tasks/taskfs/index"
 	"tasks/taskfs/task"
 )
 
 // entries is one task's part in the index.
 type entries struct {
-	members  []member
-	counters []string
-	claim    string // of a running task, as its line spells it
+	index.Entries
+	claim string // of a running task, as its line spells it
 }
 
-type member struct{ set, page, line string }
+func (e *entries) add(set, page, line string) {
+	e.Members = append(e.Members, index.Member{Set: set, Page: page, Line: line})
+}
 
 // Set is a list of tasks in order of admission.
 type Set string
@@ -58,20 +60,21 @@ const DueHooks Set = "hooks"
 // keyed sets are many and short-lived: their directories go with their last page.
 func keyed(kind, key string) Set { return Set(keyedDir + kind + "/" + task.FileName(key)) }
 
-func removalFrom(set string) opKind {
-	if strings.HasPrefix(set, keyedDir) {
-		return opRemoveUp
-	}
-	return opRemove
+// indexRules keeps the running set's page, which every start and end would otherwise make
+// and remove.
+var indexRules = index.Rules{
+	KeepsPages:  func(set string) bool { return set == runningSet },
+	DropsDir:    func(set string) bool { return strings.HasPrefix(set, keyedDir) },
+	CountedFile: environmentCountedBy,
 }
 
 const (
 	keyedDir    = "by-"
 	runningSet  = "running" // one page, whose lines carry what admission needs
 	runningPage = "all"
-	readyKind   = "ready"  // a set a queue: the queued tasks that nothing but capacity holds back
+	readyKind   = "ready"  // a set for each queue: the queued tasks that nothing but capacity holds back
 	alarmSet    = "alarms" // paged by time
-	boundKind   = "bound"  // a set a process: the queued tasks tied to it
+	boundKind   = "bound"  // a set for each process: the queued tasks tied to it
 
 	seqCounter    = "seq"
 	queuedCounter = "queued"
@@ -86,15 +89,6 @@ func activeCounter(owner string) string { return "active." + owner }
 
 func queueCounter(queue string) string { return "queue." + task.FileName(queue) }
 
-// impliedCount is the value of a counter that has no file. Most environments have
-// one user, and so need none.
-func impliedCount(name string) int64 {
-	if _, ok := environmentCountedBy(name); ok {
-		return 1
-	}
-	return 0
-}
-
 func environmentCountedBy(counter string) (path string, ok bool) {
 	name, ok := strings.CutPrefix(counter, envCounter)
 	return envDir + "/" + name, ok
@@ -108,10 +102,11 @@ func pageName(n int64) string {
 // entriesOf is the whole definition of the index.
 func entriesOf(r *task.Record) (e entries) {
 	owner, _ := r.Key().Split()
-	page, line := pageName(r.Seq>>pageBits), strconv.FormatInt(r.Seq, 10)+" "+string(r.Key())
+	page := pageName(r.Seq >> pageBits)
+	line := strconv.FormatInt(r.Seq, 10) + " " + string(r.Key())
 	join := func(when bool, set Set) {
 		if when {
-			e.members = append(e.members, member{string(set), page, line})
+			e.add(string(set), page, line)
 		}
 	}
 	join(true, AllOf(owner))
@@ -129,27 +124,27 @@ func entriesOf(r *task.Record) (e entries) {
 		join(true, Labelled(owner, key, value))
 	}
 	if r.NeedsEnvironment() {
-		e.counters = append(e.counters, envCounter+strconv.FormatInt(r.Caller.Environment, 10))
+		e.Counters = append(e.Counters, envCounter+strconv.FormatInt(r.Caller.Environment, 10))
 	}
 	if !r.Status.Active() {
 		return e
 	}
-	e.counters = append(e.counters, activeCounter(owner))
+	e.Counters = append(e.Counters, activeCounter(owner))
 	for _, id := range r.Needs() {
 		join(true, Needing(r.Sibling(id)))
 	}
 	if r.Status == task.Running {
 		e.claim = formatClaim(r.Claim())
 		overdue := strconv.FormatInt(int64(r.Overdue()), 10)
-		e.members = append(e.members, member{runningSet, runningPage, line + " " + r.Run.Token + " " + overdue + " " + e.claim})
+		e.add(runningSet, runningPage, line+" "+r.Run.Token+" "+overdue+" "+e.claim)
 		return e
 	}
-	e.counters = append(e.counters, queuedCounter, queueCounter(r.Queue))
+	e.Counters = append(e.Counters, queuedCounter, queueCounter(r.Queue))
 	if r.Held() == "" {
-		e.members = append(e.members, member{readyKind + "/" + task.FileName(r.Queue), readyPage(r, page), line})
+		e.add(readyKind+"/"+task.FileName(r.Queue), readyPage(r, page), line)
 	}
 	if alarm := r.Alarm(); !alarm.IsZero() {
-		e.members = append(e.members, member{alarmSet, pageName(alarm.Unix() >> alarmPageBits), line + " " + strconv.FormatInt(alarm.UnixMicro(), 10)})
+		e.add(alarmSet, pageName(alarm.Unix()>>alarmPageBits), line+" "+strconv.FormatInt(alarm.UnixMicro(), 10))
 	}
 	if r.Bind != nil {
 		join(true, keyed(boundKind, fmt.Sprint(*r.Bind)))
@@ -202,17 +197,17 @@ func parseRunning(line string) (Running, bool) {
 		field, detail, _ = strings.Cut(detail, " ")
 		return field
 	}
-	number := func(text string) int64 {
-		n, _ := strconv.ParseInt(text, 10, 64)
-		return n
-	}
 	isComma := func(r rune) bool { return r == ',' }
 	run := Running{line: line, Token: next(), Overdue: task.Uptime(number(next()))}
-	run.Key, run.Seq, run.Priority, run.Queue = ref.Key, ref.Seq, int(number(next())), next()
+	run.Key = ref.Key
+	run.Seq = ref.Seq
+	run.Priority = int(number(next()))
+	run.Queue = next()
 	for slot := range strings.FieldsFuncSeq(next(), isComma) {
 		run.Slots = append(run.Slots, int(number(slot)))
 	}
-	run.RidesOn, run.Leases = task.Key(next()), strings.FieldsFunc(next(), isComma)
+	run.RidesOn = task.Key(next())
+	run.Leases = strings.FieldsFunc(next(), isComma)
 	if expiry := next(); expiry != "" {
 		run.LeasesExpire = time.UnixMicro(number(expiry)).UTC()
 	}

@@ -10,6 +10,8 @@ import (
 	"golang.org/x/sys/unix"
 
 	"tasks/taskfs/disk"
+	"tasks/taskfs/index"
+	"tasks/taskfs/journal"
 	"tasks/taskfs/task"
 )
 
@@ -20,43 +22,48 @@ import (
 
 // StoreEnvironment keeps env for the tasks about to be added, and returns its name.
 func (tx *Tx) StoreEnvironment(env []string) int64 {
-	name := tx.index.counter(seqCounter).value + 1
-	users := &counter{}
-	tx.index.counters[envCounter+strconv.FormatInt(name, 10)] = users
-	tx.first = append(tx.first, op{kind: opOwn, path: envFile(name)})
+	name := tx.index.Count(seqCounter) + 1
+	users := envCounter + strconv.FormatInt(name, 10)
+	tx.index.NewCounter(users)
+	tx.first.add(journal.Own, envFile(name))
 	tx.alongside = append(tx.alongside, func() error {
-		if users.value == 0 { // they all settled as they were admitted
+		if tx.index.Count(users) == 0 { // they all settled as they were admitted
 			return nil
 		}
 		// A task that starts now does not outlive a power cut, so its environment need not.
 		durable := slices.ContainsFunc(tx.changed, func(d *draft) bool {
 			return d.record.Caller.Environment == name && (d.record.Status == task.Queued || d.record.OnFinish != "")
 		})
-		return tx.root.writeEnvironment(name, env, durable)
+		return environments{tx.root}.write(name, env, durable)
 	})
 	return name
 }
 
-func (r *Root) writeEnvironment(name int64, env []string, durable bool) error {
-	err := r.inDir(envFile(name), func(path string) error {
-		return disk.WriteFile(path, []byte(strings.Join(env, "\x00")+"\x00\x00"), false)
+// environments is the files of env/.
+type environments struct{ root *Root }
+
+func (e environments) write(name int64, env []string, durable bool) error {
+	data := []byte(strings.Join(env, "\x00") + "\x00\x00")
+	err := e.root.tree.InDir(envFile(name), func(path string) error {
+		return disk.WriteFile(path, data, false)
 	})
 	if err != nil || !durable {
 		return err
 	}
-	return r.syncEnvironment(name)
+	return e.sync(name)
 }
 
-func (r *Root) syncEnvironment(name int64) error {
-	if err := disk.With(r.abs(envFile(name)), unix.O_WRONLY, disk.File.Sync); err != nil {
+func (e environments) sync(name int64) error {
+	if err := disk.With(e.root.abs(envFile(name)), unix.O_WRONLY, disk.File.Sync); err != nil {
 		return err
 	}
-	return disk.SyncDir(r.abs(envDir))
+	return disk.SyncDir(e.root.abs(envDir))
 }
 
-// KeepEnvironment is for a task that goes back to its queue, and so may outlive a power cut after all.
+// KeepEnvironment syncs the environment of a task that goes back to its queue, where it can
+// outlive a power cut.
 func (tx *Tx) KeepEnvironment(record *task.Record) {
-	tx.alongside = append(tx.alongside, func() error { return disk.IgnoreMissing(tx.root.syncEnvironment(record.Caller.Environment)) })
+	tx.alongside = append(tx.alongside, func() error { return disk.IgnoreMissing(environments{tx.root}.sync(record.Caller.Environment)) })
 }
 
 // Environment reads the variables that a task inherited.
@@ -72,19 +79,21 @@ func (r *Root) Environment(record *task.Record) ([]string, error) {
 	return strings.Split(text, "\x00"), nil
 }
 
-// sweepEnvironments removes the one that a power cut can leave with no task: that
-// of an admission that never committed.
-func (r *Root) sweepEnvironments() error {
-	x := newIndex(r)
-	next := x.counter(seqCounter).value + 1
-	if x.err != nil {
-		return x.err
+// sweep removes the environment of an admission that a power cut kept from committing.
+func (e environments) sweep() error {
+	x := index.New(e.root.path, indexRules)
+	next := x.Count(seqCounter) + 1
+	if err := x.Err(); err != nil {
+		return err
 	}
-	if r.indexLost() { // then only a root with no task yet knows what is next
-		keys, err := r.allKeys()
-		if err != nil || slices.ContainsFunc(keys, func(key task.Key) bool { return !r.neverPublished(key) }) {
+	if indexLost(e.root) { // then next is right only if no task was ever published
+		keys, err := e.root.allKeys()
+		if err != nil {
 			return err
 		}
+		if slices.ContainsFunc(keys, func(key task.Key) bool { return !e.root.Dir(key).neverPublished() }) {
+			return nil
+		}
 	}
-	return disk.Remove(r.abs(envFile(next)))
+	return disk.Remove(e.root.abs(envFile(next)))
 }

@@ -29,12 +29,14 @@ const envelopeHead = 2048
 func openEventLog(path string) (*eventLog, error) {
 	log := &eventLog{}
 	err := disk.With(path, unix.O_RDONLY, func(f disk.File) (err error) {
-		if log.size, err = f.Size(); err != nil {
+		log.size, err = f.Size()
+		if err != nil {
 			return err
 		}
 		buf := make([]byte, 4096)
 		for end := log.size; end > 0 && log.seq == 0; { // a damaged line has no seq
-			if end, err = lineStart(f, end, buf); err != nil {
+			end, err = lineStart(f, end, buf)
+			if err != nil {
 				return err
 			}
 			head, err := f.ReadAt(buf[:envelopeHead], end)
@@ -82,8 +84,8 @@ type StoredEvent struct {
 	Line []byte // with its newline
 }
 
-// Events passes visit each whole event from a byte offset on, and returns the offset
-// to go on from. It skips lines that are damaged.
+// Events calls visit for each whole event from a byte offset on, and returns the offset to
+// continue from. It skips damaged lines.
 func (d Dir) Events(offset int64, visit func(StoredEvent) error) (int64, error) {
 	f, err := os.Open(d.file(eventsFile))
 	if err != nil {

@@ -5,11 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
 	"tasks/taskfs/disk"
+	"tasks/taskfs/journal"
 	"tasks/taskfs/task"
 	"tasks/taskfs/textutil"
 )
@@ -46,13 +46,13 @@ func (in Inbox) read(dir string) (messages []Message, unreadable []string, err e
 		return nil, nil, err
 	}
 	for _, name := range names {
-		number, isMessage := strings.CutSuffix(name, ".json")
+		digits, isMessage := strings.CutSuffix(name, ".json")
 		if !isMessage {
 			continue
 		}
 		var message Message
 		found, err := readJSON(in.dir.file(dir+"/"+name), &message)
-		seq, _ := strconv.Atoi(number)
+		seq := int(number(digits))
 		switch {
 		case errors.Is(err, ErrDamaged), found && (seq == 0 || message.Seq != seq):
 			unreadable = append(unreadable, name)
@@ -111,12 +111,14 @@ func (tx *Tx) Deliver(record *task.Record, message *Message, now time.Time) erro
 	message.DeliveredAt = now
 	record.Inbox.Delivered = max(record.Inbox.Delivered, message.Seq)
 	tx.Save(record)
-	err := putJSON(tx, messageFile(key, deliveredDir, message.Seq), message)
-	tx.remove(messageFile(key, inboxDir, message.Seq))
-	if message.Seq > deliveredKept {
-		tx.remove(messageFile(key, deliveredDir, message.Seq-deliveredKept))
+	if err := putJSON(tx, messageFile(key, deliveredDir, message.Seq), message); err != nil {
+		return err
 	}
-	return err
+	tx.files.add(journal.Remove, messageFile(key, inboxDir, message.Seq))
+	if message.Seq > deliveredKept {
+		tx.files.add(journal.Remove, messageFile(key, deliveredDir, message.Seq-deliveredKept))
+	}
+	return nil
 }
 
 // Undeliver puts back a message that its reader could not pass on.
@@ -124,9 +126,11 @@ func (tx *Tx) Undeliver(record *task.Record, message Message) error {
 	message.DeliveredAt = time.Time{}
 	record.Inbox.Delivered = min(record.Inbox.Delivered, message.Seq-1)
 	tx.Save(record)
-	err := putJSON(tx, messageFile(record.Key(), inboxDir, message.Seq), message)
-	tx.remove(messageFile(record.Key(), deliveredDir, message.Seq))
-	return err
+	if err := putJSON(tx, messageFile(record.Key(), inboxDir, message.Seq), message); err != nil {
+		return err
+	}
+	tx.files.add(journal.Remove, messageFile(record.Key(), deliveredDir, message.Seq))
+	return nil
 }
 
 // Waiting is Inbox.Waiting, and sets aside what cannot be decoded.
@@ -135,8 +139,8 @@ func (tx *Tx) Waiting(key task.Key) ([]Message, error) {
 	for _, name := range unreadable {
 		path := taskFile(key, inboxDir+"/"+name)
 		if data, err := disk.ReadFile(tx.root.abs(path)); err == nil {
-			tx.put(taskFile(key, unreadableDir+"/"+name), data)
-			tx.remove(path)
+			tx.files.put(taskFile(key, unreadableDir+"/"+name), data)
+			tx.files.add(journal.Remove, path)
 		}
 	}
 	return messages, err

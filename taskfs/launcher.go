@@ -3,6 +3,7 @@ package taskfs
 import (
 	"tasks/taskfs/disk"
 	"tasks/taskfs/ipc"
+	"tasks/taskfs/journal"
 )
 
 // A launcher watches the times and processes that queued tasks wait on. Each has a FIFO,
@@ -17,7 +18,7 @@ func (r *Root) HasLauncher(name string) bool { return ipc.HasReader(r.abs(launch
 func (tx *Tx) WakeLaunchers() {
 	names, _ := disk.ReadNames(tx.root.abs(launchersDir)) // a stop or an outcome must be stored regardless
 	for _, name := range names {
-		tx.last = append(tx.last, op{kind: opWake, path: launcherFile(name)})
+		tx.last.add(journal.Wake, launcherFile(name))
 	}
 }
 
@@ -28,7 +29,7 @@ func (tx *Tx) TakeLauncherFIFO(name string) (*ipc.LauncherFIFO, error) {
 		return nil, nil
 	}
 	var fifo *ipc.LauncherFIFO
-	err := tx.root.inDir(launcherFile(name), func(path string) (err error) {
+	err := tx.root.tree.InDir(launcherFile(name), func(path string) (err error) {
 		fifo, err = ipc.NewLauncherFIFO(path)
 		return err
 	})
@@ -41,4 +42,4 @@ func (tx *Tx) TakeLauncherFIFO(name string) (*ipc.LauncherFIFO, error) {
 
 // ReleaseLauncherFIFO retires a launcher. Call it in the transaction that found nothing to
 // watch, so that the next task to need a launcher gets a new one.
-func (tx *Tx) ReleaseLauncherFIFO(name string) { tx.remove(launcherFile(name)) }
+func (tx *Tx) ReleaseLauncherFIFO(name string) { tx.files.add(journal.Remove, launcherFile(name)) }

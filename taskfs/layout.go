@@ -10,12 +10,10 @@ import (
 const (
 	formatFile   = "format.json"
 	lockFile     = "lock"
-	journalFile  = "journal"
 	configFile   = "config.json"
 	queuesFile   = "queues.json"
 	tasksDir     = "tasks"
 	envDir       = "env"
-	indexDir     = "index"
 	tmpDir       = "tmp"
 	launchersDir = "sleepers"
 	damagedDir   = "damaged"

@@ -21,7 +21,7 @@ func (r *Root) locked(work func() error) error {
 	lock := flock.New(r.abs(lockFile), flock.SetFlag(os.O_CREATE|os.O_RDWR), flock.SetPermissions(disk.FileMode))
 	held, err := lock.TryLock()
 	if err == nil && !held {
-		err = r.await(lock)
+		err = awaitLock(lock, r.host.Stuck)
 	}
 	if errors.Is(err, fs.ErrNotExist) {
 		return ErrNoRoot
@@ -32,8 +32,9 @@ func (r *Root) locked(work func() error) error {
 	return work()
 }
 
-func (r *Root) await(lock *flock.Flock) error {
-	if r.host.Stuck == nil {
+// awaitLock blocks until it has the lock, or stuck returns an error.
+func awaitLock(lock *flock.Flock, stuck func(path string) error) error {
+	if stuck == nil {
 		return lock.Lock()
 	}
 	acquired := make(chan error, 1)
@@ -46,10 +47,10 @@ func (r *Root) await(lock *flock.Flock) error {
 			return err
 		case <-check.C:
 		}
-		if err := r.host.Stuck(lock.Path()); err != nil {
-			go func() {
+		if err := stuck(lock.Path()); err != nil {
+			go func() { // the wait cannot be cancelled, so release the lock if it comes
 				if <-acquired == nil {
-					_ = lock.Close()
+					lock.Close()
 				}
 			}()
 			return err

@@ -39,9 +39,9 @@ type readyWalk struct {
 	pages   []lanePage // still to be read, in order of rank
 }
 
-// Ready offers try each task that only capacity holds back, in order of rank across
-// all queues, as far as there is room, which is asked of a queue's file name. When
-// try reports false, the tasks that must share that fate are passed over.
+// Ready calls try for each task that only capacity holds back, in order of rank across all
+// queues. It skips a queue for which room, given the queue's file name, reports none. Once
+// try reports false, it skips the rest of that task's lane.
 func (v *View) Ready(room func(queue string) Room, try func(task.Key) bool) {
 	w := v.newReadyWalk(room)
 	for len(w.pages) > 0 {
@@ -50,7 +50,8 @@ func (v *View) Ready(room func(queue string) Room, try func(task.Key) bool) {
 				continue
 			}
 			w.blocked[c.lane] = !try(c.Key)
-			if w.rooms[c.queue] = room(c.queue); w.rooms[c.queue] == RoomForNone {
+			w.rooms[c.queue] = room(c.queue)
+			if w.rooms[c.queue] == RoomForNone {
 				delete(w.rooms, c.queue)
 			}
 			if len(w.rooms) == 0 {
@@ -62,14 +63,15 @@ func (v *View) Ready(room func(queue string) Room, try func(task.Key) bool) {
 
 func (v *View) newReadyWalk(room func(queue string) Room) *readyWalk {
 	w := &readyWalk{view: v, rooms: map[string]Room{}, blocked: map[lane]bool{}}
-	for _, queue := range v.index.subsets(readyKind) {
+	for _, queue := range v.index.Subsets(readyKind) {
 		queueRoom := room(queue)
 		if queueRoom == RoomForNone {
 			continue
 		}
-		for _, name := range v.index.pages(readyKind + "/" + queue) {
+		for _, name := range v.index.Pages(readyKind + "/" + queue) {
 			cut := strings.LastIndexByte(name, '.') + 1
-			w.rooms[queue], w.pages = queueRoom, append(w.pages, lanePage{lane{queue, name[cut:]}, name[:cut]})
+			w.rooms[queue] = queueRoom
+			w.pages = append(w.pages, lanePage{lane{queue, name[cut:]}, name[:cut]})
 		}
 	}
 	slices.SortStableFunc(w.pages, func(a, b lanePage) int { return strings.Compare(a.rank, b.rank) })

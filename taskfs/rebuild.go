@@ -3,80 +3,83 @@ package taskfs
 import (
 	"errors"
 	"slices"
-	"strconv"
 
 	"tasks/taskfs/disk"
+	"tasks/taskfs/index"
+	"tasks/taskfs/journal"
 	"tasks/taskfs/task"
 )
 
-// indexLost reports whether there are tasks but no index. The seq counter is written
-// last, so one that can be read vouches for the rest.
-func (r *Root) indexLost() bool {
-	x := newIndex(r)
-	return !x.counter(seqCounter).stored && x.err == nil && disk.Exists(r.abs(tasksDir))
+// indexLost reports whether there are tasks but no index. A rebuild writes the seq counter
+// last, so the index is whole if that counter can be read.
+func indexLost(r *Root) bool {
+	x := index.New(r.path, indexRules)
+	return !x.HasCounter(seqCounter) && x.Err() == nil && disk.Exists(r.abs(tasksDir))
 }
 
-// survey reads every record, and derives the index that goes with them. visit sees
-// each task directory, with its record or the reason that it has none.
-func (r *Root) survey(visit func(key task.Key, record *task.Record, err error, done, total int)) (*index, error) {
+// invalidateIndex makes indexLost true, and empties the journal, whose entries would
+// otherwise be redone on pages of another shape.
+func invalidateIndex(r *Root, j *journal.Journal) error {
+	if err := disk.Remove(r.abs(index.CounterPath(seqCounter))); err != nil {
+		return err
+	}
+	return j.Checkpoint()
+}
+
+// deriveIndex reads every record, and returns the index that they imply. visit sees each
+// task directory, with its record or the reason that it has none.
+func deriveIndex(r *Root, visit func(key task.Key, record *task.Record, err error, done, total int)) (*index.Index, error) {
 	keys, err := r.allKeys()
 	if err != nil {
 		return nil, err
 	}
-	x := newIndex(r)
-	x.blank = true
-	newest := x.counter(seqCounter)
+	x := index.NewBlank(r.path, indexRules)
+	var newest int64
 	for i, key := range keys {
-		record, _, err := r.load(key)
+		record, _, err := r.Dir(key).load()
 		switch {
 		case err == nil:
-			x.move(entries{}, entriesOf(record))
-			newest.value = max(newest.value, record.Seq)
+			x.Move(index.Entries{}, entriesOf(record).Entries)
+			newest = max(newest, record.Seq)
 		case !errors.Is(err, ErrNoTask) && !errors.Is(err, ErrDamaged):
 			return nil, err
 		}
 		visit(key, record, err, i+1, len(keys))
 	}
+	x.SetCount(seqCounter, newest)
 	return x, nil
 }
 
-// rebuildIndex replaces index/ with what the records imply. It runs on an empty
-// journal, whose entries would otherwise be redone on pages of another shape.
-func (r *Root) rebuildIndex(j *journal) error {
-	x, err := r.survey(func(task.Key, *task.Record, error, int, int) {})
+// rebuildIndex replaces index/ with what the records imply.
+func rebuildIndex(r *Root, j *journal.Journal) error {
+	x, err := deriveIndex(r, func(task.Key, *task.Record, error, int, int) {})
 	if err != nil {
 		return err
 	}
 	// A Seq also names an environment, so none that is in use may be given out again.
-	environments, err := disk.ReadNames(r.abs(envDir))
+	names, err := disk.ReadNames(r.abs(envDir))
 	if err != nil {
 		return err
 	}
-	seq := x.counter(seqCounter)
-	for _, name := range environments {
-		n, _ := strconv.ParseInt(name, 10, 64)
-		seq.value = max(seq.value, n)
+	seq := x.Count(seqCounter)
+	for _, name := range names {
+		seq = max(seq, number(name))
 	}
-	x.counter(stampCounter).value = -1
-	seq.was = seq.value
-	entered, left := x.ops()
-	marker := r.abs(counterPath(seqCounter))
-	return inOrder(
-		func() error { return disk.Remove(marker) },
-		func() error { return r.checkpoint(j) },
-		func() error { return disk.Remove(r.abs(indexDir)) },
-		func() error { return each(slices.Concat(entered, left), r.redo) },
-		func() error { return disk.SyncAll(r.path) },
-		func() error { return disk.ReplaceDurably(marker, counterText(seq.value)) },
-	)
-}
+	x.SetCount(seqCounter, 0) // leaves it out of the ops: it must be written last
+	x.SetCount(stampCounter, -1)
+	entered, left := x.Ops()
 
-// inOrder runs steps until one fails.
-func inOrder(steps ...func() error) error {
-	for _, step := range steps {
-		if err := step(); err != nil {
-			return err
-		}
+	if err := invalidateIndex(r, j); err != nil {
+		return err
 	}
-	return nil
+	if err := disk.Remove(r.abs(index.Dir)); err != nil {
+		return err
+	}
+	if err := r.tree.WriteUnjournaled(slices.Concat(entered, left)); err != nil {
+		return err
+	}
+	if err := disk.SyncAll(r.path); err != nil {
+		return err
+	}
+	return disk.ReplaceDurably(r.abs(index.CounterPath(seqCounter)), index.CounterText(seq))
 }

@@ -7,28 +7,32 @@ import (
 	"strings"
 
 	"tasks/taskfs/disk"
+	"tasks/taskfs/journal"
 	"tasks/taskfs/task"
 )
 
 // Repair rebuilds the index and moves what is unreadable to damaged/. It deletes
 // nothing else, and returns the problems that it set out to mend.
 func (r *Root) Repair(progress func(done, total int)) (found []Problem, err error) {
-	err = r.exclusively(func(j *journal) error {
-		findings, err := r.check(progress)
+	err = r.exclusively(func(j *journal.Journal) error {
+		findings, err := checkRoot(r, progress)
 		if err != nil {
 			return err
 		}
 		found = findings.Problems
 		// With the index marked as lost, a crash in mid-repair ends in a rebuild.
-		if err := inOrder(func() error { return disk.Remove(r.abs(counterPath(seqCounter))) }, func() error { return r.checkpoint(j) }); err != nil {
+		if err := invalidateIndex(r, j); err != nil {
 			return err
 		}
+		// One fix that fails must not hold back the others, or the rebuild.
+		var failures []error
 		for _, problem := range found {
 			if problem.fix != nil {
-				err = errors.Join(err, disk.IgnoreMissing(problem.fix()))
+				failures = append(failures, disk.IgnoreMissing(problem.fix()))
 			}
 		}
-		return errors.Join(err, r.rebuildIndex(j))
+		failures = append(failures, rebuildIndex(r, j))
+		return errors.Join(failures...)
 	})
 	if errors.Is(err, ErrNoRoot) {
 		return nil, nil
@@ -36,25 +40,28 @@ func (r *Root) Repair(progress func(done, total int)) (found []Problem, err erro
 	return found, err
 }
 
+// repairer has the fixes that a Problem can carry.
+type repairer struct{ root *Root }
+
 // setAside returns the fix that moves path to damaged/.
-func (r *Root) setAside(path string) func() error {
+func (r repairer) setAside(path string) func() error {
 	return func() error {
 		name := damagedDir + "/" + strings.ReplaceAll(path, "/", "-")
 		name = name[:min(len(name), 200)]
 		free := name
-		for n := 2; disk.Exists(r.abs(free)); n++ {
+		for n := 2; disk.Exists(r.root.abs(free)); n++ {
 			free = fmt.Sprintf("%s.%d", name, n)
 		}
-		return r.inDir(free, func(to string) error { return disk.Rename(r.abs(path), to) })
+		return r.root.tree.InDir(free, func(to string) error { return disk.Rename(r.root.abs(path), to) })
 	}
 }
 
 // restoreResult takes a result from its copy in the event log. Without that, the
 // outcome is unknown, and the whole task is set aside.
-func (r *Root) restoreResult(record *task.Record) error {
+func (r repairer) restoreResult(record *task.Record) error {
 	key := record.Key()
 	var settled task.Envelope
-	_, err := r.Dir(key).Events(0, func(event StoredEvent) error {
+	_, err := r.root.Dir(key).Events(0, func(event StoredEvent) error {
 		if event.Type != task.EventSettled {
 			return nil
 		}
@@ -69,27 +76,31 @@ func (r *Root) restoreResult(record *task.Record) error {
 
 // mendEvents keeps the lines of an event log that are sound, and ends a finished
 // task's with its result.
-func (r *Root) mendEvents(record *task.Record) error {
+func (r repairer) mendEvents(record *task.Record) error {
 	log := &eventLog{}
-	_, err := r.Dir(record.Key()).Events(0, func(event StoredEvent) error {
+	_, err := r.root.Dir(record.Key()).Events(0, func(event StoredEvent) error {
 		if event.Seq > log.seq && event.Type != task.EventSettled {
-			log.seq, log.added = event.Seq, append(log.added, event.Line...)
+			log.seq = event.Seq
+			log.added = append(log.added, event.Line...)
 		}
 		return nil
 	})
-	if result, _ := r.Dir(record.Key()).Result(); err == nil && result != nil {
-		err = log.add(record, task.NewEvent(task.EventSettled, result), result.CreatedAt)
-	}
 	if err != nil {
 		return err
+	}
+	// An unreadable result is a problem of its own, with its own fix.
+	if result, _ := r.root.Dir(record.Key()).Result(); result != nil {
+		if err := log.add(record, task.NewEvent(task.EventSettled, result), result.CreatedAt); err != nil {
+			return err
+		}
 	}
 	return r.supersede(taskFile(record.Key(), eventsFile), log.added)
 }
 
 // supersede replaces a file, and keeps the old one in damaged/.
-func (r *Root) supersede(path string, data []byte) error {
+func (r repairer) supersede(path string, data []byte) error {
 	if err := disk.IgnoreMissing(r.setAside(path)()); err != nil {
 		return err
 	}
-	return disk.ReplaceDurably(r.abs(path), data)
+	return disk.ReplaceDurably(r.root.abs(path), data)
 }

@@ -14,6 +14,8 @@ import (
 
 	"tasks/taskfs/disk"
 	"tasks/taskfs/fault"
+	"tasks/taskfs/ipc"
+	"tasks/taskfs/journal"
 	"tasks/taskfs/task"
 	"tasks/taskfs/textutil"
 )
@@ -26,6 +28,7 @@ var ErrNoRoot = errors.New("the state root does not exist")
 type Root struct {
 	path string
 	host Host
+	tree journal.Tree
 }
 
 // Host is what a root must be told about the machine.
@@ -61,6 +64,15 @@ func Open(path string, host Host) (*Root, error) {
 		return nil, fmt.Errorf("cannot resolve the state root: %w", err)
 	}
 	root := &Root{path: path, host: host}
+	root.tree = journal.Tree{
+		Path:        path,
+		Boot:        host.Boot,
+		Exists:      root.Exists,
+		TrashName:   tmpName,
+		Wake:        func(fifo string) { ipc.Notify(fifo, ipc.Notification{}) },
+		Init:        func() error { return disk.MakeDir(root.abs(envDir)) },
+		AfterReplay: environments{root}.sweep,
+	}
 	return root, root.inspect()
 }
 
@@ -78,7 +90,7 @@ func TagOf(path string) string {
 		return ""
 	}
 	hash := fnv.New32a()
-	_, _ = fmt.Fprint(hash, stat.Dev, stat.Ino)
+	fmt.Fprint(hash, stat.Dev, stat.Ino)
 	return fmt.Sprintf("%08X", hash.Sum32())
 }
 
@@ -129,7 +141,7 @@ func (r *Root) checkVacant() error {
 		return err
 	}
 	for _, name := range names {
-		if name != lockFile && name != "lost+found" && (name != configFile || !r.hasOwnConfig()) {
+		if name != lockFile && name != "lost+found" && (name != configFile || !hasOwnConfig(r)) {
 			return fault.Invalidf("%s holds other files and is not a state root", r.path).
 				Hintf("--dir says where tasks keeps its state; to run a command in a directory, use --cwd")
 		}
@@ -152,7 +164,10 @@ func (r *Root) Create() error {
 		if r.Exists() {
 			return nil
 		}
-		data, _ := textutil.JSONLine(format{task.Version})
+		data, err := textutil.JSONLine(format{task.Version})
+		if err != nil {
+			return err
+		}
 		if err := syncParents(r.path); err != nil {
 			return err
 		}
@@ -160,15 +175,20 @@ func (r *Root) Create() error {
 	})
 }
 
-// syncParents makes a new directory's path durable. Any part of it that this user may write
-// could be as new, and made by a caller who was killed.
+// syncParents makes a new directory's path durable. It syncs every ancestor that this user
+// may write, since an earlier caller may have made it and been killed before its own sync.
 func syncParents(path string) error {
-	for dir := filepath.Dir(path); dir != path && unix.Access(dir, unix.R_OK|unix.W_OK) == nil; path, dir = dir, filepath.Dir(dir) {
-		if err := disk.SyncDir(dir); err != nil && !errors.Is(err, unix.EINVAL) { // not every file system syncs directories
+	for {
+		parent := filepath.Dir(path)
+		if parent == path || unix.Access(parent, unix.R_OK|unix.W_OK) != nil {
+			return nil
+		}
+		err := disk.SyncDir(parent)
+		if err != nil && !errors.Is(err, unix.EINVAL) { // not every file system syncs directories
 			return err
 		}
+		path = parent
 	}
-	return nil
 }
 
 // IsFull reports whether an error means that the disk or a quota is used up.
@@ -177,17 +197,4 @@ func IsFull(err error) bool { return disk.IsFull(err) }
 // IsReadOnly reports whether an error means that the caller may not write the root.
 func IsReadOnly(err error) bool {
 	return errors.Is(err, unix.EROFS) || errors.Is(err, fs.ErrPermission)
-}
-
-// inDir runs create, and again after making the missing parents of path.
-func (r *Root) inDir(path string, create func(abs string) error) error {
-	abs := r.abs(path)
-	err := create(abs)
-	// A root that was deleted stays deleted.
-	if errors.Is(err, fs.ErrNotExist) && r.Exists() {
-		if err = disk.MakeDirs(filepath.Dir(abs)); err == nil {
-			err = create(abs)
-		}
-	}
-	return err
 }

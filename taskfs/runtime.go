@@ -7,6 +7,7 @@ import (
 
 	"tasks/taskfs/disk"
 	"tasks/taskfs/ipc"
+	"tasks/taskfs/journal"
 	"tasks/taskfs/task"
 )
 
@@ -50,7 +51,7 @@ func (tx *Tx) OpenRelay(record *task.Record) *ipc.RelayReader {
 // Wake notifies a task's supervisor as part of the transaction, so that it is woken even if
 // this process is killed after the commit.
 func (tx *Tx) Wake(key task.Key) {
-	tx.last = append(tx.last, op{kind: opWake, path: taskFile(key, wakeFIFO)})
+	tx.last.add(journal.Wake, taskFile(key, wakeFIFO))
 }
 
 // Alive reports whether anyone holds the right to run the task.

@@ -16,7 +16,7 @@ import (
 // Settings reads config.json.
 func (r *Root) Settings() (task.Settings, error) {
 	path := r.abs(configFile)
-	if size, _ := disk.Size(path); size > task.MaxConfigBytes {
+	if size, err := disk.Size(path); err == nil && size > task.MaxConfigBytes {
 		return nil, fault.Invalidf("%s is longer than %s", path, units.Size(task.MaxConfigBytes))
 	}
 	data, err := disk.ReadFile(path)
@@ -24,7 +24,7 @@ func (r *Root) Settings() (task.Settings, error) {
 		return task.Settings{}, disk.IgnoreMissing(err)
 	}
 	settings, err := task.ParseSettings(data)
-	return settings, r.inConfig(err)
+	return settings, inFile(r.abs(configFile), err)
 }
 
 // Config is config.json applied to the defaults.
@@ -34,18 +34,18 @@ func (r *Root) Config() (task.Config, error) {
 		return task.Config{}, err
 	}
 	config, err := settings.Config()
-	return config, r.inConfig(err)
+	return config, inFile(r.abs(configFile), err)
 }
 
-func (r *Root) inConfig(err error) error {
+func inFile(path string, err error) error {
 	if err == nil {
 		return nil
 	}
-	return fmt.Errorf("%s: %w", r.abs(configFile), err)
+	return fmt.Errorf("%s: %w", path, err)
 }
 
 // hasOwnConfig tells a config.json prepared for a new root from another program's.
-func (r *Root) hasOwnConfig() bool {
+func hasOwnConfig(r *Root) bool {
 	_, err := r.Settings()
 	return !errors.Is(err, task.ErrUnknownKey)
 }
@@ -90,8 +90,29 @@ func (r *Root) Queues() (task.Queues, error) {
 	return queues, nil
 }
 
-// SetQueues stores the settings of all queues.
+// SetQueues stores the settings of all queues. Each keeps the keys that this build does not know.
 func (tx *Tx) SetQueues(queues task.Queues) error {
+	old, err := readStoredQueues(tx.root.abs(queuesFile))
+	if err != nil {
+		return err
+	}
+	data, err := encodeStored(old, queues)
+	if err != nil {
+		return err
+	}
+	tx.files.put(queuesFile, data)
 	tx.changes.Schedule = true
-	return putJSON(tx, queuesFile, queues)
+	return nil
+}
+
+func readStoredQueues(path string) (stored, error) {
+	data, err := disk.ReadFile(path)
+	if err != nil {
+		return stored{}, disk.IgnoreMissing(err)
+	}
+	file, err := decodeStored(data, &task.Queues{})
+	if err != nil {
+		return stored{}, damaged(path, err)
+	}
+	return file, nil
 }

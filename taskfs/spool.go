@@ -26,8 +26,9 @@ func (r *Root) Spool(input io.Reader) (*Spool, error) {
 	s := &Spool{}
 	// Under the lock, so that Sweep cannot come between the file and its flock.
 	err := r.locked(func() error {
-		return r.inDir(tmpName(), func(path string) (err error) {
-			if s.file, err = disk.Open(path, unix.O_WRONLY|unix.O_CREAT|unix.O_EXCL); err != nil {
+		return r.tree.InDir(tmpName(), func(path string) (err error) {
+			s.file, err = disk.Open(path, unix.O_WRONLY|unix.O_CREAT|unix.O_EXCL)
+			if err != nil {
 				return err
 			}
 			return s.file.TryLock(unix.LOCK_EX)
@@ -36,11 +37,13 @@ func (r *Root) Spool(input io.Reader) (*Spool, error) {
 	if err != nil {
 		return nil, explainWrite(err)
 	}
-	if _, err = io.Copy(io.NewOffsetWriter(writerAt(s.file.WriteAt), 0), input); err == nil {
+	_, err = io.Copy(io.NewOffsetWriter(s.file, 0), input)
+	if err == nil {
 		err = s.file.Sync()
 	}
 	if err != nil {
-		if s.Close(); IsFull(err) { // any other error may be the input's
+		s.Close()
+		if IsFull(err) { // any other error may be the input's
 			err = explainWrite(err)
 		}
 		return nil, err
@@ -48,13 +51,9 @@ func (r *Root) Spool(input io.Reader) (*Spool, error) {
 	return s, nil
 }
 
-type writerAt func([]byte, int64) (int, error)
-
-func (w writerAt) WriteAt(data []byte, offset int64) (int, error) { return w(data, offset) }
-
 // Close drops the spool. The tasks that it was given to keep its contents.
 func (s *Spool) Close() {
-	_ = disk.Remove(s.file.Path)
+	_ = disk.Remove(s.file.Path) // if it stays, Sweep removes it
 	s.file.Close()
 }
 
@@ -77,7 +76,7 @@ func (tx *Tx) SetStdin(record *task.Record, input *Spool) {
 
 // SetPrompt gives a new task an input that is short enough to be journaled.
 func (tx *Tx) SetPrompt(record *task.Record, prompt []byte) {
-	tx.put(taskFile(record.Key(), stdinFile), prompt)
+	tx.files.put(taskFile(record.Key(), stdinFile), prompt)
 }
 
 // Sweep frees the space of discarded tasks and abandoned spools.

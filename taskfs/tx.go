@@ -8,6 +8,7 @@ import (
 
 	"tasks/taskfs/disk"
 	"tasks/taskfs/fault"
+	"tasks/taskfs/journal"
 	"tasks/taskfs/task"
 	"tasks/taskfs/tasklog"
 	"tasks/taskfs/textutil"
@@ -21,11 +22,23 @@ type Tx struct {
 	changed []*draft
 	changes Changes
 
-	first     []op           // new directories
-	files     []op           // published before the records
-	last      []op           // published after them
+	first     opList         // new directories
+	files     opList         // published before the records
+	last      opList         // published after them
 	alongside []func() error // what cannot be journaled
 	onAbort   []func()
+	err       error // met where it could not be returned; it fails the commit
+}
+
+// opList is ops in the order in which they are published.
+type opList []journal.Op
+
+func (l *opList) add(kind journal.Kind, path string) {
+	*l = append(*l, journal.Op{Kind: kind, Path: path})
+}
+
+func (l *opList) put(path string, data []byte) {
+	*l = append(*l, journal.Op{Kind: journal.Put, Path: path, Data: data})
 }
 
 // draft is a record as a transaction has it.
@@ -37,12 +50,12 @@ type draft struct {
 	saved   bool
 }
 
-// Update runs change as one durable, all-or-nothing transaction. change must not
+// Update runs decide as one durable, all-or-nothing transaction. decide must not
 // wait for a process, a pipe or a terminal.
-func (r *Root) Update(change func(*Tx) error) error {
-	return r.exclusively(func(j *journal) error {
+func (r *Root) Update(decide func(*Tx) error) error {
+	return r.exclusively(func(j *journal.Journal) error {
 		tx := &Tx{View: *r.View(), loaded: map[task.Key]*draft{}}
-		err := change(tx)
+		err := decide(tx)
 		if err == nil {
 			err = tx.commit(j)
 		}
@@ -60,7 +73,7 @@ func (tx *Tx) Load(key task.Key) (*task.Record, error) {
 	if d, ok := tx.loaded[key]; ok {
 		return d.record, nil
 	}
-	record, stored, err := tx.root.load(key)
+	record, stored, err := tx.root.Dir(key).load()
 	if err != nil {
 		return nil, err
 	}
@@ -71,11 +84,12 @@ func (tx *Tx) Load(key task.Key) (*task.Record, error) {
 
 // Add enters a new task and gives it its Seq.
 func (tx *Tx) Add(record *task.Record) {
-	record.Seq = tx.index.count(seqCounter, +1)
-	if tx.root.holdsTornTask(record.Key()) {
-		tx.index.fail(disk.Remove(tx.root.Dir(record.Key()).Path()))
+	record.Seq = tx.index.Count(seqCounter) + 1
+	tx.index.SetCount(seqCounter, record.Seq)
+	if dir := tx.root.Dir(record.Key()); dir.torn() && tx.err == nil {
+		tx.err = disk.Remove(dir.Path())
 	}
-	tx.first = append(tx.first, op{kind: opMakeTask, path: taskDir(record.Key())})
+	tx.first.add(journal.MakeDir, taskDir(record.Key()))
 	d := &draft{record: record, events: &eventLog{}}
 	tx.loaded[record.Key()] = d
 	tx.changed = append(tx.changed, d)
@@ -92,7 +106,7 @@ func (tx *Tx) Save(record *task.Record) {
 // reindex replaces a task's entries in the index.
 func (tx *Tx) reindex(d *draft, to entries) {
 	tx.changes.add(d.entries, to)
-	tx.index.move(d.entries, to)
+	tx.index.Move(d.entries.Entries, to.Entries)
 	d.entries = to
 }
 
@@ -124,10 +138,10 @@ func (tx *Tx) Settle(record *task.Record, complete func(output, answer *tasklog.
 	}
 	for _, name := range names {
 		if isTransient(name) {
-			tx.last = append(tx.last, op{kind: opRemove, path: taskFile(key, name)})
+			tx.last.add(journal.Remove, taskFile(key, name))
 		}
 	}
-	tx.put(taskFile(key, resultFile), data)
+	tx.files.put(taskFile(key, resultFile), data)
 	tx.Save(record)
 	return result, tx.Append(record, task.Event{Type: task.EventSettled, Payload: data}, result.CreatedAt)
 }
@@ -135,7 +149,7 @@ func (tx *Tx) Settle(record *task.Record, complete func(output, answer *tasklog.
 // Discard removes a finished task. Root.Sweep then frees its space.
 func (tx *Tx) Discard(record *task.Record) {
 	tx.reindex(tx.loaded[record.Key()], entries{})
-	tx.files = append(tx.files, op{kind: opDiscard, path: taskDir(record.Key())})
+	tx.files.add(journal.Discard, taskDir(record.Key()))
 }
 
 // Append adds an event to a task's log.
@@ -159,25 +173,25 @@ func (tx *Tx) eventLog(record *task.Record) (*eventLog, error) {
 	return d.events, nil
 }
 
-func (tx *Tx) put(path string, data []byte) {
-	tx.files = append(tx.files, op{kind: opPut, path: path, data: data})
-}
-
-func (tx *Tx) remove(path string) { tx.files = append(tx.files, op{kind: opRemove, path: path}) }
-
 func putJSON[T any](tx *Tx, path string, value T) error {
 	data, err := textutil.JSONLine(value)
-	tx.put(path, data)
-	return err
+	if err != nil {
+		return err
+	}
+	tx.files.put(path, data)
+	return nil
 }
 
 // commit orders the ops for readers, who hold no lock: a task enters its new
 // sets, then its record changes, and only then does it leave the old ones.
-func (tx *Tx) commit(j *journal) error {
-	entered, left := tx.index.ops()
-	if tx.index.err != nil {
-		return tx.index.err
+func (tx *Tx) commit(j *journal.Journal) error {
+	if tx.err != nil {
+		return tx.err
 	}
+	if err := tx.index.Err(); err != nil {
+		return err
+	}
+	entered, left := tx.index.Ops()
 	ops := slices.Concat(tx.first, entered, tx.files)
 	for _, d := range tx.changed {
 		more, err := d.ops()
@@ -186,10 +200,11 @@ func (tx *Tx) commit(j *journal) error {
 		}
 		ops = append(ops, more...)
 	}
-	if ops = slices.Concat(ops, left, tx.last); len(ops) == 0 {
+	ops = slices.Concat(ops, left, tx.last)
+	if len(ops) == 0 {
 		return nil
 	}
-	return explainWrite(tx.root.commit(j, ops, tx.alongside))
+	return explainWrite(j.Commit(ops, tx.alongside))
 }
 
 func explainWrite(err error) error {
@@ -201,22 +216,22 @@ func explainWrite(err error) error {
 	return nil
 }
 
-func (d *draft) ops() (ops []op, err error) {
+func (d *draft) ops() (ops opList, err error) {
 	key := d.record.Key()
 	if d.events != nil && len(d.events.added) > 0 {
-		ops = append(ops, write(taskFile(key, eventsFile), d.events.size, d.events.added))
+		ops = append(ops, journal.Write(taskFile(key, eventsFile), d.events.size, d.events.added))
 	}
 	if !d.saved {
 		return ops, nil
 	}
-	data, err := d.stored.encode(d.record)
+	data, err := encodeStored(d.stored, d.record)
 	if err != nil || bytes.Equal(data, d.stored.data) {
 		return ops, err
 	}
 	if at, ok := onlyDifference(d.stored.data, data); ok {
-		return append(ops, op{kind: opPatch, path: taskFile(key, recordFile), offset: int64(at), data: data[at : at+1]}), nil
+		return append(ops, journal.Op{Kind: journal.Patch, Path: taskFile(key, recordFile), Offset: int64(at), Data: data[at : at+1]}), nil
 	}
-	return append(ops, op{kind: opPut, path: taskFile(key, recordFile), data: data}), nil
+	return append(ops, journal.Op{Kind: journal.Put, Path: taskFile(key, recordFile), Data: data}), nil
 }
 
 // onlyDifference finds the one byte in which two files differ. Overwriting one

@@ -5,28 +5,30 @@ import (
 	"iter"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
+	"tasks/taskfs/index"
 	"tasks/taskfs/task"
 )
 
 // View answers questions from the index. It reads each page once, so take a new
-// one to see later changes. Its answers are leads: load a record to be sure.
+// one to see later changes. Its answers can be stale: load the record to be sure.
 type View struct {
 	root  *Root
-	index *index
+	index *index.Index
 }
 
 // View starts reading the index, with no lock.
-func (r *Root) View() *View { return &View{root: r, index: newIndex(r)} }
+func (r *Root) View() *View { return &View{root: r, index: index.New(r.path, indexRules)} }
 
 // Err is the first error met in reading the index.
-func (v *View) Err() error { return v.index.err }
+func (v *View) Err() error { return v.index.Err() }
 
 func bySeq(a, b Ref) int { return cmp.Compare(a.Seq, b.Seq) }
 
 func (v *View) refs(set, page string) (refs []Ref) {
-	lines := v.index.page(set, page).lines()
+	lines := v.index.Lines(set, page)
 	refs = make([]Ref, 0, len(lines))
 	for _, line := range lines {
 		if ref, _, ok := parseLine(line); ok {
@@ -46,10 +48,11 @@ func (v *View) merge(sets []Set, backward bool) iter.Seq[Ref] {
 	return func(yield func(Ref) bool) {
 		var pages []string
 		for _, set := range sets {
-			pages = append(pages, v.index.pages(string(set))...)
+			pages = append(pages, v.index.Pages(string(set))...)
 		}
 		slices.Sort(pages)
-		if pages = slices.Compact(pages); backward {
+		pages = slices.Compact(pages)
+		if backward {
 			slices.Reverse(pages)
 		}
 		for _, page := range pages {
@@ -58,7 +61,8 @@ func (v *View) merge(sets []Set, backward bool) iter.Seq[Ref] {
 				refs = append(refs, v.refs(string(set), page)...)
 			}
 			slices.SortFunc(refs, bySeq)
-			if refs = slices.Compact(refs); backward {
+			refs = slices.Compact(refs)
+			if backward {
 				slices.Reverse(refs)
 			}
 			for _, ref := range refs {
@@ -79,11 +83,11 @@ func (v *View) Any(set Set) bool {
 }
 
 // Owners lists the owners, as file names.
-func (v *View) Owners() []string { return v.index.subsets("all") }
+func (v *View) Owners() []string { return v.index.Subsets("all") }
 
 // Running lists the running tasks of all owners, oldest first.
 func (v *View) Running() []Running {
-	lines := v.index.page(runningSet, runningPage).lines()
+	lines := v.index.Lines(runningSet, runningPage)
 	running := make([]Running, 0, len(lines))
 	for _, line := range lines {
 		if run, ok := parseRunning(line); ok {
@@ -103,18 +107,18 @@ func (v *View) Running() []Running {
 
 // Evict frees the slots of a task whose record is gone, unreadable or not running.
 func (tx *Tx) Evict(run Running) {
-	tx.index.remove(member{runningSet, runningPage, run.line})
+	tx.index.Remove(index.Member{Set: runningSet, Page: runningPage, Line: run.line})
 	tx.changes.Schedule = true
 }
 
 // Queued counts the queued tasks of the root.
-func (v *View) Queued() int { return int(v.index.counter(queuedCounter).value) }
+func (v *View) Queued() int { return int(v.index.Count(queuedCounter)) }
 
 // QueuedIn counts the queued tasks of one queue.
-func (v *View) QueuedIn(queue string) int { return int(v.index.counter(queueCounter(queue)).value) }
+func (v *View) QueuedIn(queue string) int { return int(v.index.Count(queueCounter(queue))) }
 
 // Active counts the active tasks of an owner, given as a file name.
-func (v *View) Active(owner string) int { return int(v.index.counter(activeCounter(owner)).value) }
+func (v *View) Active(owner string) int { return int(v.index.Count(activeCounter(owner))) }
 
 // Alarms yields the queued tasks that wait on a time, soonest first.
 func (v *View) Alarms() iter.Seq2[time.Time, task.Key] {
@@ -123,12 +127,11 @@ func (v *View) Alarms() iter.Seq2[time.Time, task.Key] {
 		micros int64
 	}
 	return func(yield func(time.Time, task.Key) bool) {
-		for _, page := range v.index.pages(alarmSet) {
+		for _, page := range v.index.Pages(alarmSet) {
 			var alarms []alarm
-			for _, line := range v.index.page(alarmSet, page).lines() {
+			for _, line := range v.index.Lines(alarmSet, page) {
 				if ref, detail, ok := parseLine(line); ok {
-					micros, _ := strconv.ParseInt(detail, 10, 64)
-					alarms = append(alarms, alarm{ref, micros})
+					alarms = append(alarms, alarm{ref, number(detail)})
 				}
 			}
 			slices.SortStableFunc(alarms, func(a, b alarm) int { return cmp.Compare(a.micros, b.micros) })
@@ -143,7 +146,7 @@ func (v *View) Alarms() iter.Seq2[time.Time, task.Key] {
 
 // Bound lists, for each process that queued tasks are tied to, the set of them.
 func (v *View) Bound() (sets []Set) {
-	for _, name := range v.index.subsets(keyedDir + boundKind) {
+	for _, name := range v.index.Subsets(keyedDir + boundKind) {
 		sets = append(sets, Set(keyedDir+boundKind+"/"+name))
 	}
 	return sets
@@ -151,13 +154,14 @@ func (v *View) Bound() (sets []Set) {
 
 // HasTimers reports whether any queued task waits on a time or a process.
 func (v *View) HasTimers() bool {
-	return len(v.index.pages(alarmSet)) > 0 || slices.ContainsFunc(v.Bound(), func(set Set) bool { return len(v.index.pages(string(set))) > 0 })
+	hasPages := func(set Set) bool { return len(v.index.Pages(string(set))) > 0 }
+	return hasPages(alarmSet) || slices.ContainsFunc(v.Bound(), hasPages)
 }
 
 // Dispatched reports whether every task that can start has started: the last
 // dispatch was complete, and config.json has not been edited since.
 func (v *View) Dispatched() bool {
-	return v.index.counter(stampCounter).value == v.root.configStamp() || v.Queued() == 0
+	return v.index.Count(stampCounter) == v.root.configStamp() || v.Queued() == 0
 }
 
 // SetDispatched records whether a dispatch started all that it could.
@@ -166,7 +170,7 @@ func (tx *Tx) SetDispatched(complete bool) {
 	if complete {
 		stamp = tx.root.configStamp()
 	}
-	tx.index.counter(stampCounter).value = stamp
+	tx.index.SetCount(stampCounter, stamp)
 }
 
 // InOrder joins lists of tasks into one, oldest first and without repeats.
@@ -174,4 +178,31 @@ func InOrder(lists ...[]Ref) []Ref {
 	refs := slices.Concat(lists...)
 	slices.SortFunc(refs, bySeq)
 	return slices.Compact(refs)
+}
+
+// Ref is a member of a set: a task that may be worth loading.
+type Ref struct {
+	Seq int64
+	Key task.Key
+}
+
+// parseLine reads "SEQ KEY [DETAIL]".
+func parseLine(line string) (ref Ref, detail string, ok bool) {
+	seq, rest, _ := strings.Cut(line, " ")
+	key, detail, _ := strings.Cut(rest, " ")
+	ref.Key = task.Key(key)
+	ref.Seq = number(seq)
+	owner, id := ref.Key.Split()
+	return ref, detail, ref.Seq > 0 && isPathElement(owner) && isPathElement(id)
+}
+
+func isPathElement(name string) bool {
+	return name != "" && name[0] != '.' && !strings.Contains(name, "/")
+}
+
+// number reads a decimal field. A damaged one is 0, which is safe: the index only says where
+// to look, and Check reports the damage.
+func number(text string) int64 {
+	n, _ := strconv.ParseInt(text, 10, 64)
+	return n
 }

@@ -9,11 +9,12 @@ import (
 	"github.com/fsnotify/fsnotify"
 
 	"tasks/taskfs/ipc"
+	"tasks/taskfs/journal"
 	"tasks/taskfs/task"
 )
 
 const (
-	// backstop catches what no notification tells of, such as a frozen supervisor.
+	// backstop is how often to look for what raises no notification, such as a frozen supervisor.
 	backstop = 2 * time.Second
 	// pollInterval stands in for notification when the system has none to spare.
 	pollInterval = 50 * time.Millisecond
@@ -49,7 +50,7 @@ func (r *Root) NewWatcher() *Watcher {
 }
 
 // Outcome watches for a task's end. For a running task that is the closing of its wake
-// FIFO, which also tells of a killed supervisor, and ignores its output.
+// FIFO, which also happens when its supervisor is killed. Output does not count.
 func (w *Watcher) Outcome(key task.Key) {
 	if w.watchHangup(key) {
 		w.unwatch(w.root.Dir(key).Path())
@@ -65,7 +66,7 @@ func (w *Watcher) Activity(key task.Key) {
 }
 
 // Commits watches for any transaction.
-func (w *Watcher) Commits() { w.watch(w.root.abs(journalFile), "") }
+func (w *Watcher) Commits() { w.watch(journal.Path(&w.root.tree), "") }
 
 // Forget stops watching a finished task.
 func (w *Watcher) Forget(key task.Key) { w.unwatch(w.root.Dir(key).Path()) }
@@ -76,8 +77,7 @@ func (w *Watcher) SweepEvery(interval time.Duration) { w.interval = min(w.interv
 // MayHaveChanged reports whether the last Next may have been about a task.
 func (w *Watcher) MayHaveChanged(key task.Key) bool { return w.sweeping || w.reported[key] }
 
-// Next waits for a change, or for so long that it is time to look at everything, which
-// it reports.
+// Next waits for a change. It reports a sweep if it is time to look at everything instead.
 func (w *Watcher) Next(ctx context.Context) (sweep bool, err error) {
 	if ctx.Err() != nil { // or a stream of changes could outrun a timeout
 		return false, context.Cause(ctx)
@@ -89,11 +89,14 @@ func (w *Watcher) Next(ctx context.Context) (sweep bool, err error) {
 		return false, context.Cause(ctx)
 	case <-w.anything:
 	case <-timer.C:
-		sweep, w.swept = true, time.Now()
+		sweep = true
+		w.swept = time.Now()
 	}
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	w.sweeping, w.reported, w.changed = sweep, w.changed, map[task.Key]bool{}
+	w.sweeping = sweep
+	w.reported = w.changed
+	w.changed = map[task.Key]bool{}
 	return sweep, nil
 }
 
@@ -106,7 +109,8 @@ func (w *Watcher) mark(key task.Key) {
 
 func (w *Watcher) watchHangup(key task.Key) bool {
 	w.mu.Lock()
-	watched, crowded := w.hangups[key] != nil, len(w.hangups) >= maxHangups
+	watched := w.hangups[key] != nil
+	crowded := len(w.hangups) >= maxHangups
 	w.mu.Unlock()
 	if watched || crowded {
 		return watched
@@ -138,8 +142,9 @@ func (w *Watcher) watch(path string, key task.Key) {
 	w.paths[path] = true
 	defer w.mark(key)
 	if w.notify == nil && w.interval > pollInterval {
-		if w.notify, _ = fsnotify.NewWatcher(); w.notify != nil {
-			go w.forward(w.notify)
+		if notify, err := fsnotify.NewWatcher(); err == nil { // if not, poll
+			w.notify = notify
+			go w.forward(notify)
 		}
 	}
 	if w.notify == nil || w.notify.Add(path) != nil {
@@ -167,7 +172,7 @@ func (w *Watcher) forward(notify *fsnotify.Watcher) {
 
 func (w *Watcher) unwatch(path string) {
 	if w.paths[path] && w.notify != nil {
-		_ = w.notify.Remove(path)
+		_ = w.notify.Remove(path) // it fails if the path has gone, and the watch with it
 	}
 	delete(w.paths, path)
 }

@@ -1,9 +1,11 @@
 package taskfs
 
 import (
+	"bytes"
 	"time"
 
 	"tasks/taskfs/disk"
+	"tasks/taskfs/journal"
 	"tasks/taskfs/task"
 	"tasks/taskfs/tasklog"
 )
@@ -34,12 +36,12 @@ func (tx *Tx) Apply(record *task.Record, news *task.News, now time.Time) error {
 			return err
 		}
 	}
-	return tx.extendAnswer(record, news)
+	return extendAnswer(tx, record, news)
 }
 
 // extendAnswer keeps the answer as a log of one segment. A new answer starts where
 // the old one ended, so that a reader's cursor never skips the start of it.
-func (tx *Tx) extendAnswer(record *task.Record, news *task.News) error {
+func extendAnswer(tx *Tx, record *task.Record, news *task.News) error {
 	if len(news.Answer) == 0 && !news.NewAnswer {
 		return nil
 	}
@@ -48,27 +50,28 @@ func (tx *Tx) extendAnswer(record *task.Record, news *task.News) error {
 		return err
 	}
 	path := func(start int64) string { return taskFile(record.Key(), tasklog.AnswerFile(start)) }
-	size, more := log.End-log.Start, news.Answer
+	size := log.End - log.Start
+	more := news.Answer
 	if news.NewAnswer && size > 0 {
 		old, err := disk.ReadFile(tx.root.abs(path(log.Start)))
 		if err != nil {
 			return err
 		}
-		if len(more) < len(old) || string(more[:len(old)]) != string(old) {
-			tx.put(path(log.End), more)
-			tx.remove(path(log.Start))
+		if !bytes.HasPrefix(more, old) {
+			tx.files.put(path(log.End), more)
+			tx.files.add(journal.Remove, path(log.Start))
 			return nil
 		}
-		more = more[len(old):] // the final text of what came in pieces
+		more = more[len(old):] // the whole text repeats the pieces that came before it
 	}
 	if len(more) > 0 && (news.NewAnswer || size < record.ReportLimit()) {
-		tx.files = append(tx.files, write(path(log.Start), size, more))
+		tx.files = append(tx.files, journal.Write(path(log.Start), size, more))
 	}
 	return nil
 }
 
 // ForgetAttempt keeps what a worker said in one attempt from deciding the next.
 func (tx *Tx) ForgetAttempt(record *task.Record) error {
-	tx.remove(taskFile(record.Key(), reportFile))
-	return tx.extendAnswer(record, &task.News{NewAnswer: true})
+	tx.files.add(journal.Remove, taskFile(record.Key(), reportFile))
+	return extendAnswer(tx, record, &task.News{NewAnswer: true})
 }

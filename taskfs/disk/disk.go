@@ -57,6 +57,7 @@ type File struct {
 	Path string
 }
 
+// Open opens a file, close-on-exec.
 func Open(path string, flags int) (File, error) {
 	f := File{FD: -1, Path: path}
 	open := func() (err error) {
@@ -82,8 +83,10 @@ func With(path string, flags int, use func(File) error) error {
 	return use(f)
 }
 
+// Close drops its error: data that matters has been synced.
 func (f File) Close() { _ = unix.Close(f.FD) }
 
+// Size is the file's length.
 func (f File) Size() (int64, error) {
 	var stat unix.Stat_t
 	err := call("stat", f.Path, func() error { return unix.Fstat(f.FD, &stat) })
@@ -92,7 +95,8 @@ func (f File) Size() (int64, error) {
 
 // ReadAt fills buf, or as much of it as the file holds.
 func (f File) ReadAt(buf []byte, offset int64) ([]byte, error) {
-	filled, n := 0, 1
+	filled := 0
+	n := 1
 	for filled < len(buf) && n > 0 {
 		err := call("read", f.Path, func() (err error) {
 			n, err = unix.Pread(f.FD, buf[filled:], offset+int64(filled))
@@ -118,17 +122,21 @@ func (f File) WriteAt(data []byte, offset int64) (written int, err error) {
 	return written, err
 }
 
+// Write is WriteAt, without the count.
 func (f File) Write(data []byte, offset int64) error {
 	_, err := f.WriteAt(data, offset)
 	return err
 }
 
+// Sync makes the file's data durable.
 func (f File) Sync() error { return mutate("sync", f.Path, func() error { return syncData(f.FD) }) }
 
+// Truncate sets the file's length.
 func (f File) Truncate(size int64) error {
 	return mutate("truncate", f.Path, func() error { return unix.Ftruncate(f.FD, size) })
 }
 
+// TryLock takes a flock, or fails with EWOULDBLOCK.
 func (f File) TryLock(how int) error {
 	return call("lock", f.Path, func() error { return unix.Flock(f.FD, how|unix.LOCK_NB) })
 }
@@ -137,12 +145,14 @@ func (f File) TryLock(how int) error {
 // one from taking all memory.
 const maxFileBytes = 256 << 20
 
+// ReadFile reads a whole file. It does not block on a FIFO.
 func ReadFile(path string) (data []byte, err error) {
 	err = With(path, unix.O_RDONLY|unix.O_NONBLOCK, func(f File) error {
 		for want := int64(4096); want <= maxFileBytes; {
 			data = slices.Grow(data, int(want)-len(data))
 			more, err := f.ReadAt(data[len(data):cap(data)], int64(len(data)))
-			if data = data[:len(data)+len(more)]; err != nil || len(data) < cap(data) {
+			data = data[:len(data)+len(more)]
+			if err != nil || len(data) < cap(data) {
 				return err
 			}
 			size, err := f.Size()
@@ -173,17 +183,20 @@ func ReadNames(path string) (names []string, err error) {
 	return slices.DeleteFunc(names, func(name string) bool { return strings.HasSuffix(name, StagedSuffix) }), IgnoreMissing(err)
 }
 
+// Size is the length of the file at path. It does not follow a link.
 func Size(path string) (int64, error) {
 	var stat unix.Stat_t
 	err := call("stat", path, func() error { return unix.Lstat(path, &stat) })
 	return stat.Size, err
 }
 
+// Exists reports whether anything is at path.
 func Exists(path string) bool {
 	_, err := Size(path)
 	return err == nil
 }
 
+// IgnoreMissing turns "no such file" into nil.
 func IgnoreMissing(err error) error {
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
@@ -191,6 +204,7 @@ func IgnoreMissing(err error) error {
 	return err
 }
 
+// WriteFile creates or overwrites a file, and syncs it if durable is set.
 func WriteFile(path string, data []byte, durable bool) error {
 	return With(path, unix.O_WRONLY|unix.O_CREAT|unix.O_TRUNC, func(f File) error {
 		if err := f.Write(data, 0); err != nil || !durable {
@@ -200,11 +214,11 @@ func WriteFile(path string, data []byte, durable bool) error {
 	})
 }
 
-// ReplaceDurably is for the few files that the journal must never write again.
+// ReplaceDurably replaces a file atomically and syncs it, without the journal.
 func ReplaceDurably(path string, data []byte) error {
 	staged := path + StagedSuffix
 	if err := WriteFile(staged, data, true); err != nil {
-		_ = Remove(staged)
+		_ = Remove(staged) // if it stays, the next attempt overwrites it
 		return err
 	}
 	if err := Rename(staged, path); err != nil {
@@ -213,6 +227,7 @@ func ReplaceDurably(path string, data []byte) error {
 	return SyncDir(filepath.Dir(path))
 }
 
+// SyncDir makes a directory's entries durable.
 func SyncDir(path string) error {
 	return With(path, unix.O_RDONLY|unix.O_DIRECTORY, func(dir File) error {
 		return mutate("sync", path, func() error { return unix.Fsync(dir.FD) })
@@ -226,6 +241,7 @@ func SyncAll(path string) error {
 	})
 }
 
+// MakeDir makes a directory, unless it is there.
 func MakeDir(path string) error {
 	err := mutate("mkdir", path, func() error { return unix.Mkdir(path, dirMode) })
 	if errors.Is(err, fs.ErrExist) {
@@ -234,34 +250,42 @@ func MakeDir(path string) error {
 	return err
 }
 
+// MakeDirs makes a directory and its missing parents.
 func MakeDirs(path string) error {
 	err := MakeDir(path)
 	if parent := filepath.Dir(path); errors.Is(err, fs.ErrNotExist) && parent != path {
-		if err = MakeDirs(parent); err == nil {
-			err = MakeDir(path)
+		if err := MakeDirs(parent); err != nil {
+			return err
 		}
+		return MakeDir(path)
 	}
 	return err
 }
 
+// Rename moves a file or a directory.
 func Rename(from, to string) error {
 	return mutate("rename", to, func() error { return unix.Rename(from, to) })
 }
 
+// Link makes a hard link.
 func Link(from, to string) error {
 	return mutate("link", to, func() error { return unix.Link(from, to) })
 }
 
-// RemoveEmptyDir is tidying, and may fail.
+// RemoveEmptyDir removes a directory if it is empty. Failing to is harmless.
 func RemoveEmptyDir(path string) { _ = mutate("rmdir", path, func() error { return unix.Rmdir(path) }) }
 
 // Remove deletes a file or a tree, if it is there.
 func Remove(path string) error {
 	return IgnoreMissing(mutate("remove", path, func() error {
-		if err := unix.Unlink(path); err == nil || errors.Is(err, unix.ENOENT) || os.RemoveAll(path) == nil {
+		if err := unix.Unlink(path); err == nil || errors.Is(err, unix.ENOENT) {
+			return nil
+		}
+		if os.RemoveAll(path) == nil {
 			return nil
 		}
 		// Commands leave read-only directories in their scratch space; Go's own cache does.
+		// If a chmod fails, so does the removal that follows, and that is reported.
 		_ = filepath.WalkDir(path, func(name string, entry fs.DirEntry, err error) error {
 			if err == nil && entry.IsDir() {
 				_ = os.Chmod(name, dirMode)
@@ -276,20 +300,22 @@ func Remove(path string) error {
 func Replacing(path string, create func() error) error {
 	err := create()
 	if errors.Is(err, fs.ErrExist) {
-		if err = Remove(path); err == nil {
-			err = create()
+		if err := Remove(path); err != nil {
+			return err
 		}
+		return create()
 	}
 	return err
 }
 
-// IsLocked probes with a shared lock: exclusive probes would mistake each other for
-// the holder.
+// IsLocked is ProbeLock, with an error taken for no.
 func IsLocked(path string) bool {
-	locked, _ := ProbeLock(path)
-	return locked
+	locked, err := ProbeLock(path)
+	return err == nil && locked
 }
 
+// ProbeLock reports whether path has an exclusive flock. It probes with a shared one, so
+// that probes do not mistake each other for the holder.
 func ProbeLock(path string) (locked bool, err error) {
 	err = With(path, unix.O_RDONLY|unix.O_NONBLOCK, func(f File) error { return f.TryLock(unix.LOCK_SH) })
 	if errors.Is(err, unix.EWOULDBLOCK) {

@@ -48,7 +48,9 @@ func (r *RelayReader) Copy(stdout, stderr io.Writer) error {
 		if tasklog.Stream(header[0]) == tasklog.Stderr {
 			to = stderr
 		}
-		if _, err := io.CopyBuffer(struct{ io.Writer }{to}, io.LimitReader(frames, int64(binary.LittleEndian.Uint32(header[1:]))), buf); err != nil {
+		frame := io.LimitReader(frames, int64(binary.LittleEndian.Uint32(header[1:])))
+		// The wrapper hides ReadFrom, which would allocate a buffer for each frame.
+		if _, err := io.CopyBuffer(struct{ io.Writer }{to}, frame, buf); err != nil {
 			return err
 		}
 	}
@@ -62,12 +64,12 @@ func ignoreEnd(err error) error {
 }
 
 // Finish says that the task has settled, so that no supervisor is still to come.
-func (r *RelayReader) Finish() { _ = r.keepOpen.Close() }
+func (r *RelayReader) Finish() { r.keepOpen.Close() }
 
 // Close drops whatever has not been read.
 func (r *RelayReader) Close() {
 	r.Finish()
-	_ = r.read.Close()
+	r.read.Close()
 }
 
 // RelayWriter is the supervisor's end. A slow reader slows the command, as a pipe would.
@@ -89,7 +91,9 @@ func JoinRelay(path string) *RelayWriter {
 func (w *RelayWriter) Write(stream tasklog.Stream, data []byte) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	w.backlog = append(binary.LittleEndian.AppendUint32(append(w.backlog, byte(stream)), uint32(len(data))), data...)
+	w.backlog = append(w.backlog, byte(stream))
+	w.backlog = binary.LittleEndian.AppendUint32(w.backlog, uint32(len(data)))
+	w.backlog = append(w.backlog, data...)
 	w.flush()
 }
 
@@ -109,7 +113,7 @@ func (w *RelayWriter) SetBlocking(blocking bool) {
 	if !blocking {
 		deadline = time.Unix(1, 0)
 	}
-	_ = w.fifo.SetWriteDeadline(deadline)
+	_ = w.fifo.SetWriteDeadline(deadline) // where a FIFO has no deadlines, Write goes on waiting
 }
 
 // Attended reports whether there is a relay, and its reader is still there.
@@ -118,7 +122,7 @@ func (w *RelayWriter) Attended() (attended bool) {
 		return false
 	}
 	if conn, err := w.fifo.SyscallConn(); err == nil {
-		_ = conn.Control(func(fd uintptr) { attended = !hungUp(fd) })
+		_ = conn.Control(func(fd uintptr) { attended = !hungUp(fd) }) // it fails once the FIFO is closed
 	}
 	return attended
 }
@@ -129,5 +133,5 @@ func (w *RelayWriter) Close() {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.flush()
-	_ = w.fifo.Close()
+	w.fifo.Close()
 }

@@ -26,7 +26,8 @@ func (l *Log) Scan(from, to int64, visit func(Chunk) error) error {
 	buf := make([]byte, min(max(to-from, 0), readWindow))
 	skipTo := func(offset int64) error {
 		gap := Chunk{Offset: from, Missing: offset - from}
-		if from = max(from, offset); gap.Missing > 0 {
+		from = max(from, offset)
+		if gap.Missing > 0 {
 			return visit(gap)
 		}
 		return nil
@@ -41,10 +42,12 @@ func (l *Log) Scan(from, to int64, visit func(Chunk) error) error {
 		} else if err != nil {
 			return err
 		}
-		if err = skipTo(s.start); err == nil {
+		err = skipTo(s.start)
+		if err == nil {
 			from, err = reader.scan(from, min(to, s.end), buf, visit)
 		}
-		if reader.close(); err != nil {
+		reader.close()
+		if err != nil {
 			return err
 		}
 	}
@@ -73,11 +76,12 @@ type segmentReader struct {
 func (s segment) open() (*segmentReader, error) {
 	r := &segmentReader{segment: s}
 	var err error
-	if r.streams, err = disk.Open(streamsPath(s.path), unix.O_RDONLY); err == nil {
+	r.streams, err = disk.Open(streamsPath(s.path), unix.O_RDONLY)
+	if err == nil {
 		r.flips, err = r.streams.Size()
 		r.flips /= flipSize
 	}
-	if err = disk.IgnoreMissing(err); err == nil {
+	if disk.IgnoreMissing(err) == nil {
 		r.data, err = disk.Open(s.path, unix.O_RDONLY)
 	}
 	if err != nil {
@@ -94,10 +98,11 @@ func (r *segmentReader) close() {
 
 // readFlips returns up to n offsets, starting with the given one.
 func (r *segmentReader) readFlips(first, n int64) (offsets []int64) {
-	if n = min(n, r.flips-first); n <= 0 {
+	n = min(n, r.flips-first)
+	if n <= 0 {
 		return nil
 	}
-	raw, _ := r.streams.ReadAt(make([]byte, n*flipSize), first*flipSize)
+	raw, _ := r.streams.ReadAt(make([]byte, n*flipSize), first*flipSize) // without it, bytes are only mislabelled
 	for ; len(raw) >= flipSize; raw = raw[flipSize:] {
 		offsets = append(offsets, int64(binary.LittleEndian.Uint64(raw)))
 	}
@@ -115,7 +120,8 @@ func (r *segmentReader) scan(from, to int64, buf []byte, visit func(Chunk) error
 	for from < to {
 		var err error
 		if len(data) == 0 {
-			if data, err = r.data.ReadAt(buf[:min(int64(len(buf)), to-from)], from-r.start); len(data) == 0 {
+			data, err = r.data.ReadAt(buf[:min(int64(len(buf)), to-from)], from-r.start)
+			if len(data) == 0 {
 				return from, err
 			}
 		}
@@ -123,7 +129,8 @@ func (r *segmentReader) scan(from, to int64, buf []byte, visit func(Chunk) error
 			ahead = r.readFlips(passed, 512)
 		}
 		if len(ahead) > 0 && ahead[0] <= from {
-			ahead, passed = ahead[1:], passed+1
+			ahead = ahead[1:]
+			passed++
 			continue
 		}
 		n := int64(len(data))
@@ -133,7 +140,8 @@ func (r *segmentReader) scan(from, to int64, buf []byte, visit func(Chunk) error
 		if err := visit(Chunk{Offset: from, Stream: Stream(passed % 2), Data: data[:n]}); err != nil {
 			return from, err
 		}
-		from, data = from+n, data[n:]
+		from += n
+		data = data[n:]
 	}
 	return from, nil
 }

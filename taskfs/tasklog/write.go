@@ -73,10 +73,12 @@ func (w *Writer) Write(stream Stream, data []byte) {
 		// Under a small cap, do not write what this very call would drop again.
 		if excess := int64(len(data)) - w.tailLimit(); excess > 0 && w.offset >= w.headEnd {
 			w.closeSegment()
-			w.offset, data = w.offset+excess, data[excess:]
+			w.offset += excess
+			data = data[excess:]
 		}
 		n, err := w.writeSome(stream, data)
-		w.offset, data = w.offset+int64(n), data[n:]
+		w.offset += int64(n)
+		data = data[n:]
 		if err != nil {
 			w.closeSegment()
 			w.offset += int64(len(data))
@@ -103,7 +105,8 @@ func (w *Writer) writeSome(stream Stream, data []byte) (n int, err error) {
 			return 0, err
 		}
 		if s.flips > freeFlips {
-			s.room, s.charged = s.room-flipSize, s.charged+flipSize
+			s.room -= flipSize
+			s.charged += flipSize
 		}
 	}
 	n, err = s.data.WriteAt(data, w.offset-s.start)
@@ -114,11 +117,13 @@ func (w *Writer) writeSome(stream Stream, data []byte) (n int, err error) {
 // flip is written before the bytes that it describes, so that no reader mislabels them.
 func (s *openSegment) flip(offset int64) (err error) {
 	if s.streams.FD < 0 {
-		if s.streams, err = disk.Open(streamsPath(s.data.Path), unix.O_WRONLY|unix.O_CREAT|unix.O_TRUNC); err != nil {
+		s.streams, err = disk.Open(streamsPath(s.data.Path), unix.O_WRONLY|unix.O_CREAT|unix.O_TRUNC)
+		if err != nil {
 			return err
 		}
 	}
-	if err = s.streams.Write(binary.LittleEndian.AppendUint64(nil, uint64(offset)), s.flips*flipSize); err == nil {
+	err = s.streams.Write(binary.LittleEndian.AppendUint64(nil, uint64(offset)), s.flips*flipSize)
+	if err == nil {
 		s.flips++
 	}
 	return err
@@ -142,10 +147,12 @@ func (w *Writer) openSegment() error {
 func (w *Writer) makeRoom(n int64) {
 	for len(w.tail) > 0 && w.tailSize+w.offset-w.current.start+w.current.charged+n > w.tailLimit() {
 		removeSegment(w.tail[0].path)
-		w.tailSize, w.tail = w.tailSize-w.tail[0].size, w.tail[1:]
+		w.tailSize -= w.tail[0].size
+		w.tail = w.tail[1:]
 	}
 }
 
+// removeSegment drops its errors: a segment that stays costs only room.
 func removeSegment(path string) {
 	_ = disk.Remove(path)
 	_ = disk.Remove(streamsPath(path))
@@ -166,14 +173,16 @@ func (w *Writer) closeSegment() {
 	case size == 0:
 		removeSegment(s.data.Path)
 	case s.start >= w.headEnd:
-		w.tail, w.tailSize = append(w.tail, tailSegment{s.data.Path, size + s.charged}), w.tailSize+size+s.charged
+		w.tail = append(w.tail, tailSegment{s.data.Path, size + s.charged})
+		w.tailSize += size + s.charged
 	default:
 		w.headEnd -= s.charged
 	}
 }
 
 // markGap lets readers see that output is missing while the task still runs. An empty
-// file takes no block, so this works on most full disks.
+// file takes no block, so this works on most full disks. Where it fails, the result still
+// records how long the output was.
 func (w *Writer) markGap() {
 	if w.marker != "" {
 		_ = disk.Remove(w.marker)

@@ -1,0 +1,173 @@
+// Package index keeps sets of lines, and counters, that can be read without a lock.
+//
+// A set is a directory of pages, and a page is a file of lines that start with + or -. A
+// member joins by appending a line, and leaves by overwriting its + with -. So each costs one
+// small write, and leaving needs no room. A page is removed when it is empty, and rewritten
+// when it grows while most of it is dead. A line must not contain + or a newline.
+//
+// A counter is a file of one fixed-width number.
+//
+// An Index caches what it has read, with its own changes on top. It writes nothing: Ops turns
+// the changes into journal ops. The package does not know what the lines mean.
+package index
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"tasks/taskfs/disk"
+	"tasks/taskfs/journal"
+)
+
+// Dir is the index's directory, relative to the root.
+const Dir = "index"
+
+// Rules is what differs between one set or counter and another.
+type Rules struct {
+	// KeepsPages reports whether a set's pages stay when they are empty.
+	KeepsPages func(set string) bool
+	// DropsDir reports whether a set's directory goes with its last page.
+	DropsDir func(set string) bool
+	// CountedFile names the file, if any, whose users a counter counts. Both are removed when
+	// the count reaches 0. Most such files have one user, so a missing counter means 1.
+	CountedFile func(counter string) (path string, ok bool)
+}
+
+// Member is one line of one page of a set.
+type Member struct{ Set, Page, Line string }
+
+// Entries is one item's part in the index: its lines, and the counters that count it.
+type Entries struct {
+	Members  []Member
+	Counters []string
+}
+
+// Index is one reading of the index. It is not safe for concurrent use.
+type Index struct {
+	root     string
+	rules    Rules
+	sets     map[string]map[string]*page
+	counters map[string]*counter
+	blank    bool
+	err      error
+}
+
+// New starts reading the index of the root at a path.
+func New(root string, rules Rules) *Index {
+	return &Index{root: root, rules: rules, sets: map[string]map[string]*page{}, counters: map[string]*counter{}}
+}
+
+// NewBlank starts an index whose pages and counters are empty, whatever is on the disk.
+func NewBlank(root string, rules Rules) *Index {
+	x := New(root, rules)
+	x.blank = true
+	return x
+}
+
+// Err is the first error met in reading. After one, the answers are incomplete.
+func (x *Index) Err() error { return x.err }
+
+func (x *Index) fail(err error) {
+	if x.err == nil {
+		x.err = err
+	}
+}
+
+func (x *Index) read(path string) (data []byte, found bool) {
+	if x.blank {
+		return nil, false
+	}
+	data, err := disk.ReadFile(x.root + "/" + path)
+	x.fail(disk.IgnoreMissing(err))
+	return data, err == nil
+}
+
+func (x *Index) list(dir string) []string {
+	names, err := disk.ReadNames(x.root + "/" + Dir + "/" + dir)
+	x.fail(err)
+	return names
+}
+
+func (x *Index) page(set, name string) *page {
+	if x.sets[set] == nil {
+		x.sets[set] = map[string]*page{}
+	}
+	p := x.sets[set][name]
+	if p == nil {
+		data, _ := x.read(pagePath(set, name))
+		p = newPage(data)
+		x.sets[set][name] = p
+	}
+	return p
+}
+
+// Lines returns the members of one page, in the order in which they joined.
+func (x *Index) Lines(set, page string) []string { return x.page(set, page).lines() }
+
+// Pages lists the names of a set's pages, sorted.
+func (x *Index) Pages(set string) []string {
+	names := x.list(set)
+	for name, p := range x.sets[set] {
+		if p.grew() {
+			names = append(names, name)
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+// Subsets lists the NAME of each set that is called KIND/NAME, sorted.
+func (x *Index) Subsets(kind string) []string {
+	names := x.list(kind)
+	for set := range x.sets {
+		if name, ok := strings.CutPrefix(set, kind+"/"); ok {
+			names = append(names, name)
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+// Remove takes a member out of its set, if it is there.
+func (x *Index) Remove(m Member) { x.page(m.Set, m.Page).remove(m.Line) }
+
+// Move replaces one item's entries, and touches only those that differ.
+func (x *Index) Move(from, to Entries) {
+	for _, m := range from.Members {
+		if !slices.Contains(to.Members, m) {
+			x.Remove(m)
+		}
+	}
+	for _, m := range to.Members {
+		if !slices.Contains(from.Members, m) {
+			x.page(m.Set, m.Page).add(m.Line)
+		}
+	}
+	for _, name := range from.Counters {
+		if !slices.Contains(to.Counters, name) {
+			x.counter(name).value--
+		}
+	}
+	for _, name := range to.Counters {
+		if !slices.Contains(from.Counters, name) {
+			x.counter(name).value++
+		}
+	}
+}
+
+// Ops returns the changes as ops: first those that only add members, then the rest. A caller
+// who publishes an item between the two never hides it from a reader.
+func (x *Index) Ops() (entered, left []journal.Op) {
+	for _, set := range slices.Sorted(maps.Keys(x.sets)) {
+		for _, name := range slices.Sorted(maps.Keys(x.sets[set])) {
+			added, removed := x.sets[set][name].ops(set, name, x.rules)
+			entered = append(entered, added...)
+			left = append(left, removed...)
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(x.counters)) {
+		left = append(left, x.counterOps(name)...)
+	}
+	return entered, left
+}
