@@ -180,7 +180,8 @@ func (r *Root) Create() error {
 func syncParents(path string) error {
 	for {
 		parent := filepath.Dir(path)
-		if parent == path || unix.Access(parent, unix.R_OK|unix.W_OK) != nil {
+		writable := unix.Access(parent, unix.R_OK|unix.W_OK) == nil
+		if parent == path || !writable {
 			return nil
 		}
 		err := disk.SyncDir(parent)
