@@ -6,32 +6,36 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"tasks/commands/cli"
 	"tasks/exec"
 	"tasks/taskfs/task"
 	"tasks/taskfs/textutil"
 )
 
-func (a *app) configVerb() *verb {
-	return &verb{
-		name: "config", group: groupUpkeep, args: "[KEY [VALUE]]", most: 2,
-		summary: "Show or change the root's settings",
-		details: "The keys are max_depth, owner_limit (0 for none), max_waiting_messages, max_queued, max_output, grace,\n" +
+func configVerb(e *env) *cli.Verb {
+	return &cli.Verb{
+		Name: "config", Group: groupUpkeep, Args: "[KEY [VALUE]]", MaxArgs: 2,
+		Summary: "Show or change the root's settings",
+		Details: "The keys are max_depth, owner_limit (0 for none), max_waiting_messages, max_queued, max_output, grace,\n" +
 			"agent_timeout and agents. They are kept in config.json in the root. An empty value restores the default.",
-		example: "tasks config\ntasks config max_output 1GiB",
-		run:     a.managed(a.runConfig),
+		Example: "tasks config\ntasks config max_output 1GiB",
+		Run:     e.managed(func(_ context.Context, m *exec.Manager, args []string) error { return runConfig(e, m, args) }),
 	}
 }
 
-func (a *app) runConfig(_ context.Context, m *exec.Manager, args []string) (err error) {
+func runConfig(e *env, m *exec.Manager, args []string) error {
 	var key string
 	if len(args) > 0 {
+		var err error
 		key, err = task.ConfigKey(args[0])
+		if err != nil {
+			return err
+		}
 	}
-	if err == nil && len(args) == 2 {
-		err = m.SetConfig(key, args[1])
-	}
-	if err != nil {
-		return err
+	if len(args) == 2 {
+		if err := m.SetConfig(key, args[1]); err != nil {
+			return err
+		}
 	}
 	config, err := m.Config()
 	if err != nil {
@@ -41,14 +45,14 @@ func (a *app) runConfig(_ context.Context, m *exec.Manager, args []string) (err 
 	if err != nil {
 		return err
 	}
-	return show(a, config, func() {
+	return show(e.printer, config, func() {
 		switch len(args) {
 		case 0:
 			for _, key := range task.ConfigKeys() {
-				a.println(fmt.Sprintf("%-21s %s", key, gjson.GetBytes(document, key)))
+				e.println(fmt.Sprintf("%-21s %s", key, gjson.GetBytes(document, key)))
 			}
 		case 1:
-			a.println(gjson.GetBytes(document, key).String())
+			e.println(gjson.GetBytes(document, key).String())
 		}
 	})
 }

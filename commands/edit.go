@@ -3,34 +3,47 @@ package commands
 import (
 	"context"
 
+	"tasks/commands/cli"
 	"tasks/exec"
+	"tasks/exec/request"
+	"tasks/exec/request/option"
 	"tasks/taskfs/fault"
+	"tasks/taskfs/task"
 )
 
-func (a *app) editVerb() *verb {
-	var priority *int
-	var queue string
-	optionalPriority := func(text string) (*int, error) {
-		n, err := parsePriority(text)
-		return &n, err
-	}
-	return &verb{
-		name: "edit", group: groupQueues, args: "FLAGS TASK", least: 1, most: 1,
-		flags: []*option{
-			{name: "priority", value: "N", usage: "higher starts first", set: into(&priority, optionalPriority)},
-			{name: "queue", value: "QUEUE", usage: "move it to this queue", set: into(&queue, notBlank)},
+type editOptions struct {
+	*env
+	priority *int // nil to leave it
+	queue    string
+}
+
+func editVerb(e *env) *cli.Verb {
+	o := &editOptions{env: e}
+	return &cli.Verb{
+		Name: "edit", Group: groupQueues, Args: "FLAGS TASK", MinArgs: 1, MaxArgs: 1,
+		Flags: option.Set{
+			{Name: "priority", Arg: "N", Usage: "higher starts first", Value: option.Parsed(option.KindNumber, &o.priority, parseOptionalPriority)},
+			{Name: "queue", Arg: "QUEUE", Usage: "move it to this queue", Value: option.Word(&o.queue)},
 		},
-		summary: "Change a queued task's priority or queue",
-		example: "tasks edit run-17 --priority 10",
-		run: a.managed(func(_ context.Context, m *exec.Manager, args []string) error {
-			if priority == nil && queue == "" {
-				return fault.Invalidf("nothing to change").Hintf("give --priority or --queue")
-			}
-			t, err := m.Edit(args[0], priority, queue)
-			if err != nil {
-				return err
-			}
-			return show(a, t, silent)
-		}),
+		TaskStatuses: []task.Status{task.Queued},
+		Summary:      "Change a queued task's priority or queue",
+		Example:      "tasks edit run-17 --priority 10",
+		Run:          e.managed(o.run),
 	}
+}
+
+func (o *editOptions) run(_ context.Context, m *exec.Manager, args []string) error {
+	if o.priority == nil && o.queue == "" {
+		return fault.Invalidf("nothing to change").Hintf("give --priority or --queue")
+	}
+	t, err := m.Edit(args[0], o.priority, o.queue)
+	if err != nil {
+		return err
+	}
+	return show(o.printer, t, silent)
+}
+
+func parseOptionalPriority(text string) (*int, error) {
+	priority, err := request.ParsePriority(text)
+	return &priority, err
 }

@@ -4,37 +4,44 @@ import (
 	"context"
 	"math"
 
+	"tasks/commands/cli"
 	"tasks/commands/render"
 	"tasks/exec"
+	"tasks/exec/request/option"
 )
 
-func (a *app) eventsVerb() *verb {
-	var query exec.EventQuery
-	var since int
-	return &verb{
-		name: "events", group: groupSteering, args: "[FLAGS] TASK", least: 1, most: 1,
-		flags: []*option{
-			{name: "follow", short: 'f', usage: "go on until the task has settled", set: into(&query.Follow, parseBool)},
-			{name: "since", value: "SEQ", usage: "only events after this one", set: into(&since, between(0, math.MaxInt))},
-			{name: "type", value: "TYPE", usage: "only events of this type (repeatable)", set: onto(&query.Types, notBlank)},
+type eventsOptions struct {
+	*env
+	query exec.EventQuery
+}
+
+func eventsVerb(e *env) *cli.Verb {
+	o := &eventsOptions{env: e}
+	return &cli.Verb{
+		Name: "events", Group: groupSteering, Args: "[FLAGS] TASK", MinArgs: 1, MaxArgs: 1,
+		Flags: option.Set{
+			{Name: "follow", Short: 'f', Usage: "go on until the task has settled", Value: option.Switch(&o.query.Follow)},
+			{Name: "since", Arg: "SEQ", Usage: "only events after this one", Value: option.Number(&o.query.Since, 0, math.MaxInt)},
+			{Name: "type", Arg: "TYPE", Usage: "only events of this type", Value: option.List(&o.query.Types, option.NotBlank)},
 		},
-		summary: "Show a task's history",
-		example: "tasks events web\ntasks events web -f --json --type turn.progress",
-		run: a.managed(func(ctx context.Context, m *exec.Manager, args []string) error {
-			key, err := m.Resolve(args[0])
-			if err != nil {
-				return err
-			}
-			query.Since = int64(since)
-			screen := a.screen()
-			return m.Events(a.whileRead(ctx), key, query, func(event exec.Event) error {
-				if a.structured() {
-					a.printJSON(event.Line)
-				} else {
-					a.println(render.Event(screen, event))
-				}
-				return nil
-			}, a.out.Flush)
-		}),
+		Summary: "Show a task's history",
+		Example: "tasks events web\ntasks events web -f --json --type turn.progress",
+		Run:     e.managed(o.run),
 	}
+}
+
+func (o *eventsOptions) run(ctx context.Context, m *exec.Manager, args []string) error {
+	key, err := m.Resolve(args[0])
+	if err != nil {
+		return err
+	}
+	screen := o.screen()
+	return m.Events(o.whileRead(ctx), key, o.query, func(event exec.Event) error {
+		if o.structured() {
+			o.printJSON(event.Line)
+		} else {
+			o.println(render.Event(screen, event))
+		}
+		return nil
+	}, o.out.Flush)
 }

@@ -3,10 +3,8 @@ package commands
 import (
 	"errors"
 	"fmt"
-	"strings"
 	"syscall"
 
-	"tasks/commands/render"
 	"tasks/exec"
 	"tasks/taskfs/fault"
 	"tasks/taskfs/task"
@@ -39,42 +37,23 @@ func exitCodeOf(code fault.Code) int {
 func isClosedPipe(err error) bool { return errors.Is(err, syscall.EPIPE) }
 
 // exit reports how a verb ended, and returns the exit code.
-func (a *app) exit(err error) int {
-	if unwritten := a.out.Flush(); unwritten != nil && !isClosedPipe(unwritten) && (err == nil || errors.Is(err, exitCode(0))) {
-		err = unwritten
+func (p *printer) exit(err error) int {
+	succeeded := err == nil || errors.Is(err, exitCode(0))
+	flushErr := p.out.Flush()
+	if succeeded && flushErr != nil {
+		err = flushErr
 	}
 	if code, ok := errors.AsType[exitCode](err); ok {
 		return int(code)
-	} else if err == nil || isClosedPipe(err) {
+	}
+	if err == nil || isClosedPipe(err) {
 		return 0
 	}
-	if a.json {
-		line, _ := textutil.JSONLine(exec.ErrorDocumentOf(err))
-		_, _ = a.Out.Write(line)
+	if p.json {
+		line, _ := textutil.JSONLine(exec.ErrorDocumentOf(err)) // strings always encode
+		_, _ = p.Out.Write(line)                                // the exit code still tells of the error
 	} else {
-		a.complain("", err)
+		p.noteError("", err)
 	}
 	return exitCodeOf(fault.CodeOf(err))
-}
-
-func (a *app) warn(err error) { a.complain("warning: ", err) }
-
-func (a *app) complain(label string, err error) {
-	for _, part := range fault.Parts(err) {
-		a.note("%s%s", label, part)
-		if hint := fault.HintOf(part); hint != "" {
-			a.say(strings.Repeat(" ", len(notePrefix)) + hint)
-		}
-	}
-}
-
-const notePrefix = "tasks: "
-
-// note says something on stderr.
-func (a *app) note(format string, args ...any) {
-	a.say(notePrefix + fmt.Sprintf(format, args...))
-}
-
-func (a *app) say(line string) {
-	a.meter.Aside(func() { _, _ = fmt.Fprintln(a.Err, render.Clean(line)) })
 }

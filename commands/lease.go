@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"tasks/commands/cli"
 	"tasks/commands/render"
 	"tasks/exec"
 )
@@ -19,44 +20,44 @@ type leaseRelease struct {
 	Released bool   `json:"released"`
 }
 
-func (a *app) leaseVerb() *verb {
-	return &verb{
-		name: "lease", group: groupQueues, args: "COMMAND",
-		summary: "List leases, or give one up early",
-		details: "A lease is taken with run --lease, and is exclusive across all owners.",
-		example: "tasks run --lease staging-db -- ./migrate\ntasks lease ls",
-		subverbs: []*verb{
-			{name: "ls", aliases: []string{"list"}, summary: "List the leases that are held", example: "tasks lease ls", run: a.managed(a.runLeaseLs)},
+func leaseVerb(e *env) *cli.Verb {
+	return &cli.Verb{
+		Name: "lease", Group: groupQueues, Args: "COMMAND",
+		Summary: "List leases, or give one up early",
+		Details: "A lease is taken with run --lease, and is exclusive across all owners.",
+		Example: "tasks run --lease staging-db -- ./migrate\ntasks lease ls",
+		Subverbs: []*cli.Verb{
+			{Name: "ls", Aliases: []string{"list"}, Summary: "List the leases that are held", Example: "tasks lease ls", Run: e.managed(func(_ context.Context, m *exec.Manager, _ []string) error { return runLeaseLs(e, m) })},
 			{
-				name: "release", args: "NAME", least: 1, most: 1, summary: "Inside a task, give up a lease that it holds",
-				example: "tasks lease release staging-db", run: a.managed(a.runLeaseRelease),
+				Name: "release", Args: "NAME", MinArgs: 1, MaxArgs: 1, Summary: "Inside a task, give up a lease that it holds",
+				Example: "tasks lease release staging-db", Run: e.managed(func(_ context.Context, m *exec.Manager, args []string) error { return runLeaseRelease(e, m, args) }),
 			},
 		},
 	}
 }
 
-func (a *app) runLeaseLs(_ context.Context, m *exec.Manager, _ []string) error {
+func runLeaseLs(e *env, m *exec.Manager) error {
 	leases, err := m.Leases()
 	if err != nil {
 		return err
 	}
-	return show(a, leaseList{leases}, func() {
+	return show(e.printer, leaseList{leases}, func() {
 		if len(leases) == 0 {
-			a.note("no leases are held")
+			e.note("no leases are held")
 			return
 		}
-		render.Leases(a.out, a.screen(), leases, time.Now())
+		render.Leases(e.out, e.screen(), leases, time.Now())
 	})
 }
 
-func (a *app) runLeaseRelease(_ context.Context, m *exec.Manager, args []string) error {
+func runLeaseRelease(e *env, m *exec.Manager, args []string) error {
 	released, err := m.ReleaseLease(args[0])
 	if err != nil {
 		return err
 	}
-	return show(a, leaseRelease{args[0], released}, func() {
+	return show(e.printer, leaseRelease{args[0], released}, func() {
 		if !released {
-			a.note("this task no longer held the lease %s", args[0])
+			e.note("this task no longer held the lease %s", args[0])
 		}
 	})
 }

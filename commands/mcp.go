@@ -4,29 +4,31 @@ import (
 	"cmp"
 	"context"
 
+	"tasks/commands/cli"
 	"tasks/commands/mcp"
 	"tasks/exec/request"
 )
 
-func (a *app) mcpVerb() *verb {
-	return &verb{
-		name: "mcp", group: groupAgents,
-		summary: "Serve one owner's tasks as MCP tools, on stdin and stdout",
-		details: "The tools are task_run, task_status, task_output, task_wait, task_cancel, task_message and task_resume.\n" +
+func mcpVerb(e *env) *cli.Verb {
+	return &cli.Verb{
+		Name: "mcp", Group: groupAgents,
+		Summary: "Serve one owner's tasks as MCP tools, on stdin and stdout",
+		Details: "The tools are task_run, task_status, task_output, task_wait, task_cancel, task_message and task_resume.\n" +
 			"Clients pass on little of their environment, so give --dir and --owner as flags. Tasks outlive the server.",
-		example: "tasks mcp --owner reviewer",
-		run:     a.runMCP,
+		Example: "tasks mcp --owner reviewer",
+		Run:     func(ctx context.Context, _ []string) error { return serveMCP(ctx, e) },
 	}
 }
 
-func (a *app) runMCP(ctx context.Context, _ []string) error {
-	options, err := a.managerOptions()
+func serveMCP(ctx context.Context, e *env) error {
+	options, err := e.managerOptions()
 	if err != nil {
 		return err
 	}
-	var defaults request.Request
-	if err := bindByDefault([]*request.Request{&defaults}); err != nil {
+	bindPID, err := request.DefaultBindPID()
+	if err != nil {
 		return err
 	}
-	return mcp.Server{Options: options, BindPID: defaults.BindPID, Version: cmp.Or(thisBuild().Version, "devel")}.Serve(ctx, a.In, a.Out)
+	server := mcp.Server{Options: options, BindPID: bindPID, Version: cmp.Or(thisBuild().Version, "devel")}
+	return server.Serve(ctx, e.In, e.Out)
 }

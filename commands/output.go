@@ -1,67 +1,68 @@
 package commands
 
 import (
-	"cmp"
 	"context"
 	"io"
 	"math"
 
+	"tasks/commands/cli"
 	"tasks/exec"
+	"tasks/exec/request/option"
 	"tasks/taskfs/task"
 	"tasks/taskfs/textutil"
 	"tasks/taskfs/units"
 )
 
 type outputOptions struct {
+	*env
 	query                exec.OutputQuery
 	stdout, stderr       bool
 	follow, plain, patch bool
-	flags                []*option
 }
 
-func (a *app) outputVerb() *verb {
-	o := &outputOptions{query: exec.NewOutputQuery()}
-	count := between(0, math.MaxInt)
-	cursor := func(text string) (int64, error) {
-		n, err := count(text)
-		return int64(n), err
+func outputVerb(e *env) *cli.Verb {
+	o := &outputOptions{env: e, query: exec.NewOutputQuery()}
+	flags := option.Set{
+		{Name: "follow", Short: 'f', Usage: "go on until the task ends", Value: option.Switch(&o.follow)},
+		{Name: "tail", Short: 'n', Arg: "N", Usage: "only the last N lines", Value: option.Number(&o.query.Tail, 0, math.MaxInt)},
+		{Name: "head", Arg: "N", Usage: "only the first N lines", Excludes: []string{"tail", "follow"}, Value: option.Number(&o.query.Head, 0, math.MaxInt)},
+		{Name: "max-bytes", Arg: "SIZE", Usage: "at most this much: the end, or with a cursor the next page", Value: option.Size(&o.query.MaxBytes)},
+		{Name: "new", Usage: "only what --new has not returned before", Excludes: []string{"since", "attempt"}, Value: option.Switch(&o.query.New)},
+		{Name: "since", Arg: "CURSOR", Usage: "from this byte offset on", Value: option.Number(&o.query.Since, 0, math.MaxInt)},
+		{Name: "stdout", Usage: "only its stdout", Value: option.Switch(&o.stdout)},
+		{Name: "stderr", Usage: "only its stderr", Value: option.Switch(&o.stderr)},
+		{Name: "plain", Usage: "no escape codes, and only the last frame of a progress line", Value: option.Switch(&o.plain)},
+		{Name: "attempt", Arg: "N", Usage: "only that attempt's output", Value: option.Number(&o.query.Attempt, 1, math.MaxInt)},
+		{Name: "raw", Usage: "an agent's log, instead of its last message", Value: option.Switch(&o.query.Raw)},
 	}
-	o.flags = []*option{
-		{name: "follow", short: 'f', usage: "go on until the task ends", set: into(&o.follow, parseBool)},
-		{name: "tail", short: 'n', value: "N", usage: "only the last N lines", set: into(&o.query.Tail, count)},
-		{name: "head", value: "N", usage: "only the first N lines", set: into(&o.query.Head, count)},
-		{name: "max-bytes", value: "SIZE", usage: "at most this much: the end, or with a cursor the next page", set: into(&o.query.MaxBytes, units.ParseSize)},
-		{name: "new", usage: "only what --new has not returned before", set: into(&o.query.New, parseBool)},
-		{name: "since", value: "CURSOR", usage: "from this byte offset on", set: into(&o.query.Since, cursor)},
-		{name: "stdout", usage: "only its stdout", set: into(&o.stdout, parseBool)},
-		{name: "stderr", usage: "only its stderr", set: into(&o.stderr, parseBool)},
-		{name: "plain", usage: "no escape codes, and only the last frame of a progress line", set: into(&o.plain, parseBool)},
-		{name: "attempt", value: "N", usage: "only that attempt's output", set: into(&o.query.Attempt, between(1, math.MaxInt))},
-		{name: "raw", usage: "an agent's log, instead of its last message", set: into(&o.query.Raw, parseBool)},
-		{name: "patch", usage: "what a --worktree task changed", set: into(&o.patch, parseBool)},
-	}
-	return &verb{
-		name: "output", aliases: []string{"logs"}, group: groupEveryday, args: "[FLAGS] TASK...", least: 1, most: many, flags: o.flags,
-		summary: "Print a task's output",
-		details: "Both streams are printed byte for byte, in the order in which they arrived. With several tasks,\n" +
+	flags = append(flags, &option.Option{Name: "patch", Usage: "what a --worktree task changed", Excludes: flags.Names(), Value: option.Switch(&o.patch)})
+	return &cli.Verb{
+		Name: "output", Aliases: []string{"logs"}, Group: groupEveryday, Args: "[FLAGS] TASK...", MinArgs: 1, MaxArgs: cli.Many, Flags: flags,
+		Summary: "Print a task's output",
+		Details: "Both streams are printed byte for byte, in the order in which they arrived. With several tasks,\n" +
 			"each line starts with the name or id of its task.\n\n" +
 			"JSON holds at most 64 KiB unless --max-bytes says otherwise (0 for no bound).",
-		example: "tasks output web --tail 20\ntasks output web db -f\ntasks output web --new --plain",
-		run: a.managed(func(ctx context.Context, m *exec.Manager, args []string) error {
-			if len(args) > 1 {
-				return a.runOutputs(ctx, m, o, args)
-			}
-			return a.runOutput(ctx, m, o, args[0])
-		}),
+		Example: "tasks output web --tail 20\ntasks output web db -f\ntasks output web --new --plain",
+		Run:     e.managed(o.run),
 	}
 }
 
-func (o *outputOptions) resolve(structured bool) (exec.OutputQuery, error) {
+func (o *outputOptions) run(ctx context.Context, m *exec.Manager, refs []string) error {
+	if len(refs) > 1 {
+		return o.printSeveral(ctx, m, refs)
+	}
+	return o.printOne(ctx, m, refs[0])
+}
+
+// resolve is the query that the flags ask for.
+func (o *outputOptions) resolve() exec.OutputQuery {
+	structured := o.structured()
 	query := o.query
 	if o.stdout != o.stderr {
 		query.Stdout, query.Stderr = o.stdout, o.stderr
 	}
-	if query.WholeCharacters = structured; structured && query.MaxBytes == units.Unset {
+	query.WholeCharacters = structured
+	if structured && query.MaxBytes == units.Unset {
 		query.MaxBytes = exec.PageBytes
 	}
 	if query.MaxBytes == 0 {
@@ -70,29 +71,21 @@ func (o *outputOptions) resolve(structured bool) (exec.OutputQuery, error) {
 	if o.follow && structured && query.Tail == units.Unset && !query.New { // page by page, from the start
 		query.Since = max(query.Since, 0)
 	}
-	for _, flag := range o.flags {
-		if o.patch && flag.given && flag.name != "patch" {
-			return query, atMostOne(o.flags, "patch", flag.name)
-		}
-	}
-	return query, cmp.Or(atMostOne(o.flags, "head", "tail"), atMostOne(o.flags, "head", "follow"), atMostOne(o.flags, "new", "since"), atMostOne(o.flags, "new", "attempt"))
+	return query
 }
 
-func (a *app) runOutput(ctx context.Context, m *exec.Manager, o *outputOptions, ref string) error {
-	query, err := o.resolve(a.structured())
-	if err != nil {
-		return err
-	}
+func (o *outputOptions) printOne(ctx context.Context, m *exec.Manager, ref string) error {
+	query := o.resolve()
 	key, err := m.Resolve(ref)
 	if err != nil {
 		return err
 	}
 	if o.patch {
-		return a.printPatch(m, key)
+		return o.printPatch(m, key)
 	}
-	printer := a.newExcerptPrinter(a.out, o.plain)
+	printer := newExcerptPrinter(o.printer, o.out, o.plain)
 	if o.follow {
-		return m.Follow(a.whileRead(ctx), key, query, func(e *exec.Excerpt) error { return printer.print(e, e.Final()) })
+		return m.Follow(o.whileRead(ctx), key, query, func(e *exec.Excerpt) error { return printer.print(e, e.Final()) })
 	}
 	excerpt, err := m.Output(key, query)
 	if err != nil {
@@ -106,33 +99,33 @@ type patchDocument struct {
 	Patch string `json:"patch"`
 }
 
-func (a *app) printPatch(m *exec.Manager, key task.Key) error {
+func (o *outputOptions) printPatch(m *exec.Manager, key task.Key) error {
 	patch, err := m.Patch(key)
 	if err != nil {
 		return err
 	}
 	defer patch.Close()
-	if !a.structured() {
-		_, err = io.Copy(a.out, patch)
+	if !o.structured() {
+		_, err = io.Copy(o.out, patch)
 		return err
 	}
 	text, err := io.ReadAll(patch)
 	if err != nil {
 		return err
 	}
-	return show(a, patchDocument{string(text)}, silent)
+	return show(o.printer, patchDocument{string(text)}, silent)
 }
 
 // excerptPrinter prints one task's output, in one excerpt or in many.
 type excerptPrinter struct {
-	*app
+	*printer
 	to      io.Writer
-	plain   *textutil.Plain // nil unless it is in the way
+	plain   *textutil.Plain // nil without --plain
 	midLine bool
 }
 
-func (a *app) newExcerptPrinter(to io.Writer, plain bool) *excerptPrinter {
-	p := &excerptPrinter{app: a, to: to}
+func newExcerptPrinter(base *printer, to io.Writer, plain bool) *excerptPrinter {
+	p := &excerptPrinter{printer: base, to: to}
 	if plain {
 		p.plain = textutil.NewPlain(to)
 		p.to = p.plain
@@ -147,7 +140,7 @@ func (p *excerptPrinter) Write(data []byte) (int, error) {
 
 func (p *excerptPrinter) endLine() {
 	if p.midLine {
-		_, _ = p.Write([]byte("\n"))
+		_, _ = p.Write([]byte("\n")) // the error comes back at the next flush
 	}
 }
 
@@ -157,7 +150,7 @@ func (p *excerptPrinter) print(e *exec.Excerpt, last bool) error {
 		if err != nil {
 			return err
 		}
-		return cmp.Or(show(p.app, page, silent), p.out.Flush())
+		return showNow(p.printer, page, silent)
 	}
 	if e.Replaces() {
 		p.endLine()
@@ -166,14 +159,13 @@ func (p *excerptPrinter) print(e *exec.Excerpt, last bool) error {
 	if last && e.IsAnswer() && p.screen().Terminal {
 		p.endLine()
 	}
+	if err != nil {
+		return err
+	}
 	if last && p.plain != nil {
-		err = cmp.Or(err, p.plain.Flush())
+		if err := p.plain.Flush(); err != nil {
+			return err
+		}
 	}
-	return cmp.Or(err, p.out.Flush())
-}
-
-func (a *app) noteGap(missing int64) {
-	if a.out.Flush() == nil {
-		a.note("%d bytes (%s) of output are missing here: dropped at the --max-output cap, or on a full disk", missing, units.Size(missing))
-	}
+	return p.out.Flush()
 }

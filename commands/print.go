@@ -1,44 +1,133 @@
 package commands
 
 import (
+	"bufio"
 	"fmt"
-
-	"tasks/taskfs/textutil"
+	"strings"
 
 	"github.com/tidwall/gjson"
+
+	"tasks/commands/render"
+	"tasks/exec"
+	"tasks/taskfs/fault"
+	"tasks/taskfs/task"
+	"tasks/taskfs/textutil"
+	"tasks/taskfs/units"
 )
 
-// structured reports whether the caller wants JSON, or a field of it.
-func (a *app) structured() bool { return a.json || a.field != "" }
+// printer writes results to stdout, and notes and progress to stderr. An error in writing a
+// result stays in out, and is reported when that is flushed.
+type printer struct {
+	Streams
+	out   *bufio.Writer // Out
+	meter *render.Meter // on Err, while there is progress to show
+	json  bool
+	field string
+}
 
-// show prints a document as JSON if that is wanted, and otherwise calls text. Errors in
-// writing stay in a.out, and come out when it is flushed.
-func show[T any](a *app, document T, text func()) error {
-	if !a.structured() {
+func (p *printer) screen() render.Screen { return render.ScreenOf(p.Out) }
+
+// structured reports whether the caller wants JSON, or a field of it.
+func (p *printer) structured() bool { return p.json || p.field != "" }
+
+// show prints a document as JSON if that is wanted, and otherwise calls text.
+func show[T any](p *printer, document T, text func()) error {
+	if !p.structured() {
 		text()
 		return nil
 	}
 	line, err := textutil.JSONLine(document)
-	if err == nil {
-		a.printJSON(line)
+	if err != nil {
+		return err
 	}
-	return err
+	p.printJSON(line)
+	return nil
+}
+
+// showNow is show for a caller who must know that the document was written.
+func showNow[T any](p *printer, document T, text func()) error {
+	if err := show(p, document, text); err != nil {
+		return err
+	}
+	return p.out.Flush()
+}
+
+// showPartial is show for work that may have failed part of the way. Text tells of what was
+// done before the failure; JSON is one document, so there the failure stands alone.
+func showPartial[T any](p *printer, document T, failure error, text func()) error {
+	if failure == nil {
+		return show(p, document, text)
+	}
+	if !p.structured() {
+		text()
+	}
+	return failure
+}
+
+func (p *printer) showRemoval(removal *exec.Removal, failure error) error {
+	return showPartial(p, removal, failure, func() {
+		for _, id := range removal.RemovedIDs {
+			p.println(id)
+		}
+	})
 }
 
 // silent is the text of a verb that has nothing to say when it succeeds.
 func silent() {}
 
-func (a *app) printJSON(line []byte) {
-	if a.field == "" {
-		_, _ = a.out.Write(line)
+func (p *printer) printJSON(line []byte) {
+	if p.field == "" {
+		_, _ = p.out.Write(line)
 		return
 	}
-	switch value := gjson.GetBytes(line, a.field); {
+	value := gjson.GetBytes(line, p.field)
+	switch {
 	case value.Type == gjson.String:
-		a.println(value.Str)
+		p.println(value.Str)
 	case value.Exists():
-		a.println(value.Raw)
+		p.println(value.Raw)
 	}
 }
 
-func (a *app) println(text string) { _, _ = fmt.Fprintln(a.out, text) }
+func (p *printer) println(text string) { _, _ = fmt.Fprintln(p.out, text) }
+
+func (p *printer) printIDs(tasks []*exec.Task) {
+	for _, t := range tasks {
+		p.println(t.ID)
+	}
+}
+
+func (p *printer) warn(err error) { p.noteError("warning: ", err) }
+
+func (p *printer) noteError(label string, err error) {
+	for _, part := range fault.Parts(err) {
+		p.note("%s%s", label, part)
+		if hint := fault.HintOf(part); hint != "" {
+			p.printStderr(strings.Repeat(" ", len(notePrefix)) + hint)
+		}
+	}
+}
+
+const notePrefix = "tasks: "
+
+// note says something on stderr.
+func (p *printer) note(format string, args ...any) {
+	p.printStderr(notePrefix + fmt.Sprintf(format, args...))
+}
+
+// printStderr drops an error in writing, which there is nowhere left to report.
+func (p *printer) printStderr(line string) {
+	p.meter.Aside(func() { _, _ = fmt.Fprintln(p.Err, render.Clean(line)) })
+}
+
+func (p *printer) noteFailure(t *exec.Task) {
+	if t.Status != task.Completed {
+		p.note("task %s %s", t.ID, render.Outcome(t))
+	}
+}
+
+func (p *printer) noteGap(missing int64) {
+	if p.out.Flush() == nil {
+		p.note("%d bytes (%s) of output are missing here: dropped at the --max-output cap, or on a full disk", missing, units.Size(missing))
+	}
+}

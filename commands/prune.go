@@ -4,29 +4,38 @@ import (
 	"context"
 	"time"
 
+	"tasks/commands/cli"
 	"tasks/exec"
+	"tasks/exec/request/option"
 	"tasks/taskfs/task"
 	"tasks/taskfs/units"
 )
 
-func (a *app) pruneVerb() *verb {
-	options := exec.PruneOptions{OlderThan: units.Duration(7 * 24 * time.Hour)}
-	return &verb{
-		name: "prune", group: groupUpkeep, args: "[FLAGS]",
-		flags: []*option{
-			{name: "older-than", value: "DURATION", usage: "only tasks that finished this long ago (default 7d)", set: into(&options.OlderThan, units.ParseDuration)},
-			{name: "status", value: "STATUS", usage: "only tasks with this status (repeatable)", set: statuses(&options.Statuses, task.Completed, task.Failed, task.Cancelled)},
-			{name: "all-owners", usage: "prune every owner's tasks", set: into(&options.AllOwners, parseBool)},
-			{name: "dry-run", usage: "only print what would be removed", set: into(&options.DryRun, parseBool)},
+type pruneOptions struct {
+	*env
+	prune exec.PruneOptions
+}
+
+func pruneVerb(e *env) *cli.Verb {
+	o := &pruneOptions{env: e, prune: exec.PruneOptions{OlderThan: units.Duration(7 * 24 * time.Hour)}}
+	return &cli.Verb{
+		Name: "prune", Group: groupUpkeep, Args: "[FLAGS]",
+		Flags: option.Set{
+			{Name: "older-than", Arg: "DURATION", Usage: "only tasks that finished this long ago (default 7d)", Value: option.Duration(&o.prune.OlderThan)},
+			{Name: "status", Arg: "STATUS", Usage: "only tasks with this status", Value: statuses(&o.prune.Statuses, task.Completed, task.Failed, task.Cancelled)},
+			{Name: "all-owners", Usage: "prune every owner's tasks", Value: option.Switch(&o.prune.AllOwners)},
+			{Name: "dry-run", Usage: "only print what would be removed", Value: option.Switch(&o.prune.DryRun)},
 		},
-		summary: "Remove old finished tasks",
-		details: "It prints the ids that it removed, and leaves any task that an active one still needs.",
-		example: "tasks prune --older-than 1d --status completed",
-		run: a.managed(func(_ context.Context, m *exec.Manager, _ []string) error {
-			options.Progress = a.countProgress("choosing", "removing")
-			removal, err := m.Prune(options)
-			a.meter.Stop()
-			return a.showRemoval(removal, err)
-		}),
+		Summary: "Remove old finished tasks",
+		Details: "It prints the ids that it removed, and leaves any task that an active one still needs.",
+		Example: "tasks prune --older-than 1d --status completed",
+		Run:     e.managed(o.run),
 	}
+}
+
+func (o *pruneOptions) run(_ context.Context, m *exec.Manager, _ []string) error {
+	o.prune.Progress = o.countProgress("choosing", "removing")
+	removal, err := m.Prune(o.prune)
+	o.meter.Stop()
+	return o.showRemoval(removal, err)
 }

@@ -1,38 +1,44 @@
 package commands
 
 import (
-	"cmp"
 	"context"
+	"slices"
 
+	"tasks/commands/cli"
 	"tasks/exec"
-	"tasks/taskfs/units"
+	"tasks/exec/request/option"
 )
 
-func (a *app) recvVerb() *verb {
-	var options exec.ReceiveOptions
-	timeout := units.Duration(units.Unset)
-	return &verb{
-		name: "recv", group: groupAgents, args: "[FLAGS]",
-		flags: []*option{
-			{name: "wait", usage: "wait for a message if there is none", set: into(&options.Wait, parseBool)},
-			timeoutFlag(&timeout),
-			{name: "one", usage: "take only the oldest", set: into(&options.One, parseBool)},
-		},
-		summary: "Inside a task, take its undelivered messages",
-		example: "while line=$(tasks recv --wait --one); do echo \"got $line\"; done",
-		run: a.managed(func(ctx context.Context, m *exec.Manager, _ []string) error {
-			ctx, release := exec.WithTimeout(ctx, timeout)
-			defer release()
-			options.Wait = options.Wait || timeout != units.Unset
-			return m.Receive(ctx, options, a.printMessages)
+type recvOptions struct {
+	*env
+	query exec.ReceiveOptions
+	wait  optionalWait
+}
+
+func recvVerb(e *env) *cli.Verb {
+	o := &recvOptions{env: e}
+	return &cli.Verb{
+		Name: "recv", Group: groupAgents, Args: "[FLAGS]",
+		Flags: slices.Concat(o.wait.flags("wait for a message if there is none"), option.Set{
+			{Name: "one", Usage: "take only the oldest", Value: option.Switch(&o.query.One)},
 		}),
+		Summary: "Inside a task, take its undelivered messages",
+		Example: "while line=$(tasks recv --wait --one); do echo \"got $line\"; done",
+		Run:     e.managed(o.run),
 	}
 }
 
-func (a *app) printMessages(list *exec.Messages) error {
-	return cmp.Or(show(a, list, func() {
+func (o *recvOptions) run(ctx context.Context, m *exec.Manager, _ []string) error {
+	ctx, release := o.wait.bound(ctx)
+	defer release()
+	o.query.Wait = o.wait.wanted()
+	return m.Receive(ctx, o.query, o.printMessages)
+}
+
+func (o *recvOptions) printMessages(list *exec.Messages) error {
+	return showNow(o.printer, list, func() {
 		for _, message := range list.Messages {
-			a.println(message.Text)
+			o.println(message.Text)
 		}
-	}), a.out.Flush())
+	})
 }

@@ -3,47 +3,49 @@ package commands
 import (
 	"context"
 
+	"tasks/commands/cli"
 	"tasks/exec"
 	"tasks/exec/request"
+	"tasks/exec/request/option"
 	"tasks/taskfs/task"
 	"tasks/taskfs/units"
 )
 
 type resumeOptions struct {
-	submitOptions
+	submitter
 	id      string
 	timeout units.Duration
 }
 
-func (a *app) resumeVerb() *verb {
-	o := &resumeOptions{timeout: units.Unset}
-	return &verb{
-		name: "resume", group: groupAgents, args: "[FLAGS] TASK [TEXT | -]", least: 1, most: many,
-		flags: []*option{
-			o.waitFlag(), idFlag(&o.id),
-			{name: "timeout", value: "DURATION", usage: "its deadline, instead of the earlier task's", set: into(&o.timeout, units.ParseDuration)},
+func resumeVerb(e *env) *cli.Verb {
+	o := &resumeOptions{submitter: submitter{env: e}, timeout: units.Unset}
+	return &cli.Verb{
+		Name: "resume", Group: groupAgents, Args: "[FLAGS] TASK [TEXT | -]", MinArgs: 1, MaxArgs: cli.Many,
+		Flags: option.Set{
+			o.waitFlag(), request.IDOption(&o.id),
+			{Name: "timeout", Arg: "DURATION", Usage: "its deadline, instead of the earlier task's", Value: option.Duration(&o.timeout)},
 		},
-		summary: "Continue a finished task as a new one",
-		details: "The new task has a fresh deadline, the same conversation and the same scratch directory.\n" +
+		TaskStatuses: []task.Status{task.Completed, task.Failed, task.Cancelled},
+		Summary:      "Continue a finished task as a new one",
+		Details: "The new task has a fresh deadline, the same conversation and the same scratch directory.\n" +
 			"TEXT is an agent's next prompt, or a command's first message.",
-		example: "tasks resume review 'now check the tests too'",
-		run: a.managed(func(ctx context.Context, m *exec.Manager, args []string) error {
-			return a.runResume(ctx, m, o, args[0], args[1:])
-		}),
+		Example: "tasks resume review 'now check the tests too'",
+		Run:     e.managed(o.run),
 	}
 }
 
-func (a *app) runResume(ctx context.Context, m *exec.Manager, o *resumeOptions, ref string, words []string) error {
-	text, err := a.text(words, "text", task.MaxPromptBytes)
+func (o *resumeOptions) run(ctx context.Context, m *exec.Manager, args []string) error {
+	text, err := o.readText(args[1:], "text", task.MaxPromptBytes)
 	if err != nil {
 		return err
 	}
-	req, err := m.Resume(ref, text)
+	req, err := m.Resume(args[0], text)
 	if err != nil {
 		return err
 	}
-	if req.ID = o.id; o.timeout != units.Unset {
+	req.ID = o.id
+	if o.timeout != units.Unset {
 		req.Timeout = o.timeout
 	}
-	return a.submit(ctx, m, []*request.Request{req}, o.submitOptions)
+	return o.submit(ctx, m, []*request.Request{req})
 }

@@ -3,18 +3,21 @@ package commands
 import (
 	"context"
 
+	"tasks/commands/cli"
 	"tasks/exec"
 	"tasks/exec/proc"
+	"tasks/taskfs/task"
 )
 
-func (a *app) signalVerb() *verb {
-	return &verb{
-		name: "signal", group: groupSteering, args: "TASK SIGNAL", least: 2, most: 2,
-		summary: "Send a signal to a running task",
-		details: "It goes to the command's process group. STOP and CONT pause and continue all of the task's processes;\n" +
+func signalVerb(e *env) *cli.Verb {
+	return &cli.Verb{
+		Name: "signal", Group: groupSteering, Args: "TASK SIGNAL", MinArgs: 2, MaxArgs: 2,
+		TaskStatuses: []task.Status{task.Running},
+		Summary:      "Send a signal to a running task",
+		Details: "It goes to the command's process group. STOP and CONT pause and continue all of the task's processes;\n" +
 			"the deadline runs on meanwhile.",
-		example: "tasks signal web HUP\ntasks signal build STOP",
-		run: a.managed(func(ctx context.Context, m *exec.Manager, args []string) error {
+		Example: "tasks signal web HUP\ntasks signal build STOP",
+		Run: e.managed(func(ctx context.Context, m *exec.Manager, args []string) error {
 			sig, err := proc.ParseSignal(args[1])
 			if err != nil {
 				return err
@@ -23,7 +26,7 @@ func (a *app) signalVerb() *verb {
 			if err != nil {
 				return err
 			}
-			return show(a, t, silent)
+			return show(e.printer, t, silent)
 		}),
 	}
 }

@@ -130,7 +130,7 @@ func TestColour(t *testing.T) {
 func TestHelpWraps(t *testing.T) {
 	t.Parallel()
 	w := harness.NewWorld(t)
-	for _, page := range commands.Manual() {
+	for _, page := range commands.Definition().Manual() {
 		output := inTerminal(t, w, 60, append(strings.Fields(page.Name)[1:], "--help")...).end(0)
 		prose, examples, _ := strings.Cut(output, "Examples:")
 		visibleLines(t, prose, 60)

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"runtime"
 	"runtime/debug"
+
+	"tasks/commands/cli"
 )
 
 // The linker sets these in a release: -ldflags '-X tasks/commands.version=…'.
@@ -20,15 +22,15 @@ type build struct {
 	Platform string `json:"platform"`
 }
 
-func (a *app) versionVerb() *verb {
-	return &verb{
-		name: "version", aliases: []string{"--version"}, group: groupUpkeep,
-		summary: "Show the version, and the commit that it was built from",
-		details: "The commit is unknown in a build made outside a git checkout, by go run, or with -buildvcs=false.",
-		example: "tasks --version\ntasks version --field commit",
-		run: func(context.Context, []string) error {
+func versionVerb(e *env) *cli.Verb {
+	return &cli.Verb{
+		Name: "version", Aliases: []string{"--version"}, Group: groupUpkeep,
+		Summary: "Show the version, and the commit that it was built from",
+		Details: "The commit is unknown in a build made outside a git checkout, by go run, or with -buildvcs=false.",
+		Example: "tasks --version\ntasks version --field commit",
+		Run: func(context.Context, []string) error {
 			b := thisBuild()
-			return show(a, b, func() { a.println(b.String()) })
+			return show(e.printer, b, func() { e.println(b.String()) })
 		},
 	}
 }

@@ -46,7 +46,7 @@ func statusTool() tool {
 
 func list(m *exec.Manager, in statusArguments) (*exec.List, error) {
 	filter := exec.Filter{Statuses: in.Status, Meta: in.Meta, Limit: exec.DefaultLimit}
-	if err := count("limit", in.Limit, &filter.Limit); err != nil {
+	if err := setCount("limit", in.Limit, &filter.Limit); err != nil {
 		return nil, err
 	}
 	for _, status := range in.Status {
@@ -104,8 +104,22 @@ func (in *outputArguments) query() (exec.OutputQuery, error) {
 	case in.Stdout != in.Stderr:
 		q.Stdout, q.Stderr = in.Stdout, in.Stderr
 	}
-	q.MaxBytes, q.New, q.Raw, q.WholeCharacters = exec.PageBytes, in.New, in.Raw, true
-	err := cmp.Or(count("tail", in.Tail, &q.Tail), count("head", in.Head, &q.Head), count("since", in.Since, &q.Since), count("max_bytes", in.MaxBytes, &q.MaxBytes))
+	q.MaxBytes = exec.PageBytes
+	q.New = in.New
+	q.Raw = in.Raw
+	q.WholeCharacters = true
+	if err := setCount("tail", in.Tail, &q.Tail); err != nil {
+		return q, err
+	}
+	if err := setCount("head", in.Head, &q.Head); err != nil {
+		return q, err
+	}
+	if err := setCount("since", in.Since, &q.Since); err != nil {
+		return q, err
+	}
+	if err := setCount("max_bytes", in.MaxBytes, &q.MaxBytes); err != nil {
+		return q, err
+	}
 	q.MaxBytes = min(cmp.Or(q.MaxBytes, largestPage), largestPage)
-	return q, err
+	return q, nil
 }

@@ -3,6 +3,7 @@ package mcp
 import (
 	"encoding/json"
 	"reflect"
+	"slices"
 
 	"github.com/google/jsonschema-go/jsonschema"
 
@@ -17,7 +18,7 @@ func schemaOf[T any]() *jsonschema.Schema {
 	}
 	schema, err := jsonschema.For[T](&jsonschema.ForOptions{TypeSchemas: map[reflect.Type]*jsonschema.Schema{
 		reflect.TypeFor[json.RawMessage](): {Description: "any JSON, as the worker gave it"},
-		reflect.TypeFor[duration]():        {Type: "string"},
+		reflect.TypeFor[duration]():        {Types: []string{"string", "number"}},
 		reflect.TypeFor[task.Status]():     status,
 	}})
 	if err != nil {
@@ -41,10 +42,13 @@ func outputSchemaOf[T any]() *jsonschema.Schema {
 // dropNull makes a pointer or a slice its plain type: a value that does not apply is left
 // out here, and is never null.
 func dropNull(s *jsonschema.Schema) {
-	if len(s.Types) == 2 && s.Types[0] == "null" {
-		s.Type = s.Types[1]
-	}
+	types := slices.DeleteFunc(slices.Clone(s.Types), func(name string) bool { return name == "null" })
 	s.Types = nil
+	if len(types) == 1 {
+		s.Type = types[0]
+	} else if len(types) > 1 {
+		s.Types = types
+	}
 }
 
 func walk(s *jsonschema.Schema, visit func(*jsonschema.Schema)) {

@@ -72,7 +72,7 @@ func (s Server) handler(t tool) sdk.ToolHandler {
 
 // failure has no structured content, which clients would hold to the output schema.
 func failure(err error) *sdk.CallToolResult {
-	document, _ := encode(exec.ErrorDocumentOf(err))
+	document, _ := encode(exec.ErrorDocumentOf(err)) // strings always encode
 	return &sdk.CallToolResult{Content: asText(document), IsError: true}
 }
 

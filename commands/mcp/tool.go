@@ -5,10 +5,13 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"maps"
-	"slices"
 	"strings"
 	"time"
+
+	"github.com/tidwall/gjson"
+
+	"tasks/exec/request/option"
+	"tasks/taskfs/task"
 
 	"github.com/google/jsonschema-go/jsonschema"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
@@ -57,30 +60,61 @@ func encode[T any](document T) (json.RawMessage, error) {
 	return bytes.TrimSpace(line), err
 }
 
-// decode reads a call's arguments, and words what is wrong with them so that a model can mend it.
-func decode[In any](schema *jsonschema.Schema, arguments json.RawMessage) (in In, err error) {
-	if len(arguments) == 0 {
-		arguments = json.RawMessage("{}")
+// readArguments checks the names of a call's arguments, and decodes none of their values.
+// Its errors are worded so that a model can mend them.
+func readArguments(schema *jsonschema.Schema, arguments json.RawMessage) (map[string]gjson.Result, error) {
+	object := gjson.ParseBytes(arguments) // the SDK has checked the syntax
+	if object.Type != gjson.Null && !object.IsObject() {
+		return nil, fault.Invalidf("the arguments must be an object")
 	}
-	var given map[string]json.RawMessage
-	if json.Unmarshal(arguments, &given) != nil {
-		return in, fault.Invalidf("the arguments must be an object")
-	}
-	for _, name := range slices.Sorted(maps.Keys(given)) {
-		if schema.Properties[name] == nil {
-			return in, fault.Invalidf("unknown argument %s", textutil.Quote(name)).Hintf("the arguments are %s", strings.Join(schema.PropertyOrder, ", "))
+	given := map[string]gjson.Result{}
+	if object.IsObject() {
+		for name, value := range object.ForEach {
+			if schema.Properties[name.Str] == nil {
+				return nil, fault.Invalidf("unknown argument %s", textutil.Quote(name.Str)).Hintf("the arguments are %s", strings.Join(schema.PropertyOrder, ", "))
+			}
+			given[name.Str] = value
 		}
 	}
 	for _, name := range schema.Required {
-		if value, ok := given[name]; !ok || string(value) == "null" {
-			return in, fault.Invalidf("%s is required", name)
+		if given[name].Type == gjson.Null {
+			return nil, fault.Invalidf("%s is required", name)
 		}
 	}
-	err = json.Unmarshal(arguments, &in)
+	return given, nil
+}
+
+// mostValues bounds an array or an object. It lets a wait name every task of a batch.
+const mostValues = task.MaxBatchTasks
+
+// decode reads a call's arguments into a struct.
+func decode[In any](schema *jsonschema.Schema, arguments json.RawMessage) (In, error) {
+	var in In
+	given, err := readArguments(schema, arguments)
+	if err != nil {
+		return in, err
+	}
+	// Of a repeated name only the last is counted, so only the last may be decoded.
+	counted := map[string]json.RawMessage{}
+	for name, value := range given {
+		if option.Exceeds(value, mostValues) {
+			return in, fault.Invalidf("%s takes at most %d values", name, mostValues)
+		}
+		counted[name] = json.RawMessage(value.Raw)
+	}
+	object, err := json.Marshal(counted)
+	if err != nil {
+		return in, err
+	}
+	err = json.Unmarshal(object, &in)
 	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		return in, fault.Invalidf("%s holds a JSON %s, which its schema does not allow there", mismatch.Field, mismatch.Value)
+		return in, errWrongType(mismatch.Field, mismatch.Value)
 	}
 	return in, err
+}
+
+func errWrongType(name, jsonType string) error {
+	return fault.Invalidf("%s holds a JSON %s, which its schema does not allow there", name, jsonType)
 }
 
 // duration is written as on the command line. A JSON number is seconds, as a bare one is there.
@@ -109,8 +143,8 @@ func (c *call) within(timeout *duration) (context.Context, context.CancelFunc) {
 
 func timedOut(err error) bool { return fault.CodeOf(err) == fault.Timeout }
 
-// count puts an argument that may not have been given, and may not be negative, in its place.
-func count[N ~int | ~int64](name string, given, into *N) error {
+// setCount copies an optional argument, which may not be negative.
+func setCount[N ~int | ~int64](name string, given, into *N) error {
 	switch {
 	case given == nil:
 	case *given < 0:

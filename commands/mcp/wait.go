@@ -46,7 +46,7 @@ func waitTool() tool {
 			}
 			done, err := c.m.Wait(ctx, tasks, exec.WaitOptions{Any: in.Any, Progress: c.progress()})
 			if err != nil {
-				return asTheyStand(c.m, tasks, err)
+				return afterTimeout(c.m, tasks, err)
 			}
 			return &waited{Tasks: done.Tasks}, nil
 		})
@@ -59,7 +59,8 @@ func (in *waitArguments) tasks(m *exec.Manager) ([]*exec.Task, error) {
 	}
 	if (in.UntilOutput != "" || in.UntilPort != 0) && len(refs) != 1 {
 		return nil, fault.Invalidf("until_output and until_port need exactly one task")
-	} else if len(refs) == 0 {
+	}
+	if len(refs) == 0 {
 		return m.Outstanding()
 	}
 	return m.Named(refs)
@@ -77,13 +78,13 @@ func (in *waitArguments) awaitReady(ctx context.Context, m *exec.Manager, tasks 
 	}
 	now, ready, err := m.WaitReady(ctx, tasks[0], want)
 	if err != nil {
-		return asTheyStand(m, tasks, err)
+		return afterTimeout(m, tasks, err)
 	}
 	return &waited{Tasks: []*exec.Task{now}, Ready: &ready}, nil
 }
 
-// asTheyStand answers a wait that ended in err. Running out of time is no failure.
-func asTheyStand(m *exec.Manager, tasks []*exec.Task, err error) (*waited, error) {
+// afterTimeout answers a wait that ended in err with the tasks' present state. Running out of time is no failure.
+func afterTimeout(m *exec.Manager, tasks []*exec.Task, err error) (*waited, error) {
 	if !timedOut(err) {
 		return nil, err
 	}
@@ -102,15 +103,16 @@ func (c *call) progress() func([]*exec.Task) {
 		return nil
 	}
 	return func(tasks []*exec.Task) {
-		if message := standing(tasks); message != notice.Message {
+		if message := progressMessage(tasks); message != notice.Message {
 			// The number must rise, which a worker's own need not.
-			notice.Message, notice.Progress = message, notice.Progress+1
-			_ = c.request.Session.NotifyProgress(c.ctx, new(notice))
+			notice.Message = message
+			notice.Progress++
+			_ = c.request.Session.NotifyProgress(c.ctx, new(notice)) // the wait goes on without it
 		}
 	}
 }
 
-func standing(tasks []*exec.Task) string {
+func progressMessage(tasks []*exec.Task) string {
 	var parts []string
 	for _, t := range tasks {
 		if t.Result == nil && t.Progress != nil && t.Progress.Message != "" {

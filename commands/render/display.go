@@ -26,13 +26,13 @@ type Display struct {
 
 // Enter takes the terminal, and reports whether keys can now be read one by one.
 func (d *Display) Enter() (keys bool) {
-	d.modes, _ = term.MakeRaw(int(d.Keyboard.Fd()))
+	d.modes, _ = term.MakeRaw(int(d.Keyboard.Fd())) // it fails if the keyboard is no terminal
 	d.frame = ""
-	_, _ = d.Terminal.WriteString(enterFullScreen)
+	_, _ = d.Terminal.WriteString(enterFullScreen) // Draw reports a terminal that cannot be written
 	return d.modes != nil
 }
 
-// Leave gives the terminal back as it was.
+// Leave gives the terminal back as it was. If that fails, the terminal has gone.
 func (d *Display) Leave() {
 	_, _ = d.Terminal.WriteString(leaveFullScreen)
 	if d.modes != nil {
@@ -48,7 +48,8 @@ func (d *Display) Draw(compose func(Screen) string) error {
 	if frame == d.frame && screen == d.screen {
 		return nil
 	}
-	d.frame, d.screen = frame, screen
+	d.frame = frame
+	d.screen = screen
 	lines := strings.Split(strings.TrimSuffix(frame, "\n"), "\n")
 	lines = lines[:min(len(lines), max(screen.Height, 1))]
 	_, err := d.Terminal.WriteString(toTop + strings.Join(lines, eraseRight+"\r\n") + eraseBelow)

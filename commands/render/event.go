@@ -23,7 +23,8 @@ func Event(s Screen, event exec.Event) string {
 	case task.EventStopRequested:
 		text = payload.Get("origin").Str + ", by " + payload.Get("requested_by").Str
 	case task.EventSettled:
-		if text = payload.Get("status").Str; payload.Get("error").Exists() {
+		text = payload.Get("status").Str
+		if payload.Get("error").Exists() {
 			text += ": " + payload.Get("error.message").Str
 		}
 	}

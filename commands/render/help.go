@@ -35,9 +35,9 @@ func (h *Help) Usage() string { return strings.TrimSpace(h.Name + " " + h.Args) 
 const (
 	// helpWidth keeps prose readable on a wide terminal, and is the width off one.
 	helpWidth = 100
-	// leastTextWidth is the room below which an entry's text goes under its term.
-	leastTextWidth = 36
-	indent         = "  "
+	// minTextWidth is the room below which an entry's text goes under its term.
+	minTextWidth = 36
+	indent       = "  "
 )
 
 // Write writes the help, wrapped to the screen. Examples stay whole, to be copied.
@@ -89,7 +89,7 @@ func widestTerm(sections []Section) (width int) {
 func (e Entry) layOut(termWidth, width int) string {
 	margin := len(indent) + termWidth + len(gutter)
 	first := pad(indent+e.Term, margin)
-	if width-margin < leastTextWidth {
+	if width-margin < minTextWidth {
 		margin = 3 * len(indent)
 		first = indent + e.Term + "\n" + pad("", margin)
 	}

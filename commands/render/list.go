@@ -23,12 +23,12 @@ func idColumn(branches []branch) column {
 	const shortID = 12
 	c := column{title: "ID"}
 	for _, b := range branches {
-		c.least = max(c.least, widthOf(b.lines)+min(len(b.ID), shortID))
+		c.minWidth = max(c.minWidth, widthOf(b.lines)+min(len(b.ID), shortID))
 	}
 	return c
 }
 
-func ownerColumn() column { return column{title: "OWNER", least: 8, optional: true, spare: 1} }
+func ownerColumn() column { return column{title: "OWNER", minWidth: 8, optional: true, spare: 1} }
 
 func (l Layout) owner(t *exec.Task) cell {
 	if !l.Owners {
@@ -48,9 +48,9 @@ func List(w io.Writer, s Screen, tasks []*exec.Task, layout Layout, now time.Tim
 		return
 	}
 	columns := []column{
-		idColumn(branches), ownerColumn(), {title: "NAME", least: 8, optional: true, spare: 3}, {title: "STATUS"},
-		{title: "CREATED", spare: 6}, {title: "RAN", spare: 5}, {title: "DETAIL", least: 10, optional: true, spare: 4},
-		{title: "TASK", least: 14, spare: 2},
+		idColumn(branches), ownerColumn(), {title: "NAME", minWidth: 8, optional: true, spare: 3}, {title: "STATUS"},
+		{title: "CREATED", spare: 6}, {title: "RAN", spare: 5}, {title: "DETAIL", minWidth: 10, optional: true, spare: 4},
+		{title: "TASK", minWidth: 14, spare: 2},
 	}
 	rows := make([][]cell, len(branches))
 	for i, b := range branches {

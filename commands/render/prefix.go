@@ -8,7 +8,7 @@ import (
 )
 
 const (
-	mostLabelWidth = 24
+	maxLabelWidth = 24
 	// longestLine is how much of an unfinished line is held back, before it is broken.
 	longestLine = 64 << 10
 )
@@ -28,9 +28,11 @@ func Prefixes(to io.Writer, s Screen, tasks []*exec.Task) (writers []*Prefixed) 
 	for _, t := range tasks {
 		uses[label(t)]++
 	}
-	labels, width := make([]string, len(tasks)), 0
+	labels := make([]string, len(tasks))
+	width := 0
 	for i, t := range tasks {
-		if labels[i] = Clean(label(t)); uses[label(t)] > 1 || s.Terminal && widthOf(labels[i]) > mostLabelWidth {
+		labels[i] = Clean(label(t))
+		if uses[label(t)] > 1 || s.Terminal && widthOf(labels[i]) > maxLabelWidth {
 			labels[i] = t.ID
 		}
 		width = max(width, widthOf(labels[i]))
@@ -44,7 +46,8 @@ func Prefixes(to io.Writer, s Screen, tasks []*exec.Task) (writers []*Prefixed) 
 
 func (p *Prefixed) Write(data []byte) (int, error) {
 	for part := range bytes.Lines(data) {
-		if p.line = append(p.line, part...); part[len(part)-1] != '\n' && len(p.line) < longestLine {
+		p.line = append(p.line, part...)
+		if part[len(part)-1] != '\n' && len(p.line) < longestLine {
 			continue
 		}
 		if err := p.Flush(); err != nil {

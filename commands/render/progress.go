@@ -39,7 +39,8 @@ func Waiting(tasks []*exec.Task, now time.Time) Progress {
 			parts = append(parts, fmt.Sprintf(format, args...))
 		}
 	}
-	single, left := len(tasks) == 1, timeLeft(tasks, now)
+	single := len(tasks) == 1
+	left := timeLeft(tasks, now)
 	if single {
 		add(true, "%s", strings.TrimSpace(label(tasks[0])+" "+state(tasks[0]).text+" "+ran(tasks[0], now)))
 	} else {
@@ -63,7 +64,8 @@ func label(t *exec.Task) string { return cmp.Or(t.Name, t.ID) }
 func shareOf(t *exec.Task) float64 {
 	if t.Result != nil {
 		return 1
-	} else if p := t.Progress; p != nil && p.Done != nil && p.Total != nil && *p.Total > 0 {
+	}
+	if p := t.Progress; p != nil && p.Done != nil && p.Total != nil && *p.Total > 0 {
 		return min(max(*p.Done / *p.Total, 0), 1)
 	}
 	return 0
@@ -78,23 +80,29 @@ func timeLeft(tasks []*exec.Task, now time.Time) time.Duration {
 	var took, completed float64
 	for _, t := range tasks {
 		if t.Status == task.Completed {
-			took, completed = took+float64(t.FinishedAt.Sub(t.StartedAt)), completed+1
+			took += float64(t.FinishedAt.Sub(t.StartedAt))
+			completed++
 		}
 	}
 	var work, longest, running float64
 	for _, t := range tasks {
 		left := took / max(completed, 1)
-		switch share, spent := shareOf(t), float64(now.Sub(t.StartedAt)); {
+		share := shareOf(t)
+		spent := float64(now.Sub(t.StartedAt))
+		switch {
 		case t.Result != nil:
 			continue
 		case t.Status == task.Running && share > 0:
-			left, running = spent*(1-share)/share, running+1
+			left = spent * (1 - share) / share
+			running++
 		case completed == 0:
 			return 0
 		case t.Status == task.Running:
-			left, running = max(left-spent, 0), running+1
+			left = max(left-spent, 0)
+			running++
 		}
-		work, longest = work+left, max(longest, left)
+		work += left
+		longest = max(longest, left)
 	}
 	if running == 0 || longest > float64(longestEstimate) {
 		return 0
@@ -105,10 +113,10 @@ func timeLeft(tasks []*exec.Task, now time.Time) time.Duration {
 // Line is the progress as one line of the screen, with a bar if the text leaves room for one.
 // The last column stays empty, where a terminal might wrap.
 func (p Progress) Line(s Screen) string {
-	const leastBar, mostBar = 10, 24
+	const minBar, maxBar = 10, 24
 	text := cut(Clean(p.text), s.Width-1)
-	width := min(s.Width/6, mostBar)
-	if p.share == 0 || width < leastBar || s.Width-1-width-1 < min(widthOf(text), 48) {
+	width := min(s.Width/6, maxBar)
+	if p.share == 0 || width < minBar || s.Width-1-width-1 < min(widthOf(text), 48) {
 		return text
 	}
 	filled := int(min(p.share, 1) * float64(width))

@@ -4,6 +4,7 @@
 //   - Whatever a user or a task wrote passes through Clean before it is printed.
 //   - Text is cut to fit a terminal, and never cut elsewhere.
 //   - Colour is used only on a terminal, and never under NO_COLOR.
+//   - Errors in writing are dropped here: the caller's buffer keeps them until it is flushed.
 package render
 
 import (

@@ -13,8 +13,8 @@ import (
 
 type column struct {
 	title string
-	// On a terminal it is cut to most, and if need be down to least. 0 means no cutting.
-	least, most int
+	// On a terminal it is cut to maxWidth, and if need be down to minWidth. 0 means no cutting.
+	minWidth, maxWidth int
 	// spare columns are left out of a narrow terminal, the highest first.
 	spare int
 	// optional columns are left out when every cell is empty.
@@ -75,8 +75,8 @@ func total(widths []int) int {
 func fit(columns []column, widths []int, room int) {
 	floors := make([]int, len(columns))
 	for i, c := range columns {
-		widths[i] = min(widths[i], max(cmp.Or(c.most, room), c.least, 1))
-		floors[i] = min(widths[i], cmp.Or(c.least, widths[i]))
+		widths[i] = min(widths[i], max(cmp.Or(c.maxWidth, room), c.minWidth, 1))
+		floors[i] = min(widths[i], cmp.Or(c.minWidth, widths[i]))
 	}
 	for total(floors) > room {
 		i := highest(widths, func(i int) int { return columns[i].spare })
@@ -126,7 +126,7 @@ func (s Screen) grid(w io.Writer, columns []column, widths []int, rows [][]cell)
 				shown = append(shown, s.paint(c.style, cut(c.text, widths[i])))
 			}
 		}
-		_ = table.Append(shown)
+		_ = table.Append(shown) // strings, into a buffer: neither this nor Render can fail
 	}
 	_ = table.Render()
 	for line := range strings.Lines(text.String()) {

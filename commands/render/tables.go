@@ -22,7 +22,7 @@ func Queues(w io.Writer, s Screen, queues []exec.Queue) {
 		}
 		rows = append(rows, row)
 	}
-	s.table(w, []column{{title: "QUEUE", least: 12}, {title: "SLOTS"}, {title: "RUNNING"}, {title: "QUEUED"}, {title: "STATE"}, {title: "SLOT ENV", least: 8, optional: true}, {title: "RUNS WITH", least: 9, optional: true}}, rows)
+	s.table(w, []column{{title: "QUEUE", minWidth: 12}, {title: "SLOTS"}, {title: "RUNNING"}, {title: "QUEUED"}, {title: "STATE"}, {title: "SLOT ENV", minWidth: 8, optional: true}, {title: "RUNS WITH", minWidth: 9, optional: true}}, rows)
 }
 
 func slurmOptions(slurm *task.Slurm) string {
@@ -38,7 +38,7 @@ func Leases(w io.Writer, s Screen, leases []exec.Lease, now time.Time) {
 	for _, l := range leases {
 		rows = append(rows, cells(l.Name, l.ID, l.Owner, relative(l.Since, now), relativeOr(l.ExpiresAt, now, "")))
 	}
-	s.table(w, []column{{title: "LEASE", least: 12}, {title: "TASK"}, {title: "OWNER", least: 8}, {title: "TAKEN"}, {title: "LAPSES", optional: true}}, rows)
+	s.table(w, []column{{title: "LEASE", minWidth: 12}, {title: "TASK"}, {title: "OWNER", minWidth: 8}, {title: "TAKEN"}, {title: "LAPSES", optional: true}}, rows)
 }
 
 // Messages writes the table of msg --list.
@@ -51,7 +51,7 @@ func Messages(w io.Writer, s Screen, messages []exec.Message, now time.Time) {
 		}
 		rows = append(rows, row)
 	}
-	s.table(w, []column{{title: "SEQ"}, {title: "SENT"}, {title: "DELIVERED"}, {title: "TEXT", least: 8}}, rows)
+	s.table(w, []column{{title: "SEQ"}, {title: "SENT"}, {title: "DELIVERED"}, {title: "TEXT", minWidth: 8}}, rows)
 }
 
 func relativeOr(t, now time.Time, never string) string {

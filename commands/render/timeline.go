@@ -12,14 +12,14 @@ import (
 const (
 	waitingMark, runningMark = "░", "█"
 	// The width of the bars off a terminal, and the least that is worth drawing on one.
-	plainBarWidth, leastBarWidth = 50, 24
+	plainBarWidth, minBarWidth = 50, 24
 )
 
 // timeline writes a bar for each task, on one axis.
 func timeline(w io.Writer, s Screen, branches []branch, layout Layout, now time.Time) {
 	columns := []column{
 		idColumn(branches), ownerColumn(), {title: "STATUS", spare: 1}, {title: "WAITED", spare: 4}, {title: "RAN", spare: 3},
-		{title: "TASK", least: 8, most: s.Width / 5, spare: 2},
+		{title: "TASK", minWidth: 8, maxWidth: s.Width / 5, spare: 2},
 	}
 	rows := make([][]cell, len(branches))
 	for i, b := range branches {
@@ -29,9 +29,10 @@ func timeline(w io.Writer, s Screen, branches []branch, layout Layout, now time.
 			{text: ran(b.Task, now)}, {text: cmp.Or(b.Name, b.Title())},
 		}
 	}
-	widths, chart := measure(columns, rows), axisOf(branches, now)
+	widths := measure(columns, rows)
+	chart := axisOf(branches, now)
 	if s.Terminal {
-		fit(columns, widths, s.Width-max(leastBarWidth, s.Width*2/5)-len(gutter))
+		fit(columns, widths, s.Width-max(minBarWidth, s.Width*2/5)-len(gutter))
 		chart.width = max(s.Width-total(widths)-len(gutter), 1)
 	}
 	for i, b := range branches {

@@ -14,7 +14,8 @@ func Updates(w io.Writer, updates *exec.Updates) {
 	line := func(format string, args ...any) { _, _ = fmt.Fprintln(w, Clean(fmt.Sprintf(format, args...))) }
 	for _, u := range updates.Tasks {
 		line("%s %s: %s", u.ID, u.Status, u.About)
-		switch r := u.Result; {
+		r := u.Result
+		switch {
 		case r.ShutdownOrigin != "":
 			line("  cause: %s (%s, by %s)", u.Cause, r.ShutdownOrigin, u.Stop.RequestedBy)
 		case r.Status == task.Cancelled:

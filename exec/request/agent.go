@@ -16,7 +16,7 @@ import (
 	"tasks/taskfs/units"
 )
 
-func prepareAgent(r *Request, config task.Config) (err error) {
+func prepareAgent(r *Request, config task.Config) error {
 	if r.AgentName == "" {
 		if r.Agent == nil && (r.Prompt != nil || r.Model != "" || len(r.Attachments) > 0) {
 			return fault.Invalidf("--prompt, --model and --attach need an --agent")
@@ -24,10 +24,13 @@ func prepareAgent(r *Request, config task.Config) (err error) {
 		return nil
 	}
 	a := &task.Agent{Name: r.AgentName, Model: r.Model}
-	if r.Agent = a; a.Name != task.EnvelopeAgent {
-		if a.Profile, err = agent.Lookup(a.Name, config); err != nil {
+	r.Agent = a
+	if r.HasProfileAgent() {
+		profile, err := agent.Lookup(a.Name, config)
+		if err != nil {
 			return err
 		}
+		a.Profile = profile
 	}
 	if err := checkAgent(r); err != nil {
 		return err
@@ -51,7 +54,8 @@ func prepareAgent(r *Request, config task.Config) (err error) {
 }
 
 func checkAgent(r *Request) error {
-	switch a := r.Agent; {
+	a := r.Agent
+	switch {
 	case a.HasProfile() && strings.TrimSpace(string(r.Prompt)) == "":
 		return fault.Invalidf("the agent %s needs a prompt", a.Name).Hintf("add --prompt TEXT or --prompt-file FILE")
 	case len(r.Prompt) > task.MaxPromptBytes:
@@ -84,20 +88,36 @@ func PinPrompt(a *task.Agent, prompt []byte) {
 }
 
 func pinAttachment(given string) (task.Attachment, error) {
-	path, err := filepath.Abs(given)
-	if info, statErr := os.Stat(path); statErr == nil && !info.Mode().IsRegular() {
-		err = errors.New("it is not a regular file")
-	}
-	hash := sha256.New()
-	if err == nil {
-		var f *os.File
-		if f, err = os.Open(path); err == nil {
-			defer f.Close()
-			_, err = io.Copy(hash, f)
-		}
-	}
-	if err != nil {
+	fail := func(err error) (task.Attachment, error) {
 		return task.Attachment{}, fault.Invalidf("cannot attach %s: %w", textutil.Quote(given), fault.Reason(err))
 	}
-	return task.Attachment{Path: textutil.Bytes(path), Digest: "sha256:" + hex.EncodeToString(hash.Sum(nil))}, nil
+	path, err := filepath.Abs(given)
+	if err != nil {
+		return fail(err)
+	}
+	digest, err := digestFile(path)
+	if err != nil {
+		return fail(err)
+	}
+	return task.Attachment{Path: textutil.Bytes(path), Digest: digest}, nil
+}
+
+func digestFile(path string) (string, error) {
+	info, err := os.Stat(path) // first, because opening a FIFO would block
+	if err != nil {
+		return "", err
+	}
+	if !info.Mode().IsRegular() {
+		return "", errors.New("it is not a regular file")
+	}
+	f, err := os.Open(path)
+	if err != nil {
+		return "", err
+	}
+	defer f.Close()
+	hash := sha256.New()
+	if _, err := io.Copy(hash, f); err != nil {
+		return "", err
+	}
+	return "sha256:" + hex.EncodeToString(hash.Sum(nil)), nil
 }

@@ -50,8 +50,9 @@ func (p *Preparer) Prepare(r *Request) error {
 	case len(r.After) > task.MaxDependencies:
 		return fault.Invalidf("a task takes at most %d dependencies", task.MaxDependencies)
 	}
-	// The first task of an id answers for it even after its directory or input is cleared away.
-	if r.ReplayOnly = cmp.Or(p.locate(r), prepareBinding(r), r.Input.check()); r.ReplayOnly != nil && !p.taken(r.ID) {
+	// A repeated id returns its first task, even if the directory or the input has gone since.
+	r.ReplayOnly = p.checkResources(r)
+	if r.ReplayOnly != nil && !p.taken(r.ID) {
 		return r.ReplayOnly
 	}
 	if err := prepareAgent(r, p.config); err != nil {
@@ -63,20 +64,35 @@ func (p *Preparer) Prepare(r *Request) error {
 	return r.Check()
 }
 
-func (p *Preparer) locate(r *Request) (err error) {
+// checkResources checks what a request needs from outside: a directory, a process and its input.
+// Each step runs even after one has failed, because a replay is compared with what they fill in.
+func (p *Preparer) checkResources(r *Request) error {
+	dirErr := p.resolveDir(r)
+	bindErr := prepareBinding(r)
+	inputErr := r.Input.check()
+	return cmp.Or(dirErr, bindErr, inputErr)
+}
+
+// resolveDir settles a request's directory and worktree, once for all that share them.
+func (p *Preparer) resolveDir(r *Request) error {
 	given := r.Cwd
-	if r.Cwd = p.dirs[given]; r.Cwd == "" {
-		if r.Cwd, err = checkDir(string(given)); err != nil {
+	r.Cwd = p.dirs[given]
+	if r.Cwd == "" {
+		dir, err := checkDir(string(given))
+		r.Cwd = dir
+		if err != nil {
 			return err
 		}
-		p.dirs[given] = r.Cwd
+		p.dirs[given] = dir
 	}
-	if r.InWorktree {
-		if p.worktrees[r.Cwd] == nil {
-			p.worktrees[r.Cwd], err = worktree.Pin(string(r.Cwd), p.env)
-		}
-		r.Worktree = p.worktrees[r.Cwd]
+	if !r.InWorktree {
+		return nil
 	}
+	var err error
+	if p.worktrees[r.Cwd] == nil {
+		p.worktrees[r.Cwd], err = worktree.Pin(string(r.Cwd), p.env)
+	}
+	r.Worktree = p.worktrees[r.Cwd]
 	return err
 }
 
@@ -109,6 +125,7 @@ func checkDir(given string) (textutil.Bytes, error) {
 
 // SameDir reports whether two paths name one directory.
 func SameDir(a, b textutil.Bytes) bool {
+	// After an error there is no FileInfo, and SameFile then reports false.
 	first, _ := os.Stat(string(a))
 	second, _ := os.Stat(string(b))
 	return a == b || os.SameFile(first, second)

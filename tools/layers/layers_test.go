@@ -27,6 +27,7 @@ var layers = [][]string{
 	{"exec"},
 	{"exec/engine"},
 	{"exec/output", "exec/request"},
+	{"exec/request/option"},
 	{"exec/backend/registry"},
 	{"exec/backend/local", "exec/backend/slurm", "exec/slurm"},
 	{"exec/backend"},

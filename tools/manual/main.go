@@ -23,6 +23,6 @@ func main() {
 }
 
 func files() map[string]string {
-	pages := commands.Manual()
+	pages := commands.Definition().Manual()
 	return map[string]string{"docs/reference.md": markdown(pages), "docs/tasks.1": roff(pages)}
 }

@@ -2,7 +2,6 @@ package commands
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"os"
 	"os/signal"
@@ -20,38 +19,46 @@ import (
 // instead of waiting for changes.
 const watchInterval = 500 * time.Millisecond
 
-// lister lists the tasks as they are now.
-type lister func() (*exec.List, error)
+// listFunc lists the tasks as they are now.
+type listFunc func() (*exec.List, error)
 
-func (a *app) watchList(ctx context.Context, m *exec.Manager, o *lsOptions, filter exec.Filter) error {
-	live := a.screen().Redraws && !a.structured()
+func (o *lister) watchList(ctx context.Context, m *exec.Manager, filter exec.Filter) error {
+	live := o.screen().Redraws && !o.structured()
 	list := func() (*exec.List, error) {
 		visible := filter
-		if height := a.screen().Height; live && (filter.Limit == units.Unset || filter.Limit > height) {
+		if height := o.screen().Height; live && (filter.Limit == units.Unset || filter.Limit > height) {
 			visible.Limit = height
 		}
 		m.Reconcile()
 		return m.List(visible)
 	}
 	if live {
-		return a.watchOnScreen(catchInterrupts(ctx), list, o.layout)
+		return o.watchOnScreen(catchInterrupts(ctx), list)
 	}
-	return a.watchAsStream(a.whileRead(ctx), list, o)
+	return o.watchAsStream(o.whileRead(ctx), list)
 }
 
 // watchAsStream prints the list again whenever it has changed.
-func (a *app) watchAsStream(ctx context.Context, list lister, o *lsOptions) error {
+func (o *lister) watchAsStream(ctx context.Context, list listFunc) error {
 	var last []byte
-	for tick := time.Tick(watchInterval); ; {
+	tick := time.Tick(watchInterval)
+	for {
 		tasks, err := list()
 		if err != nil {
 			return err
 		}
-		if document, err := textutil.JSONLine(tasks); !bytes.Equal(document, last) {
-			if last != nil && !a.structured() {
-				a.println("")
+		document, err := textutil.JSONLine(tasks)
+		if err != nil {
+			return err
+		}
+		if !bytes.Equal(document, last) {
+			if last != nil && !o.structured() {
+				o.println("")
 			}
-			if err = cmp.Or(err, a.printList(tasks, o), a.out.Flush()); err != nil {
+			if err := o.printList(tasks); err != nil {
+				return err
+			}
+			if err := o.out.Flush(); err != nil {
 				return err
 			}
 			last = document
@@ -71,20 +78,22 @@ const (
 	ctrlZ = 0x1a
 )
 
-func (a *app) watchOnScreen(ctx context.Context, list lister, layout render.Layout) error {
+func (o *lister) watchOnScreen(ctx context.Context, list listFunc) error {
 	tasks, err := list() // first, so that its warnings stay on the ordinary screen
 	if err != nil {
 		return err
 	}
-	resized, keys := make(chan os.Signal, 1), make(chan byte)
+	keys := make(chan byte)
+	resized := make(chan os.Signal, 1)
 	signal.Notify(resized, syscall.SIGWINCH)
-	display := &render.Display{Keyboard: a.In, Terminal: a.Out}
+	display := &render.Display{Keyboard: o.In, Terminal: o.Out}
 	if display.Enter() {
-		go readKeys(a.In, keys)
+		go readKeys(o.In, keys)
 	}
 	defer display.Leave()
-	for tick := time.Tick(watchInterval); err == nil; {
-		if err := display.Draw(func(s render.Screen) string { return render.Frame(s, tasks, layout, time.Now()) }); err != nil {
+	tick := time.Tick(watchInterval)
+	for {
+		if err := display.Draw(func(s render.Screen) string { return render.Frame(s, tasks, o.layout, time.Now()) }); err != nil {
 			return err
 		}
 		select {
@@ -93,6 +102,9 @@ func (a *app) watchOnScreen(ctx context.Context, list lister, layout render.Layo
 		case <-resized:
 		case <-tick:
 			tasks, err = list()
+			if err != nil {
+				return err
+			}
 		case key := <-keys:
 			switch key {
 			case 'q', ctrlD:
@@ -104,21 +116,22 @@ func (a *app) watchOnScreen(ctx context.Context, list lister, layout render.Layo
 			}
 		}
 	}
-	return err
 }
 
 func readKeys(keyboard *os.File, keys chan<- byte) {
-	for key := make([]byte, 1); ; keys <- key[0] {
+	key := make([]byte, 1)
+	for {
 		if _, err := keyboard.Read(key); err != nil {
 			return
 		}
+		keys <- key[0]
 	}
 }
 
 // suspend does what Ctrl-Z does outside raw mode, and returns when the shell resumes the job.
 func suspend(display *render.Display) {
 	display.Leave()
-	_ = syscall.Kill(0, syscall.SIGTSTP)
+	_ = syscall.Kill(0, syscall.SIGTSTP) // our own job, as the terminal would; if it fails, the watch goes on
 	// The stop may come a moment later, or, with no shell to resume the job, never.
 	time.Sleep(watchInterval / 5)
 	display.Enter()

@@ -1,0 +1,160 @@
+package cli
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	urfave "github.com/urfave/cli/v2"
+
+	"tasks/commands/render"
+	"tasks/exec/request/option"
+	"tasks/taskfs/task"
+	"tasks/taskfs/textutil"
+)
+
+// Offer is what may stand under the cursor: some words, or what the shell knows better.
+type Offer struct {
+	Words []render.Entry
+	shell string // what the shell is to complete by itself, if anything
+}
+
+// Words offers words that need no description.
+func Words[S ~string](words ...S) Offer {
+	var offer Offer
+	for _, word := range words {
+		offer.Words = append(offer.Words, render.Entry{Term: string(word)})
+	}
+	return offer
+}
+
+// Query asks what a placeholder of the help, such as TASK or QUEUE, may stand for.
+type Query struct {
+	Placeholder  string
+	TaskStatuses []task.Status // those of use to the verb, or none for all
+	Given        []string      // the arguments before it
+	Line         *Line
+}
+
+// completer reads an unfinished line. It sets no flag, because setting some reads a file.
+type completer struct {
+	program *Program
+	line    *Line
+	lookUp  func(Query) Offer
+}
+
+// Complete returns the lines that tell a shell what the last of the words may become.
+// Package completions describes them.
+func (p *Program) Complete(words []string, lookUp func(Query) Offer) []string {
+	if len(words) == 0 {
+		words = []string{""}
+	}
+	current := words[len(words)-1]
+	c := &completer{program: p, lookUp: lookUp}
+	offer, typed := c.offer(words[:len(words)-1], current)
+	lines := []string{cmp.Or(offer.shell, "words")}
+	lead := strings.TrimSuffix(current, typed)
+	for _, word := range offer.Words {
+		if strings.HasPrefix(word.Term, typed) && word.Term == render.Clean(word.Term) {
+			description := render.Clean(textutil.Clip(word.Text, 80))
+			lines = append(lines, strings.TrimSuffix(lead+word.Term+"\t"+description, "\t"))
+		}
+	}
+	return lines
+}
+
+// offer also returns the part of the current word that is being completed.
+func (c *completer) offer(before []string, current string) (offer Offer, typed string) {
+	// How a flag in the cursor's place is sorted tells what may stand there.
+	const probe = "--" + HelpFlag
+	c.line, _ = c.program.Sort(append(slices.Clone(before), probe)) // an unfinished line may well be wrong
+	args := c.line.args
+	options := optionsOf(c.line.path.last())
+	if len(args) > 0 && args[len(args)-1] == probe {
+		return c.argument(args[:len(args)-1]), current
+	}
+	if name, pending := strings.CutSuffix(c.line.flags[len(c.line.flags)-1], "="+probe); pending {
+		return c.flagValue(options, name), current
+	}
+	if !strings.HasPrefix(current, "-") {
+		return c.argument(args), current
+	}
+	if name, value, attached := strings.Cut(current, "="); attached {
+		return c.flagValue(options, name), value
+	}
+	for _, o := range options {
+		offer.Words = append(offer.Words, render.Entry{Term: "--" + o.Name, Text: flagUsage(o)})
+	}
+	return offer, current
+}
+
+func (c *completer) flagValue(options option.Set, flag string) Offer {
+	o := options.Find(strings.TrimLeft(flag, "-"))
+	if o == nil {
+		return Offer{}
+	}
+	return c.values(Query{Placeholder: o.Arg})
+}
+
+// argument offers the argument that follows those given.
+func (c *completer) argument(given []string) Offer {
+	command := c.line.path.last()
+	v := c.program.verbs[command]
+	switch {
+	case len(command.Subcommands) > 0:
+		return subverbsOf(command)
+	case v.CompleteArg != nil:
+		return v.CompleteArg(given)
+	case v.TakesTail && len(given) == 0:
+		return Offer{shell: "programs"}
+	case v.TakesTail:
+		return Offer{shell: "files"}
+	}
+	return c.values(Query{Placeholder: placeholder(command.ArgsUsage, len(given)), TaskStatuses: v.TaskStatuses, Given: given})
+}
+
+func (c *completer) values(query Query) Offer {
+	switch query.Placeholder {
+	case "FILE":
+		return Offer{shell: "files"}
+	case "DIR":
+		return Offer{shell: "dirs"}
+	}
+	query.Line = c.line
+	return c.lookUp(query)
+}
+
+// placeholder is what a usage line calls the nth argument, counted from 0.
+func placeholder(usage string, n int) string {
+	for word := range strings.FieldsSeq(usage) {
+		name := strings.Trim(word, "[].")
+		if name == "FLAGS" || name == "|" || strings.HasPrefix(name, "-") {
+			continue
+		}
+		if n == 0 || strings.Contains(word, "...") {
+			return name
+		}
+		n--
+	}
+	return ""
+}
+
+// Subverbs offers the verbs under the one with these names.
+func (p *Program) Subverbs(names []string) Offer {
+	command := p.root
+	for _, name := range names {
+		command = command.Command(name)
+		if command == nil {
+			return Offer{}
+		}
+	}
+	return subverbsOf(command)
+}
+
+func subverbsOf(command *urfave.Command) Offer {
+	var offer Offer
+	for _, sub := range command.Subcommands {
+		offer.Words = append(offer.Words, render.Entry{Term: sub.Name, Text: sub.Usage})
+	}
+	return offer
+}

@@ -1,0 +1,92 @@
+package cli
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"tasks/commands/render"
+	"tasks/exec/request/option"
+)
+
+// Help returns the help of a line's verb.
+func (p *Program) Help(line *Line) *render.Help { return p.screenHelp(line.path) }
+
+// HelpOf returns the help of the verb with these names, or with none the program's own.
+func (p *Program) HelpOf(names []string) (*render.Help, error) {
+	found := path{p.root}
+	for _, name := range names {
+		sub := found.last().Command(name)
+		if sub == nil {
+			return nil, errUnknownVerb(found, name)
+		}
+		found = append(found, sub)
+	}
+	return p.screenHelp(found), nil
+}
+
+// screenHelp is a page that is read alone, so it has the global flags and says where to go on.
+func (p *Program) screenHelp(at path) *render.Help {
+	help := p.page(at)
+	help.Flags = append(help.Flags, p.globalSections()...)
+	if len(help.Commands) > 0 {
+		words := slices.Insert(at.names(), 1, "help")
+		help.Footer = strings.Join(words, " ") + " COMMAND tells more."
+	}
+	if len(at) == 1 {
+		help.Footer += " tasks help agents prints a page for an agent's instructions."
+	}
+	return help
+}
+
+// Manual returns the program's own page, which alone has the global flags, and then each verb's.
+func (p *Program) Manual() []*render.Help {
+	pages := p.pagesFrom(path{p.root})
+	pages[0].Flags = p.globalSections()
+	return pages
+}
+
+func (p *Program) pagesFrom(at path) []*render.Help {
+	pages := []*render.Help{p.page(at)}
+	for _, sub := range at.last().Subcommands {
+		pages = append(pages, p.pagesFrom(append(slices.Clip(at), sub))...)
+	}
+	return pages
+}
+
+func (p *Program) globalSections() []render.Section {
+	return flagSections("Flags of every command", p.global)
+}
+
+func (p *Program) page(at path) *render.Help {
+	command := at.last()
+	own := slices.DeleteFunc(optionsOf(command), func(o *option.Option) bool { return slices.Contains(p.global, o) })
+	help := &render.Help{
+		Name: at.String(), Args: command.ArgsUsage, Aliases: command.Aliases, Summary: command.Usage,
+		Flags: flagSections("Flags", own), Examples: strings.Split(command.UsageText, "\n"),
+	}
+	if command.Description != "" {
+		help.Details = strings.Split(command.Description, "\n\n")
+	}
+	for _, sub := range command.Subcommands {
+		help.Commands = addEntry(help.Commands, cmp.Or(sub.Category, "Commands"), render.Entry{Term: sub.Name, Text: sub.Usage})
+	}
+	return help
+}
+
+func flagSections(defaultHeading string, options option.Set) []render.Section {
+	var sections []render.Section
+	for _, o := range options {
+		sections = addEntry(sections, cmp.Or(o.Section, defaultHeading), render.Entry{Term: flagTerm(o), Text: flagUsage(o)})
+	}
+	return sections
+}
+
+func addEntry(sections []render.Section, heading string, entry render.Entry) []render.Section {
+	if len(sections) == 0 || sections[len(sections)-1].Heading != heading {
+		sections = append(sections, render.Section{Heading: heading})
+	}
+	last := &sections[len(sections)-1]
+	last.Entries = append(last.Entries, entry)
+	return sections
+}

@@ -1,0 +1,51 @@
+package commands
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"tasks/exec"
+	"tasks/exec/request/option"
+	"tasks/taskfs/fault"
+	"tasks/taskfs/task"
+	"tasks/taskfs/textutil"
+	"tasks/taskfs/units"
+)
+
+// statuses adds a comma-separated list of the allowed statuses.
+func statuses(list *[]task.Status, allowed ...task.Status) option.Value {
+	return option.Func(option.KindList, func(text string) error {
+		for word := range strings.SplitSeq(strings.ToLower(text), ",") {
+			status := task.Status(strings.Replace(strings.TrimSpace(word), "canceled", "cancelled", 1))
+			if !slices.Contains(allowed, status) {
+				return fault.Invalidf("%s is not one of %s", textutil.Quote(word), strings.Join(textutil.Strings[string](allowed), ", "))
+			}
+			*list = append(*list, status)
+		}
+		return nil
+	})
+}
+
+// timeoutFlag bounds a wait. The variable must start as units.Unset.
+func timeoutFlag(timeout *units.Duration) *option.Option {
+	return &option.Option{Name: "timeout", Arg: "DURATION", Usage: "give up waiting after this long, with exit code 75", Value: option.Duration(timeout)}
+}
+
+// optionalWait is --wait and --timeout, for a verb that waits only when it is asked to.
+type optionalWait struct {
+	asked   bool // by --wait itself
+	timeout units.Duration
+}
+
+func (w *optionalWait) flags(usage string) option.Set {
+	w.timeout = units.Unset
+	return option.Set{{Name: "wait", Usage: usage, Value: option.Switch(&w.asked)}, timeoutFlag(&w.timeout)}
+}
+
+// wanted reports whether to wait. A --timeout implies --wait.
+func (w *optionalWait) wanted() bool { return w.asked || w.timeout != units.Unset }
+
+func (w *optionalWait) bound(ctx context.Context) (context.Context, context.CancelFunc) {
+	return exec.WithTimeout(ctx, w.timeout)
+}

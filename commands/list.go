@@ -1,0 +1,88 @@
+package commands
+
+import (
+	"context"
+	"math"
+	"slices"
+	"time"
+
+	"tasks/commands/render"
+	"tasks/exec"
+	"tasks/exec/request/option"
+	"tasks/taskfs/fault"
+	"tasks/taskfs/task"
+	"tasks/taskfs/units"
+)
+
+// lister lists tasks, for ls and for status with no task.
+type lister struct {
+	*env
+	filter             exec.Filter
+	layout             render.Layout
+	all, active, quiet bool
+	watch              bool
+	flags              option.Set
+}
+
+func newLister(e *env) *lister {
+	o := &lister{env: e, filter: exec.Filter{Limit: exec.DefaultLimit}}
+	o.flags = option.Set{
+		{Name: "all", Short: 'a', Usage: "list every task", Excludes: []string{"limit"}, Value: option.Switch(&o.all)},
+		{Name: "limit", Short: 'n', Arg: "N", Usage: "list this many besides the running ones (default 50)", Value: option.Number(&o.filter.Limit, 0, math.MaxInt)},
+		{Name: "status", Arg: "STATUS", Usage: "only tasks with this status", Value: statuses(&o.filter.Statuses, task.Statuses()...)},
+		{Name: "active", Usage: "only queued and running tasks", Value: option.Switch(&o.active)},
+		{Name: "meta", Arg: "KEY=VALUE", Usage: "only tasks with this label", Value: option.Map(&o.filter.Meta)},
+		{Name: "all-owners", Usage: "list every owner's tasks", Value: option.Switch(&o.filter.AllOwners)},
+		{Name: "quiet", Short: 'q', Usage: "print only ids, with no default limit", Excludes: []string{"tree", "timeline", "watch"}, Value: option.Switch(&o.quiet)},
+		{Name: "tree", Usage: "show each task under its parent", Value: option.Switch(&o.layout.Tree)},
+		{Name: "timeline", Usage: "chart how long each task waited and ran", Value: option.Switch(&o.layout.Timeline)},
+		{Name: "watch", Short: 'w', Usage: "keep the list up to date, until q or Ctrl-C", Value: option.Switch(&o.watch)},
+	}
+	return o
+}
+
+func (o *lister) resolve() (exec.Filter, error) {
+	filter := o.filter
+	if o.all || o.quiet && !o.flags.Find("limit").Given() {
+		filter.Limit = units.Unset
+	}
+	if o.active && slices.ContainsFunc(filter.Statuses, func(s task.Status) bool { return !s.Active() }) {
+		return filter, fault.Invalidf("--active rules out a final --status")
+	}
+	if o.active && len(filter.Statuses) == 0 {
+		filter.Statuses = []task.Status{task.Queued, task.Running}
+	}
+	return filter, nil
+}
+
+func (o *lister) run(ctx context.Context, m *exec.Manager, _ []string) error {
+	filter, err := o.resolve()
+	if err != nil {
+		return err
+	}
+	o.layout.Owners = filter.AllOwners
+	if o.watch {
+		return o.watchList(ctx, m, filter)
+	}
+	list, err := m.List(filter)
+	if err != nil {
+		return err
+	}
+	return o.printList(list)
+}
+
+func (o *lister) printList(list *exec.List) error {
+	return show(o.printer, list, func() {
+		switch {
+		case o.quiet:
+			o.printIDs(list.Tasks)
+		case len(list.Tasks) == 0 && !list.More:
+			o.note("no tasks")
+		default:
+			render.List(o.out, o.screen(), list.Tasks, o.layout, time.Now())
+		}
+		if list.More && o.out.Flush() == nil {
+			o.note("there are more; tasks ls --all lists them")
+		}
+	})
+}

@@ -1,0 +1,158 @@
+package request
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/tidwall/gjson"
+
+	"tasks/exec/request/option"
+	"tasks/taskfs/fault"
+	"tasks/taskfs/task"
+	"tasks/taskfs/textutil"
+	"tasks/taskfs/units"
+)
+
+// ReadBatch makes a request of each line of a file. base holds what applies to all.
+func ReadBatch(files Files, name string, base Request) ([]*Request, error) {
+	data, err := files.ReadAll(name, "batch", task.MaxBatchBytes)
+	if err != nil {
+		return nil, err
+	}
+	var requests []*Request
+	bulk := 0
+	for number, text := range textutil.Lines(data) {
+		if strings.TrimSpace(text) == "" {
+			continue
+		}
+		if len(requests) == task.MaxBatchTasks {
+			return nil, fault.Invalidf("a batch holds at most %d tasks", task.MaxBatchTasks).Hintf("split the file")
+		}
+		req := base
+		req.Source = fmt.Sprintf("line %d", number)
+		if err := parseBatchLine(text, &req); err != nil {
+			return nil, fmt.Errorf("%s: %w", req.Source, err)
+		}
+		bulk += bulkOf(&req)
+		if bulk > task.MaxBatchBulk {
+			return nil, fault.Invalidf("the tasks up to %s hold more than %s together", req.Source, units.Size(task.MaxBatchBulk)).Hintf("split the file")
+		}
+		requests = append(requests, &req)
+	}
+	return requests, nil
+}
+
+// bulkOf is how many bytes of free text a request would store.
+func bulkOf(r *Request) int {
+	bulk := len(r.Description) + len(r.OnFinish) + len(r.Prompt)
+	for _, word := range slices.Concat(r.Command, r.Env, textutil.Strings[textutil.Bytes](r.Leases)) {
+		bulk += len(word)
+	}
+	for key, value := range r.Meta {
+		bulk += len(key) + len(value)
+	}
+	return bulk
+}
+
+// objectOpening tells {"command": …} from the shell's { a; b; } and { "$a"; b; }. It accepts
+// the wrong quotes too, so that they are refused as JSON, and not run.
+var objectOpening = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^\{(["'“‘]|\s+["'“‘][^"'”’]*["'”’]\s*:)`)
+})
+
+func isObject(text string) bool { return objectOpening().MatchString(text) }
+
+// checkShellLine refuses what is plainly a piece of something longer, each other piece of
+// which would run as a command too.
+func checkShellLine(text string) error {
+	bare := strings.TrimSpace(text)
+	backslashes := len(text) - len(strings.TrimRight(text, `\`))
+	switch {
+	case bare == "{" || bare == "[" || strings.HasPrefix(bare, "[{"):
+		return fault.Invalidf("each task must be one line: a shell line, or one JSON object").Hintf("jq -c puts an object on a line, and jq -c '.[]' those of an array")
+	case backslashes%2 == 1:
+		return fault.Invalidf("it ends in a backslash, but a task cannot go on to the next line").Hintf("join the lines")
+	}
+	return nil
+}
+
+func parseBatchLine(text string, r *Request) error {
+	if isObject(text) {
+		return parseBatchObject(text, r)
+	}
+	if r.HasProfileAgent() {
+		return fault.Invalidf("a line for an agent must be an object").Hintf(`write {"prompt": "TEXT"}`)
+	}
+	r.Command = task.ShellCommand(text)
+	return checkShellLine(text)
+}
+
+func parseBatchObject(text string, r *Request) error {
+	if option.Exceeds(gjson.Parse(text), task.MaxRepeats) {
+		return fault.Invalidf("an object takes at most %d keys", task.MaxRepeats)
+	}
+	members, _, err := textutil.Members(text) // the caller knows the line
+	if err != nil {
+		return err
+	}
+	options := Options(r, Files{})
+	for _, member := range members {
+		name := option.NameOfKey(member.Key)
+		value := gjson.ParseBytes(member.Value)
+		if name == "command" {
+			err = setBatchCommand(r, value)
+		} else {
+			err = setBatchOption(options, name, value)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return options.CheckExclusions()
+}
+
+func setBatchCommand(r *Request, value gjson.Result) error {
+	if len(r.Command) > 0 {
+		return fault.Invalidf("command is given twice")
+	}
+	if value.IsArray() {
+		return r.SetCommand(value)
+	}
+	if value.Type != gjson.String {
+		return fault.Invalidf("command must be an array or a shell line")
+	}
+	texts, err := option.Texts(value)
+	if err != nil {
+		return err
+	}
+	line, err := option.NotBlank[string](texts[0])
+	if err != nil {
+		return err
+	}
+	r.Command = task.ShellCommand(line)
+	return nil
+}
+
+func setBatchOption(options option.Set, name string, value gjson.Result) error {
+	o := options.Find(name)
+	switch {
+	case o == nil:
+		return errUnknownKey(options, name)
+	case o.Given() && !o.Repeats():
+		return fault.Invalidf("%s is given twice", name)
+	case o.Kind == option.KindFile && value.Str == StdinName:
+		return fault.Invalidf("%s in a batch must name a file", name)
+	}
+	return o.AssignJSON(name, "--"+o.Name, value)
+}
+
+func errUnknownKey(options option.Set, name string) error {
+	problem := fault.Invalidf("unknown key %s", textutil.Quote(name))
+	if near := option.Nearest(name, append(options.Names(), "command")); near != "" {
+		return problem.Hintf("did you mean %s?", near)
+	}
+	return problem.Hintf("the keys are command, and the flags of tasks run that describe one task")
+}

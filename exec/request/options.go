@@ -1,0 +1,159 @@
+package request
+
+import (
+	"fmt"
+	"math"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/tidwall/gjson"
+
+	"tasks/exec/request/option"
+	"tasks/taskfs/fault"
+	"tasks/taskfs/task"
+	"tasks/taskfs/textutil"
+	"tasks/taskfs/units"
+)
+
+// Options is the table of all that describes a task besides its command, bound to the fields
+// of r. Each row is a flag of run, a key of a batch line and an argument of task_run.
+func Options(r *Request, files Files) option.Set {
+	readPrompt := func(name string) ([]byte, error) { return files.ReadAll(name, "prompt", task.MaxPromptBytes) }
+	return slices.Concat(
+		option.Section("Naming", option.Set{
+			IDOption(&r.ID),
+			{Name: "name", Arg: "NAME", Usage: "a name that at most one active task has", Details: "It can stand for the task's id.", Value: option.Word(&r.Name)},
+			{Name: "description", Short: 'd', Arg: "TEXT", Usage: "what the task is for", Value: option.Text(&r.Description)},
+			{Name: "meta", Arg: "KEY=VALUE", Usage: "a label for ls to filter on", Value: option.Map(&r.Meta)},
+		}),
+		option.Section("Directory and environment", option.Set{
+			{Name: "cwd", Arg: "DIR", Usage: "run in this directory", Value: option.Word(&r.Cwd)},
+			{Name: "env", Short: 'e', Arg: "NAME=VALUE", Usage: "set a variable", Value: envValue(&r.Env)},
+		}),
+		option.Section("Stopping", option.Set{
+			{Name: "timeout", Arg: "DURATION", Usage: "stop it this long after it starts (0 for never)", Details: "A command has no deadline by default, and an agent 30m.", Value: option.Duration(&r.Timeout)},
+			{Name: "idle-timeout", Arg: "DURATION", Usage: "stop it after this long with no output or event", Value: option.Duration(&r.IdleTimeout)},
+			{Name: "grace", Arg: "DURATION", Usage: "time between TERM and KILL (default 10s)", Value: option.Duration(&r.Grace)},
+			{Name: "keep-orphans", Usage: "leave its other processes alive when it exits", Value: option.Switch(&r.KeepOrphans)},
+		}),
+		option.Section("Input and output", option.Set{
+			{Name: "interactive", Short: 'i', Usage: "write messages to its stdin", Value: option.Switch(&r.Interactive)},
+			{Name: "stdin", Arg: "FILE", Usage: "give it this file as its input", Value: option.Parsed(option.KindFile, &r.Input, files.input)},
+			{Name: "tty", Usage: "give it a terminal, for a program that buffers or prompts without one", Value: option.Switch(&r.TTY)},
+			{Name: "merge-stderr", Usage: "use one pipe for both streams, so that their order is exact", Value: option.Switch(&r.MergeStderr)},
+			{Name: "max-output", Arg: "SIZE", Usage: "keep this much output (default 256MiB, 0 for all)", Value: option.Size(&r.MaxOutput)},
+		}),
+		option.Section("Queueing", option.Set{
+			{Name: "queue", Arg: "QUEUE", Usage: "the queue to wait in (a new one has 1 slot)", Value: option.Word(&r.Queue)},
+			{Name: "priority", Arg: "N", Usage: "higher starts first (default 0)", Value: option.Parsed(option.KindNumber, &r.Priority, ParsePriority)},
+			{Name: "weight", Arg: "N", Usage: "take this many slots", Value: option.Number(&r.Weight, 1, math.MaxInt)},
+			{Name: "lease", Aliases: []string{"leases"}, Arg: "NAME", Usage: "hold this exclusively while it runs", Value: option.List(&r.Leases, option.NotBlank)},
+			{Name: "lease-ttl", Arg: "DURATION", Usage: "let its leases lapse after this long", Value: option.Duration(&r.LeaseTTL)},
+			{Name: "no-queue", Usage: "refuse if it cannot start now", Value: option.Switch(&r.NoQueue)},
+			{Name: "queue-timeout", Arg: "DURATION", Usage: "fail it if it is still queued after this long", Value: option.Duration(&r.QueueTimeout)},
+		}),
+		option.Section("Order and time", option.Set{
+			{Name: "after", Arg: "TASK", Usage: "start once that task has completed", Value: dependencies(&r.After, false)},
+			{Name: "after-any", Arg: "TASK", Usage: "start once that task has finished in any way", Value: dependencies(&r.After, true)},
+			{Name: "delay", Arg: "DURATION", Usage: "start no sooner than this from now", Value: option.Duration(&r.Delay)},
+			{Name: "at", Arg: "TIME", Usage: "start no sooner than 18:30, or an RFC 3339 time", Value: option.Parsed(option.KindText, &r.At, parseTime)},
+		}),
+		option.Section("Retries", option.Set{
+			{Name: "retries", Arg: "N", Usage: "try again this many times if it fails", Value: option.Number(&r.Retries, 0, task.MaxRetries)},
+			{Name: "backoff", Arg: "DURATION", Usage: "pause between attempts", Value: option.Duration(&r.Backoff)},
+		}),
+		option.Section("Ties", option.Set{
+			{Name: "parent", Arg: "TASK", Usage: "make it that task's child", Value: option.Word(&r.Parent)},
+			{Name: "no-parent", Usage: "inside a task, do not make it a child", Value: option.Switch(&r.NoParent)},
+			{Name: "bind-pid", Arg: "PID", Usage: "stop it when this process ends (default $TASKS_BIND_PID)", Value: option.Parsed(option.KindNumber, &r.BindPID, parsePID)},
+			{Name: "on-finish", Arg: "LINE", Usage: "run a shell line once it has settled, with its JSON on stdin", Value: option.Word(&r.OnFinish)},
+		}),
+		option.Section("Agents", option.Set{
+			{Name: "agent", Arg: "AGENT", Usage: "run claude, codex, gemini, a configured agent, or an envelope worker", Details: "An envelope worker, named envelope, is a command that prints events.", Value: option.Word(&r.AgentName)},
+			{Name: "prompt", Arg: "TEXT", Usage: "the agent's prompt", Excludes: []string{"prompt-file"}, Value: option.Parsed(option.KindText, &r.Prompt, parsePrompt)},
+			{Name: "prompt-file", Arg: "FILE", Usage: "read the prompt from a file", Value: option.Parsed(option.KindFile, &r.Prompt, readPrompt)},
+			{Name: "model", Arg: "NAME", Usage: "the agent's model", Value: option.Word(&r.Model)},
+			{Name: "attach", Arg: "FILE", Usage: "a file to go with the prompt", Value: option.List(&r.Attachments, option.NotBlank)},
+			{Name: "worktree", Usage: "run in a git worktree of its own, and record a patch", Details: "Nothing is merged.", Value: option.Switch(&r.InWorktree)},
+		}),
+	)
+}
+
+// IDOption is the row for a task's id, which restart and resume take too.
+func IDOption(id *string) *option.Option {
+	return &option.Option{
+		Name: "id", Arg: "ID", Usage: "run exactly once: the same id again returns the first task", Value: option.Word(id),
+		Details: "It is made of letters, digits and ._-, and makes the call safe to retry.",
+	}
+}
+
+// ParsePriority reads a task's priority.
+func ParsePriority(text string) (int, error) {
+	return units.ParseInt(text, -task.MaxPriority, task.MaxPriority)
+}
+
+func parsePID(text string) (int, error) { return units.ParseInt(text, 1, math.MaxInt32) }
+
+func parseTime(text string) (time.Time, error) { return units.ParseTime(text, time.Now()) }
+
+// parsePrompt never returns nil, which would mean that no prompt was given.
+func parsePrompt(text string) ([]byte, error) { return append([]byte{}, text...), nil }
+
+func dependencies(list *[]task.Dependency, anyOutcome bool) option.Value {
+	return option.List(list, func(ref string) (task.Dependency, error) {
+		return task.Dependency{ID: ref, Any: anyOutcome}, nil
+	})
+}
+
+func envValue(env *[]textutil.Bytes) option.Value {
+	add := func(entry string) {
+		*env = append(slices.Clip(*env), textutil.Bytes(entry)) // the lines of a batch share the array
+	}
+	set := func(entry string) error {
+		add(entry)
+		return nil
+	}
+	return option.MapFunc(set, func(name, value string) error {
+		if strings.Contains(name, "=") {
+			return fault.Invalidf("a key holds =").Hintf(`write {"NAME":"VALUE"}`)
+		}
+		add(name + "=" + value)
+		return nil
+	})
+}
+
+// DefaultBindPID returns the process that the environment ties new tasks to, or 0.
+func DefaultBindPID() (int, error) {
+	text := os.Getenv(EnvBindPID)
+	if text == "" {
+		return 0, nil
+	}
+	pid, err := parsePID(text)
+	if err != nil {
+		return 0, fmt.Errorf("%s: %w", EnvBindPID, err)
+	}
+	return pid, nil
+}
+
+// maxCommandWords bounds the memory that decoding takes. No kernel passes a program so many.
+const maxCommandWords = 1 << 20
+
+// SetCommand takes a program and its arguments from a JSON array.
+func (r *Request) SetCommand(array gjson.Result) error {
+	if option.Exceeds(array, maxCommandWords) {
+		return fault.Invalidf("command takes at most %d values", maxCommandWords)
+	}
+	words, err := option.Texts(array)
+	if err != nil {
+		return fmt.Errorf("command: %w", err)
+	}
+	r.Command = textutil.Strings[textutil.Bytes](words)
+	return nil
+}
+
+// HasProfileAgent reports whether the request names an agent that brings its own command.
+func (r *Request) HasProfileAgent() bool {
+	return r.AgentName != "" && r.AgentName != task.EnvelopeAgent
+}
