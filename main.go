@@ -7,6 +7,7 @@ import (
 
 	"tasks/commands"
 	"tasks/exec"
+	"tasks/exec/engine"
 	"tasks/exec/supervisor"
 	"tasks/taskfs/task"
 )
@@ -18,11 +19,11 @@ func run(args []string) int {
 	umask := syscall.Umask(0o077)
 	var err error
 	switch {
-	case len(args) == 3 && args[0] == exec.RoleSupervisor:
+	case len(args) == 3 && args[0] == engine.RoleSupervisor:
 		err = supervisor.Main(args[1], task.Key(args[2]))
-	case len(args) == 2 && args[0] == exec.RoleSleeper:
-		err = exec.Sleep(args[1])
-	case len(args) == 2 && args[0] == exec.RoleHooks:
+	case len(args) == 2 && args[0] == engine.RoleLauncher:
+		err = engine.RunLauncher(args[1])
+	case len(args) == 2 && args[0] == engine.RoleHooks:
 		err = exec.RunHooks(args[1])
 	default:
 		return commands.Main(args, umask, commands.Streams{In: os.Stdin, Out: os.Stdout, Err: os.Stderr})

@@ -43,7 +43,7 @@ func offerValues(e *env, query cli.Query) cli.Offer {
 	case "SIGNAL":
 		return cli.Words("HUP", "INT", "QUIT", "KILL", "TERM", "USR1", "USR2", "STOP", "CONT")
 	case "AGENT":
-		return fromRoot(func(m *exec.Manager) cli.Offer { return cli.Words(m.AgentNames()...) })
+		return fromRoot(func(m *exec.Manager) cli.Offer { return cli.Words(m.Settings.AgentNames()...) })
 	case "QUEUE":
 		return fromRoot(offerQueues)
 	case "TASK":
@@ -53,7 +53,7 @@ func offerValues(e *env, query cli.Query) cli.Offer {
 }
 
 func offerQueues(m *exec.Manager) cli.Offer {
-	queues, _ := m.Queues() // after an error there are none to offer
+	queues, _ := m.Queues.List() // after an error there are none to offer
 	var names []string
 	for _, queue := range queues {
 		names = append(names, queue.Name)
@@ -67,7 +67,7 @@ const offeredTasks = 200
 func offerTasks(m *exec.Manager, query cli.Query) cli.Offer {
 	var offer cli.Offer
 	seen := map[string]bool{"": true}
-	for _, t := range m.Glance(query.TaskStatuses, offeredTasks) {
+	for _, t := range m.ListCached(query.TaskStatuses, offeredTasks) {
 		for _, word := range []string{t.Name, t.ID} {
 			if seen[word] || slices.Contains(query.Given, word) {
 				continue

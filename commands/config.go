@@ -33,11 +33,11 @@ func runConfig(e *env, m *exec.Manager, args []string) error {
 		}
 	}
 	if len(args) == 2 {
-		if err := m.SetConfig(key, args[1]); err != nil {
+		if err := m.Settings.Set(key, args[1]); err != nil {
 			return err
 		}
 	}
-	config, err := m.Config()
+	config, err := m.Settings.Get()
 	if err != nil {
 		return err
 	}

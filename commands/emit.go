@@ -25,7 +25,7 @@ func emitVerb(e *env) *cli.Verb {
 			if err != nil {
 				return err
 			}
-			if err := m.Emit(args[0], []byte(payload)); err != nil {
+			if err := m.Events.Emit(args[0], []byte(payload)); err != nil {
 				return err
 			}
 			return show(e.printer, emitted{args[0]}, silent)

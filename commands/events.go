@@ -36,7 +36,7 @@ func (o *eventsOptions) run(ctx context.Context, m *exec.Manager, args []string)
 		return err
 	}
 	screen := o.screen()
-	return m.Events(o.whileRead(ctx), key, o.query, func(event exec.Event) error {
+	return m.Events.Read(o.whileRead(ctx), key, o.query, func(event exec.Event) error {
 		if o.structured() {
 			o.printJSON(event.Line)
 		} else {

@@ -37,7 +37,7 @@ func leaseVerb(e *env) *cli.Verb {
 }
 
 func runLeaseLs(e *env, m *exec.Manager) error {
-	leases, err := m.Leases()
+	leases, err := m.Leases.List()
 	if err != nil {
 		return err
 	}
@@ -51,7 +51,7 @@ func runLeaseLs(e *env, m *exec.Manager) error {
 }
 
 func runLeaseRelease(e *env, m *exec.Manager, args []string) error {
-	released, err := m.ReleaseLease(args[0])
+	released, err := m.Leases.Release(args[0])
 	if err != nil {
 		return err
 	}

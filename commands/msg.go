@@ -54,14 +54,14 @@ func (o *msgOptions) run(ctx context.Context, m *exec.Manager, args []string) er
 		}
 		text = &message
 	}
-	receipt, err := m.Send(ref, text, o.eof)
+	receipt, err := m.Inbox.Send(ref, text, o.eof)
 	if err != nil {
 		return err
 	}
 	if o.wait.wanted() {
 		ctx, release := o.wait.bound(ctx)
 		defer release()
-		if err := m.AwaitDelivery(ctx, receipt); err != nil {
+		if err := m.Inbox.AwaitDelivery(ctx, receipt); err != nil {
 			return err
 		}
 	}
@@ -69,7 +69,7 @@ func (o *msgOptions) run(ctx context.Context, m *exec.Manager, args []string) er
 }
 
 func (o *msgOptions) listMessages(m *exec.Manager, ref string) error {
-	list, err := m.Messages(ref)
+	list, err := m.Inbox.List(ref)
 	if err != nil {
 		return err
 	}

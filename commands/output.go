@@ -7,6 +7,7 @@ import (
 
 	"tasks/commands/cli"
 	"tasks/exec"
+	"tasks/exec/output"
 	"tasks/exec/request/option"
 	"tasks/taskfs/task"
 	"tasks/taskfs/textutil"
@@ -15,13 +16,13 @@ import (
 
 type outputOptions struct {
 	*env
-	query                exec.OutputQuery
+	query                output.Query
 	stdout, stderr       bool
 	follow, plain, patch bool
 }
 
 func outputVerb(e *env) *cli.Verb {
-	o := &outputOptions{env: e, query: exec.NewOutputQuery()}
+	o := &outputOptions{env: e, query: output.NewQuery()}
 	flags := option.Set{
 		{Name: "follow", Short: 'f', Usage: "go on until the task ends", Value: option.Switch(&o.follow)},
 		{Name: "tail", Short: 'n', Arg: "N", Usage: "only the last N lines", Value: option.Number(&o.query.Tail, 0, math.MaxInt)},
@@ -55,7 +56,7 @@ func (o *outputOptions) run(ctx context.Context, m *exec.Manager, refs []string)
 }
 
 // resolve is the query that the flags ask for.
-func (o *outputOptions) resolve() exec.OutputQuery {
+func (o *outputOptions) resolve() output.Query {
 	structured := o.structured()
 	query := o.query
 	if o.stdout != o.stderr {
@@ -63,7 +64,7 @@ func (o *outputOptions) resolve() exec.OutputQuery {
 	}
 	query.WholeCharacters = structured
 	if structured && query.MaxBytes == units.Unset {
-		query.MaxBytes = exec.PageBytes
+		query.MaxBytes = output.PageBytes
 	}
 	if query.MaxBytes == 0 {
 		query.MaxBytes = units.Unset
@@ -85,9 +86,9 @@ func (o *outputOptions) printOne(ctx context.Context, m *exec.Manager, ref strin
 	}
 	printer := newExcerptPrinter(o.printer, o.out, o.plain)
 	if o.follow {
-		return m.Follow(o.whileRead(ctx), key, query, func(e *exec.Excerpt) error { return printer.print(e, e.Final()) })
+		return m.Output.Follow(o.whileRead(ctx), key, query, func(e *exec.Excerpt) error { return printer.print(e, e.Final()) })
 	}
-	excerpt, err := m.Output(key, query)
+	excerpt, err := m.Output.Read(key, query)
 	if err != nil {
 		return err
 	}
@@ -100,7 +101,7 @@ type patchDocument struct {
 }
 
 func (o *outputOptions) printPatch(m *exec.Manager, key task.Key) error {
-	patch, err := m.Patch(key)
+	patch, err := m.Output.Patch(key)
 	if err != nil {
 		return err
 	}
@@ -155,7 +156,7 @@ func (p *excerptPrinter) print(e *exec.Excerpt, last bool) error {
 	if e.Replaces() {
 		p.endLine()
 	}
-	err := e.Copy(exec.Destination{Stdout: p, Stderr: p, Gap: p.noteGap})
+	err := e.Copy(output.Destination{Stdout: p, Stderr: p, Gap: p.noteGap})
 	if last && e.IsAnswer() && p.screen().Terminal {
 		p.endLine()
 	}

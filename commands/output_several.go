@@ -26,11 +26,11 @@ func (o *outputOptions) printSeveral(ctx context.Context, m *exec.Manager, refs 
 	}
 	printExcerpt := o.prefixedPrinter(tasks)
 	if o.follow {
-		return m.FollowAll(o.whileRead(ctx), tasks, query, func(i int, e *exec.Excerpt) error { return printExcerpt(i, e, e.Final()) })
+		return m.Output.FollowAll(o.whileRead(ctx), tasks, query, func(i int, e *exec.Excerpt) error { return printExcerpt(i, e, e.Final()) })
 	}
 	document := pages{make([]*exec.Page, len(tasks))}
 	for i, t := range tasks {
-		excerpt, err := m.Output(task.KeyOf(t.Owner, t.ID), query)
+		excerpt, err := m.Output.Read(task.KeyOf(t.Owner, t.ID), query)
 		if err != nil {
 			return err
 		}

@@ -6,8 +6,9 @@ import (
 	"tasks/commands/cli"
 	"tasks/commands/render"
 	"tasks/exec"
+	"tasks/exec/backend/registry"
 	"tasks/exec/request/option"
-	"tasks/exec/slurm"
+	"tasks/taskfs/fault"
 	"tasks/taskfs/task"
 )
 
@@ -25,15 +26,15 @@ func queueVerb(e *env) *cli.Verb {
 		Subverbs: []*cli.Verb{
 			{Name: "ls", Aliases: []string{"list"}, Summary: "List the queues", Example: "tasks queue ls", Run: e.managed(func(_ context.Context, m *exec.Manager, _ []string) error { return runQueueLs(e, m) })},
 			queueSetVerb(e),
-			queueAction(e, "pause", "Start no more of a queue's tasks", func(m *exec.Manager, name string) (exec.Queue, error) { return m.PauseQueue(name, true) }),
-			queueAction(e, "start", "Let a paused queue go on", func(m *exec.Manager, name string) (exec.Queue, error) { return m.PauseQueue(name, false) }),
-			queueAction(e, "rm", "Forget a queue that has no active task", (*exec.Manager).RemoveQueue),
+			queueAction(e, "pause", "Start no more of a queue's tasks", func(m *exec.Manager, name string) (exec.Queue, error) { return m.Queues.Pause(name, true) }),
+			queueAction(e, "start", "Let a paused queue go on", func(m *exec.Manager, name string) (exec.Queue, error) { return m.Queues.Pause(name, false) }),
+			queueAction(e, "rm", "Forget a queue that has no active task", func(m *exec.Manager, name string) (exec.Queue, error) { return m.Queues.Remove(name) }),
 		},
 	}
 }
 
 func runQueueLs(e *env, m *exec.Manager) error {
-	queues, err := m.Queues()
+	queues, err := m.Queues.List()
 	if err != nil {
 		return err
 	}
@@ -53,29 +54,64 @@ func queueAction(e *env, name, summary string, act func(*exec.Manager, string) (
 	}
 }
 
+type queueSetOptions struct {
+	*env
+	settings exec.QueueSettings
+	local    bool
+}
+
 func queueSetVerb(e *env) *cli.Verb {
-	var settings exec.QueueSettings
-	v := queueAction(e, "set", "Make or change a queue", func(m *exec.Manager, name string) (exec.Queue, error) { return m.SetQueue(name, settings) })
-	slotEnv := func(text string) error {
-		if text == "" {
-			settings.SlotEnv = nil
-			settings.ClearSlotEnv = true
-			return nil
-		}
-		variable, err := task.ParseSlotEnv(text)
-		if err != nil {
-			return err
-		}
-		settings.SlotEnv = append(settings.SlotEnv, variable)
+	o := &queueSetOptions{env: e}
+	flags := append(option.Set{
+		{Name: "slots", Arg: "N", Usage: "how many tasks run at once", Value: option.Number(&o.settings.Slots, 1, task.MaxSlots)},
+		{Name: "slot-env", Arg: "NAME=A,B", Usage: "a variable with a value for each slot, or '' for none", Value: option.Func(option.KindList, o.addSlotEnv)},
+	}, o.backendFlags()...)
+	return &cli.Verb{
+		Name: "set", Args: "[FLAGS] QUEUE", MinArgs: 1, MaxArgs: 1, Flags: flags,
+		Summary: "Make or change a queue",
+		Example: "tasks queue set gpu --slots 2 --slot-env CUDA_VISIBLE_DEVICES=0,1",
+		Run:     e.managed(o.run),
+	}
+}
+
+func (o *queueSetOptions) addSlotEnv(text string) error {
+	if text == "" {
+		o.settings.SlotEnv = nil
+		o.settings.ClearSlotEnv = true
 		return nil
 	}
-	v.Args = "[FLAGS] QUEUE"
-	v.Example = "tasks queue set gpu --slots 2 --slot-env CUDA_VISIBLE_DEVICES=0,1"
-	v.Flags = option.Set{
-		{Name: "slots", Arg: "N", Usage: "how many tasks run at once", Value: option.Number(&settings.Slots, 1, task.MaxSlots)},
-		{Name: "slot-env", Arg: "NAME=A,B", Usage: "a variable with a value for each slot, or '' for none", Value: option.Func(option.KindList, slotEnv)},
-		{Name: "slurm", Arg: "OPTIONS", Usage: "run its tasks on Slurm, with these srun options ('' for none)", Value: option.Parsed(option.KindText, &settings.Slurm, slurm.ParseOptions)},
-		{Name: "local", Usage: "run its tasks on this machine again", Value: option.Switch(&settings.Local)},
+	variable, err := task.ParseSlotEnv(text)
+	if err != nil {
+		return err
 	}
-	return v
+	o.settings.SlotEnv = append(o.settings.SlotEnv, variable)
+	return nil
+}
+
+// backendFlags has a flag for each remote back end, and --local.
+func (o *queueSetOptions) backendFlags() (flags option.Set) {
+	for _, remote := range registry.Remotes() {
+		choose := func(options string) error {
+			placement, err := remote.Parse(options)
+			o.settings.Placement = &placement
+			return err
+		}
+		flags = append(flags, &option.Option{Name: remote.Name, Arg: "OPTIONS", Usage: remote.Usage, Value: option.Func(option.KindText, choose)})
+	}
+	return append(flags, &option.Option{Name: "local", Usage: "run its tasks on this machine again", Value: option.Switch(&o.local)})
+}
+
+func (o *queueSetOptions) run(_ context.Context, m *exec.Manager, args []string) error {
+	if o.local && o.settings.Placement != nil {
+		backend, _ := o.settings.Placement.Backend()
+		return fault.Invalidf("--%s and --local exclude each other", backend)
+	}
+	if o.local {
+		o.settings.Placement = &task.Placement{}
+	}
+	queue, err := m.Queues.Set(args[0], o.settings)
+	if err != nil {
+		return err
+	}
+	return show(o.printer, queue, silent)
 }

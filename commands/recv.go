@@ -32,7 +32,7 @@ func (o *recvOptions) run(ctx context.Context, m *exec.Manager, _ []string) erro
 	ctx, release := o.wait.bound(ctx)
 	defer release()
 	o.query.Wait = o.wait.wanted()
-	return m.Receive(ctx, o.query, o.printMessages)
+	return m.Inbox.Receive(ctx, o.query, o.printMessages)
 }
 
 func (o *recvOptions) printMessages(list *exec.Messages) error {

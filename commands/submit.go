@@ -5,6 +5,7 @@ import (
 	"context"
 
 	"tasks/exec"
+	"tasks/exec/output"
 	"tasks/exec/request"
 	"tasks/exec/request/option"
 	"tasks/taskfs/task"
@@ -64,9 +65,9 @@ func (o *submitter) submitAndWait(ctx context.Context, m *exec.Manager, requests
 	// Signals are caught from just before the tasks exist, but not while input is being read.
 	interrupt := ctx
 	intent := exec.Intent{Wait: true, Relay: !o.isBatch && !o.structured(), Ready: func() { interrupt = catchInterrupts(ctx) }}
-	var destination *exec.Destination
+	var destination *output.Destination
 	if intent.Relay {
-		destination = &exec.Destination{Stdout: o.Out, Stderr: o.Err, Gap: o.noteGap}
+		destination = &output.Destination{Stdout: o.Out, Stderr: o.Err, Gap: o.noteGap}
 	}
 	submission, err := m.Submit(requests, intent)
 	if err != nil {
@@ -81,7 +82,7 @@ func (o *submitter) submitAndWait(ctx context.Context, m *exec.Manager, requests
 	if o.isBatch {
 		options.Progress = o.waitProgress()
 	}
-	waited, err := m.Foreground(interrupt, submission, options, destination)
+	waited, err := m.Waits.Foreground(interrupt, submission, options, destination)
 	o.meter.Stop()
 	if waited == nil {
 		return cmp.Or(context.Cause(interrupt), err)

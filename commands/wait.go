@@ -8,6 +8,7 @@ import (
 	"tasks/commands/cli"
 	"tasks/commands/render"
 	"tasks/exec"
+	"tasks/exec/output"
 	"tasks/exec/request/option"
 	"tasks/taskfs/fault"
 	"tasks/taskfs/task"
@@ -27,7 +28,7 @@ func waitVerb(e *env) *cli.Verb {
 		{Name: "any", Usage: "return at the first to finish, and print its id", Excludes: []string{"fail-fast", "until-output", "until-port"}, Value: option.Switch(&o.Any)},
 		{Name: "fail-fast", Usage: "cancel the rest at the first failure, and exit as that one", Excludes: []string{"until-output", "until-port"}, Value: option.Switch(&o.FailFast)},
 		timeoutFlag(&o.timeout),
-		{Name: "until-output", Arg: "REGEX", Usage: "wait only until the output matches", Value: option.Parsed(option.KindText, &o.ready.Output, exec.ParsePattern)},
+		{Name: "until-output", Arg: "REGEX", Usage: "wait only until the output matches", Value: option.Parsed(option.KindText, &o.ready.Output, output.ParsePattern)},
 		{Name: "until-port", Arg: "PORT", Usage: "wait only until this loopback port accepts connections", Value: option.Number(&o.ready.Port, 1, 65535)},
 	}
 	return &cli.Verb{
@@ -55,7 +56,7 @@ func (o *waitOptions) run(ctx context.Context, m *exec.Manager, refs []string) e
 		return o.waitReady(ctx, m, tasks)
 	}
 	o.Progress = o.waitProgress()
-	waited, err := m.Wait(ctx, tasks, o.WaitOptions)
+	waited, err := m.Waits.Wait(ctx, tasks, o.WaitOptions)
 	o.meter.Stop()
 	if err != nil {
 		return explainTimeout(m, tasks, err)
@@ -76,7 +77,7 @@ func (o *waitOptions) run(ctx context.Context, m *exec.Manager, refs []string) e
 
 func tasksToAwait(m *exec.Manager, refs []string) ([]*exec.Task, error) {
 	if len(refs) == 0 {
-		return m.Outstanding()
+		return m.Waits.Outstanding()
 	}
 	return m.Named(refs)
 }
@@ -84,7 +85,7 @@ func tasksToAwait(m *exec.Manager, refs []string) ([]*exec.Task, error) {
 func (o *waitOptions) waitReady(ctx context.Context, m *exec.Manager, tasks []*exec.Task) error {
 	code := 0
 	for i, t := range tasks {
-		now, ready, err := m.WaitReady(ctx, t, o.ready)
+		now, ready, err := m.Waits.Ready(ctx, t, o.ready)
 		if err != nil {
 			return explainTimeout(m, tasks[i:], err)
 		}

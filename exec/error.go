@@ -20,10 +20,12 @@ type ErrorDocument struct {
 func ErrorDocumentOf(err error) (document ErrorDocument) {
 	var sentences []string
 	for _, part := range fault.Parts(err) {
-		if sentences = append(sentences, part.Error()); fault.HintOf(part) != "" {
-			sentences = append(sentences, fault.HintOf(part))
+		sentences = append(sentences, part.Error())
+		if hint := fault.HintOf(part); hint != "" {
+			sentences = append(sentences, hint)
 		}
 	}
-	document.Error.Code, document.Error.Message = fault.CodeOf(err), textutil.Clip(strings.Join(sentences, "; "), task.MaxFailureLength)
+	document.Error.Code = fault.CodeOf(err)
+	document.Error.Message = textutil.Clip(strings.Join(sentences, "; "), task.MaxFailureLength)
 	return document
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"tasks/exec/engine"
 	"tasks/taskfs"
 	"tasks/taskfs/fault"
 	"tasks/taskfs/task"
@@ -19,15 +20,18 @@ type EventQuery struct {
 	Follow bool // until the task has settled
 }
 
-// Events passes visit a task's events, oldest first, and calls flush before it waits.
-func (m *Manager) Events(ctx context.Context, key task.Key, query EventQuery, visit func(Event) error, flush func() error) error {
+// EventService reads and adds to the history of tasks.
+type EventService struct{ *session }
+
+// Read passes visit a task's events, oldest first, and calls flush before it waits.
+func (s EventService) Read(ctx context.Context, key task.Key, query EventQuery, visit func(Event) error, flush func() error) error {
 	var offset int64
-	return m.watch(ctx, func(w *taskfs.Watcher) (bool, error) {
-		t, err := m.observe(key)
+	return s.watch(ctx, func(w *taskfs.Watcher) (bool, error) {
+		t, err := s.observe(key)
 		if err != nil {
 			return false, err
 		}
-		offset, err = m.root.Dir(key).Events(offset, func(event Event) error {
+		offset, err = s.root.Dir(key).Events(offset, func(event Event) error {
 			if event.Seq <= query.Since || len(query.Types) > 0 && !slices.Contains(query.Types, event.Type) {
 				return nil
 			}
@@ -42,23 +46,24 @@ func (m *Manager) Events(ctx context.Context, key task.Key, query EventQuery, vi
 }
 
 // Emit adds an event to the history of the task that the caller is inside.
-func (m *Manager) Emit(eventType string, payload []byte) error {
+func (s EventService) Emit(eventType string, payload []byte) error {
 	event, err := task.WorkerEvent(eventType, payload)
 	if err != nil {
 		return err
 	}
-	key, err := m.inside("emit")
+	key, err := s.inside("emit")
 	if err != nil {
 		return err
 	}
-	var news task.News
-	if news.Add(event); event.Type == task.EventResult && news.Report == nil {
-		m.warn(fault.Invalidf("this result will be ignored: its status must be succeeded, failed or canceled"))
+	var update task.WorkerUpdate
+	update.Add(event)
+	if event.Type == task.EventResult && update.Report == nil {
+		s.engine.Warn(fault.Invalidf("this result will be ignored: its status must be succeeded, failed or canceled"))
 	}
-	return m.onKey(key, func(c *change, record *task.Record) error {
+	return s.onKey(key, func(tx *engine.Tx, record *task.Record) error {
 		if record.Status != task.Running {
 			return fault.Refusedf("task %s is %s, and takes no more events", record.ID, record.Status)
 		}
-		return c.Apply(record, &news, c.now.Time)
+		return tx.Apply(record, &update, tx.Now.Time)
 	})
 }

@@ -1,52 +1,54 @@
 package exec
 
 import (
-	"cmp"
 	"context"
-	"io"
 	"sync"
 	"time"
+
+	"tasks/exec/engine"
+	"tasks/exec/output"
+	"tasks/taskfs/task"
 )
 
 // Foreground waits for a submission on behalf of `run --wait`, and relays the output of
 // a single task if given somewhere to write it. When interrupt ends, or the output can no
 // longer be written, the tasks that the submission made are stopped.
-func (m *Manager) Foreground(interrupt context.Context, s *Submission, options WaitOptions, out *Destination) (*Waited, error) {
-	own := s.Tasks(true)
-	if len(own) == 0 { // a replay only looks on
-		return m.lookOn(interrupt, s.Tasks(false), options, out)
+func (s WaitService) Foreground(interrupt context.Context, submission *Submission, options WaitOptions, out *output.Destination) (*Waited, error) {
+	own := submission.Tasks(true)
+	if len(own) == 0 { // a replay watches, and stops nothing
+		return s.watchReplay(interrupt, submission.Tasks(false), options, out)
 	}
-	abandon := sync.OnceFunc(func() { m.warn(m.Abandon(own)) })
+	abandon := sync.OnceFunc(func() { s.engine.Warn(s.requestStop(task.OriginProcess, own)) })
 	defer context.AfterFunc(interrupt, abandon)()
 	relayed := make(chan error, 1)
-	if s.relay == nil {
+	if submission.relay == nil {
 		relayed <- nil
 	} else {
-		defer s.relay.Close()
+		defer submission.relay.Close()
 		go func() {
-			err := s.relay.Copy(out.Stdout, out.Stderr)
+			err := submission.relay.Copy(out.Stdout, out.Stderr)
 			if err != nil {
 				abandon()
-				s.relay.Close()
+				submission.relay.Close()
 			}
 			relayed <- err
 		}()
 	}
-	waited, err := m.waitAsOwner(interrupt, s, options)
+	waited, err := s.waitAsOwner(interrupt, submission, options)
 	if err != nil {
 		return nil, err
 	}
-	if s.relay != nil {
-		s.relay.Finish()
+	if submission.relay != nil {
+		submission.relay.Finish()
 	}
 	return waited, awaitRelay(interrupt, relayed)
 }
 
 // waitAsOwner, once interrupted, waits only for the tasks that are being stopped.
-func (m *Manager) waitAsOwner(interrupt context.Context, s *Submission, options WaitOptions) (*Waited, error) {
-	waited, err := m.Wait(interrupt, s.Tasks(false), options)
+func (s WaitService) waitAsOwner(interrupt context.Context, submission *Submission, options WaitOptions) (*Waited, error) {
+	waited, err := s.Wait(interrupt, submission.Tasks(false), options)
 	if err != nil && interrupt.Err() != nil {
-		return m.Wait(context.WithoutCancel(interrupt), s.Tasks(true), options)
+		return s.Wait(context.WithoutCancel(interrupt), submission.Tasks(true), options)
 	}
 	return waited, err
 }
@@ -61,29 +63,25 @@ func awaitRelay(interrupt context.Context, relayed <-chan error) error {
 	select {
 	case err := <-relayed:
 		return err
-	case <-time.After(supervisorPatience):
+	case <-time.After(engine.SupervisorTimeout):
 		return nil
 	}
 }
 
-func (m *Manager) lookOn(interrupt context.Context, tasks []*Task, options WaitOptions, out *Destination) (*Waited, error) {
+func (s WaitService) watchReplay(interrupt context.Context, tasks []*Task, options WaitOptions, out *output.Destination) (*Waited, error) {
 	if out != nil {
-		query := NewOutputQuery()
+		query := output.NewQuery()
 		query.Raw = true
 		relayed := make(chan error, 1)
 		go func() {
-			relayed <- m.Follow(interrupt, tasks[0].key(), query, func(e *Excerpt) error { return e.Copy(*out) })
+			relayed <- OutputService(s).Follow(interrupt, tasks[0].key, query, func(e *Excerpt) error { return e.Copy(*out) })
 		}()
-		if err := cmp.Or(awaitRelay(interrupt, relayed), context.Cause(interrupt)); err != nil {
+		if err := awaitRelay(interrupt, relayed); err != nil {
 			return nil, err
 		}
+		if interrupt.Err() != nil {
+			return nil, context.Cause(interrupt)
+		}
 	}
-	return m.Wait(interrupt, tasks, options)
-}
-
-// Destination is where output goes.
-type Destination struct {
-	Stdout, Stderr io.Writer
-	// Gap, if set, is told how many bytes are missing at the place where they are.
-	Gap func(missing int64)
+	return s.Wait(interrupt, tasks, options)
 }

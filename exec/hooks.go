@@ -10,7 +10,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"tasks/taskfs"
+	"tasks/exec/engine"
 	"tasks/taskfs/task"
 	"tasks/taskfs/textutil"
 )
@@ -21,57 +21,33 @@ const hookLogBytes = 1 << 20
 // RunHooks is the whole life of a process that runs the --on-finish commands that are due.
 // Each is claimed in a transaction before it starts, so that none runs twice.
 func RunHooks(dir string) error {
-	m, err := openAsHelper(dir)
+	e, err := engine.OpenAsHelper(dir)
 	if err != nil {
 		return err
 	}
 	var running sync.WaitGroup
 	defer running.Wait()
 	for {
-		var record *task.Record
-		var inherited []string
-		var lost error
-		err := m.transact(func(c *change) error {
-			if record = m.nextHook(&c.View, c.Load); record != nil {
-				inherited, lost = m.root.Environment(record)
-				record.OnFinishIsDue = false
-				c.Save(record)
-			}
-			return nil
-		})
-		if err != nil || record == nil {
+		hook, err := e.ClaimHook()
+		if err != nil || hook == nil {
 			return err
 		}
-		running.Go(m.startHook(record, inherited, lost))
+		running.Go(startHook(e, hook))
 	}
-}
-
-// nextHook returns a task whose --on-finish is due, and may be started from here.
-func (m *Manager) nextHook(view *taskfs.View, load loader) *task.Record {
-	for ref := range view.Oldest(taskfs.DueHooks) {
-		if record, err := load(ref.Key); err == nil && record.OnFinishIsDue && m.here.Covers(record.Caller.Space) {
-			return record
-		}
-	}
-	return nil
 }
 
 // startHook returns the function that waits for the command, and logs how it ended.
-func (m *Manager) startHook(record *task.Record, inherited []string, err error) (wait func()) {
+func startHook(e *engine.Engine, hook *engine.Hook) (wait func()) {
 	log := &hookLog{to: io.Discard, room: hookLogBytes}
-	file, logErr := m.root.Dir(record.Key()).CreateHookLog()
-	if logErr == nil {
+	file, err := e.Root().Dir(hook.Record.Key()).CreateHookLog()
+	e.Warn(err) // the hook runs all the same
+	if err == nil {
 		log.to = file
 	}
-	result, _ := m.root.Dir(record.Key()).Result()
-	document, _ := textutil.JSONLine(m.describe(record, result))
-	shell := textutil.Strings[string](task.ShellCommand(string(record.OnFinish)))
-	cmd := osexec.Command(shell[0], shell[1:]...)
-	cmd.Dir, cmd.Stdin, cmd.Stdout, cmd.Stderr = string(record.Cwd), bytes.NewReader(document), log, log
-	cmd.Env = m.environment(record, inherited, cmd.Dir, envFinished+"="+record.ID, mark(m.root.Tag(), helperMark))
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	cmd := hookCommand(e, hook, log)
+	err = hook.EnvErr
 	if err == nil {
-		ours := unix.Umask(record.Caller.Umask)
+		ours := unix.Umask(hook.Record.Caller.Umask)
 		err = cmd.Start()
 		unix.Umask(ours)
 	}
@@ -81,9 +57,25 @@ func (m *Manager) startHook(record *task.Record, inherited []string, err error) 
 			err = cmd.Wait()
 		}
 		if err != nil {
-			_, _ = fmt.Fprintf(log.to, "tasks: --on-finish: %v\n", err)
+			_, _ = fmt.Fprintf(log.to, "tasks: --on-finish: %v\n", err) // there is nowhere else to say it
 		}
 	}
+}
+
+func hookCommand(e *engine.Engine, hook *engine.Hook, log io.Writer) *osexec.Cmd {
+	record := hook.Record
+	result, err := e.Root().Dir(record.Key()).Result()
+	e.Warn(err) // the hook is given the task without it
+	document, err := textutil.JSONLine(newTask(e.Root(), engine.Observation{Record: record, Result: result}))
+	e.Warn(err)
+	shell := textutil.Strings[string](task.ShellCommand(string(record.OnFinish)))
+	cmd := osexec.Command(shell[0], shell[1:]...)
+	cmd.Dir = string(record.Cwd)
+	cmd.Env = hook.Env
+	cmd.Stdin = bytes.NewReader(document)
+	cmd.Stdout, cmd.Stderr = log, log
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	return cmd
 }
 
 // hookLog keeps the start of a hook's output, and never fails the hook.
@@ -95,6 +87,6 @@ type hookLog struct {
 func (l *hookLog) Write(data []byte) (int, error) {
 	kept := min(len(data), l.room)
 	l.room -= kept
-	_, _ = l.to.Write(data[:kept])
+	_, _ = l.to.Write(data[:kept]) // a full disk must not kill the hook
 	return len(data), nil
 }

@@ -2,16 +2,19 @@ package exec
 
 import (
 	"context"
-	"errors"
 	"slices"
 	"time"
 
+	"tasks/exec/engine"
 	"tasks/taskfs"
 	"tasks/taskfs/fault"
 	"tasks/taskfs/task"
 	"tasks/taskfs/textutil"
 	"tasks/taskfs/units"
 )
+
+// InboxService carries messages to running tasks.
+type InboxService struct{ *session }
 
 // Message is a message as callers see it.
 type Message struct {
@@ -52,34 +55,42 @@ func checkMessage(text string) error {
 
 // Send puts a message in a running task's inbox, if text is not nil, and after it the end
 // of the task's input, if eof is set.
-func (m *Manager) Send(ref string, text *string, eof bool) (receipt *Receipt, err error) {
+func (s InboxService) Send(ref string, text *string, eof bool) (receipt *Receipt, err error) {
 	var messages []taskfs.Message
 	if text != nil {
-		messages, err = append(messages, taskfs.Message{Text: textutil.Bytes(*text)}), checkMessage(*text)
+		if err := checkMessage(*text); err != nil {
+			return nil, err
+		}
+		messages = append(messages, taskfs.Message{Text: textutil.Bytes(*text)})
 	}
 	if eof {
 		messages = append(messages, taskfs.Message{EOF: true})
 	}
-	config, configErr := m.root.Config()
-	if err = errors.Join(err, configErr); err != nil {
+	config, err := s.root.Config()
+	if err != nil {
 		return nil, err
 	}
-	err = m.onTask(ref, func(c *change, record *task.Record) error {
-		waiting, err := c.Waiting(record.Key())
-		if err = errors.Join(err, checkRecipient(record, eof)); err != nil {
+	err = s.onTask(ref, func(tx *engine.Tx, record *task.Record) error {
+		if err := checkRecipient(record, eof); err != nil {
+			return err
+		}
+		waiting, err := tx.Waiting(record.Key())
+		if err != nil {
 			return err
 		}
 		if text != nil && len(waiting) >= config.MaxWaitingMessages {
 			return fault.Refusedf("task %s already has %d undelivered messages", record.ID, len(waiting)).
 				Hintf("a task reads them with tasks recv, or on stdin if it was run with -i")
 		}
-		for i := range messages {
-			messages[i].SentAt = c.now.Time
-			err = errors.Join(err, c.Send(record, &messages[i]))
+		for _, message := range messages {
+			message.SentAt = tx.Now.Time
+			if err := tx.Send(record, &message); err != nil {
+				return err
+			}
 		}
-		c.Wake(record.Key())
+		tx.Wake(record.Key())
 		receipt = &Receipt{record.ID, record.Inbox.Sent, len(waiting) + len(messages), record.Key()}
-		return err
+		return nil
 	})
 	return receipt, err
 }
@@ -94,7 +105,7 @@ func checkRecipient(record *task.Record, eof bool) error {
 	case record.Status != task.Running:
 		return fault.Refusedf("task %s is %s, and only a running task takes messages", record.ID, record.Status).
 			Hintf("continue it with: tasks resume %s TEXT", record.ID)
-	case record.Agent.Deaf():
+	case record.Agent.IgnoresMessages():
 		return resume(fault.Refusedf("the agent %s cannot read a message while it runs, only on resume", record.Agent.Name))
 	case record.Inbox.Closed:
 		return resume(fault.Refusedf("the input of task %s has been closed", record.ID))
@@ -105,9 +116,9 @@ func checkRecipient(record *task.Record, eof bool) error {
 }
 
 // AwaitDelivery returns once a message has been delivered.
-func (m *Manager) AwaitDelivery(ctx context.Context, receipt *Receipt) error {
-	return m.watch(ctx, func(w *taskfs.Watcher) (bool, error) {
-		t, err := m.observe(receipt.key)
+func (s InboxService) AwaitDelivery(ctx context.Context, receipt *Receipt) error {
+	return s.watch(ctx, func(w *taskfs.Watcher) (bool, error) {
+		t, err := s.observe(receipt.key)
 		switch {
 		case err != nil || t.record.Inbox.Delivered >= receipt.Seq:
 			return true, err
@@ -119,13 +130,13 @@ func (m *Manager) AwaitDelivery(ctx context.Context, receipt *Receipt) error {
 	})
 }
 
-// Messages lists a task's inbox, which is empty once the task has settled.
-func (m *Manager) Messages(ref string) (*Messages, error) {
-	key, err := m.Resolve(ref)
+// List lists a task's inbox, which is empty once the task has settled.
+func (s InboxService) List(ref string) (*Messages, error) {
+	key, err := s.resolve(ref)
 	if err != nil {
 		return nil, err
 	}
-	messages, err := m.root.Dir(key).Inbox().Messages()
+	messages, err := s.root.Dir(key).Inbox().Messages()
 	return describeMessages(messages), err
 }
 
@@ -134,58 +145,70 @@ type ReceiveOptions struct{ Wait, One bool }
 
 // Receive takes the undelivered messages of the task that the caller is inside, and passes
 // them to deliver. If that fails they are put back.
-func (m *Manager) Receive(ctx context.Context, options ReceiveOptions, deliver func(*Messages) error) error {
-	key, err := m.inside("recv")
+func (s InboxService) Receive(ctx context.Context, options ReceiveOptions, deliver func(*Messages) error) error {
+	key, err := s.inside("recv")
 	if err != nil {
 		return err
 	}
 	var taken []taskfs.Message
-	err = m.watch(ctx, func(w *taskfs.Watcher) (done bool, err error) {
-		record, err := m.root.Load(key)
+	err = s.watch(ctx, func(w *taskfs.Watcher) (done bool, err error) {
+		record, err := s.root.Load(key)
 		if err != nil {
 			return false, unknownIfGone(key, err)
 		}
-		if record.Inbox.Sent > 0 && m.root.Dir(key).Inbox().HasMail() {
-			taken, err = m.take(key, options.One)
+		if record.Inbox.Sent > 0 && s.root.Dir(key).Inbox().HasMail() {
+			taken, err = s.take(key, options.One)
 		}
-		if done = len(taken) > 0 || !options.Wait || err != nil; !done && !record.Status.Active() {
+		switch {
+		case err != nil || len(taken) > 0 || !options.Wait:
+			return true, err
+		case !record.Status.Active():
 			return true, fault.Refusedf("task %s is %s, so no message can come", record.ID, record.Status)
-		} else if !done {
-			w.Activity(key)
 		}
-		return done, err
+		w.Activity(key)
+		return false, nil
 	})
 	if err != nil {
 		return err
 	}
-	if err = deliver(describeMessages(taken)); err != nil && len(taken) > 0 {
-		m.warn(m.putBack(key, taken))
+	err = deliver(describeMessages(taken))
+	if err != nil && len(taken) > 0 {
+		s.engine.Warn(s.putBack(key, taken))
 	}
 	return err
 }
 
-func (m *Manager) take(key task.Key, one bool) (taken []taskfs.Message, err error) {
-	err = m.onKey(key, func(c *change, record *task.Record) error {
-		taken, err = c.Waiting(key)
+func (s InboxService) take(key task.Key, one bool) (taken []taskfs.Message, err error) {
+	err = s.onKey(key, func(tx *engine.Tx, record *task.Record) error {
+		waiting, err := tx.Waiting(key)
+		if err != nil {
+			return err
+		}
 		// The end of the input is for the supervisor.
-		if taken = slices.DeleteFunc(taken, func(m taskfs.Message) bool { return m.EOF }); one && len(taken) > 1 {
+		taken = slices.DeleteFunc(waiting, func(m taskfs.Message) bool { return m.EOF })
+		if one && len(taken) > 1 {
 			taken = taken[:1]
 		}
 		for i := range taken {
-			err = errors.Join(err, c.Deliver(record, &taken[i], c.now.Time))
+			if err := tx.Deliver(record, &taken[i], tx.Now.Time); err != nil {
+				return err
+			}
 		}
-		return err
+		return nil
 	})
 	return taken, err
 }
 
-func (m *Manager) putBack(key task.Key, taken []taskfs.Message) error {
-	return m.onKey(key, func(c *change, record *task.Record) (err error) {
+func (s InboxService) putBack(key task.Key, taken []taskfs.Message) error {
+	return s.onKey(key, func(tx *engine.Tx, record *task.Record) error {
+		if !record.Status.Active() {
+			return nil
+		}
 		for _, message := range taken {
-			if record.Status.Active() {
-				err = errors.Join(err, c.Undeliver(record, message))
+			if err := tx.Undeliver(record, message); err != nil {
+				return err
 			}
 		}
-		return err
+		return nil
 	})
 }

@@ -5,10 +5,14 @@ import (
 	"strings"
 	"time"
 
+	"tasks/exec/engine"
 	"tasks/taskfs/fault"
 	"tasks/taskfs/task"
 	"tasks/taskfs/textutil"
 )
+
+// LeaseService shows and releases leases.
+type LeaseService struct{ *session }
 
 // Lease is a lease that is held.
 type Lease struct {
@@ -19,15 +23,16 @@ type Lease struct {
 	ExpiresAt time.Time `json:"expires_at,omitzero"`
 }
 
-// Leases lists the leases that any owner's tasks hold, by name.
-func (m *Manager) Leases() ([]Lease, error) {
-	view, leases := m.root.View(), []Lease{}
+// List lists the leases that any owner's tasks hold, by name.
+func (s LeaseService) List() ([]Lease, error) {
+	view, leases := s.root.View(), []Lease{}
 	for _, run := range view.Running() {
 		if len(run.Leases) == 0 {
 			continue
 		}
-		t, err := m.observe(run.Key)
-		if m.warnOfUnreadable(err); err != nil || t.Status != task.Running {
+		t, err := s.observe(run.Key)
+		s.engine.WarnUnlessRemoved(err)
+		if err != nil || t.Status != task.Running {
 			continue
 		}
 		for _, name := range t.record.Run.HeldLeases {
@@ -40,14 +45,14 @@ func (m *Manager) Leases() ([]Lease, error) {
 	return leases, view.Err()
 }
 
-// ReleaseLease drops a lease that the task which the caller is inside still holds, and
+// Release drops a lease that the task which the caller is inside still holds, and
 // reports whether it did. One that has passed to another task is left alone.
-func (m *Manager) ReleaseLease(name string) (released bool, err error) {
-	key, err := m.inside("lease release")
+func (s LeaseService) Release(name string) (released bool, err error) {
+	key, err := s.inside("lease release")
 	if err != nil {
 		return false, err
 	}
-	err = m.onKey(key, func(c *change, record *task.Record) error {
+	err = s.onKey(key, func(tx *engine.Tx, record *task.Record) error {
 		if !slices.Contains(record.Leases, name) {
 			return fault.Refusedf("task %s never held the lease %s", record.ID, textutil.Quote(name))
 		}
@@ -55,10 +60,9 @@ func (m *Manager) ReleaseLease(name string) (released bool, err error) {
 			return nil
 		}
 		claim := record.Claim()
-		released = claim.Holds(name, c.now.Time)
+		released = claim.Holds(name, tx.Now.Time)
 		record.Run.HeldLeases = slices.DeleteFunc(record.Run.HeldLeases, func(held string) bool { return held == name })
-		c.Save(record)
-		c.loosened = true
+		tx.Save(record)
 		return nil
 	})
 	return released, err

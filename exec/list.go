@@ -1,7 +1,6 @@
 package exec
 
 import (
-	"cmp"
 	"maps"
 	"slices"
 
@@ -40,51 +39,82 @@ func (f *Filter) accepts(t *Task) bool {
 // List returns every running task that passes the filter, and the newest others up to
 // its limit, newest first.
 func (m *Manager) List(filter Filter) (*List, error) {
-	view := m.root.View()
-	owners := []string{m.ownerName()}
-	if filter.AllOwners {
-		owners = view.Owners()
-	}
-	list := &List{Tasks: []*Task{}}
+	f := m.engine.Finder()
+	owners := m.ownerNames(f, filter.AllOwners)
+	l := &lister{session: m.session, filter: filter, list: List{Tasks: []*Task{}}, visited: map[task.Key]bool{}}
 	for _, owner := range owners {
-		list.Active += view.Active(owner)
+		l.list.Active += f.Active(owner)
 	}
-	looked, others := map[task.Key]bool{}, 0
-	consider := func(key task.Key) {
-		looked[key] = true
-		t, err := m.observe(key)
-		if err != nil {
-			m.warnOfUnreadable(err)
-			return
-		}
-		if t.unstored != nil {
-			list.Active--
-		}
-		switch {
-		case !filter.accepts(t):
-		case t.Status == task.Running:
-			list.Tasks = append(list.Tasks, t)
-		case others == filter.Limit:
-			list.More = true
-		default:
-			list.Tasks, others = append(list.Tasks, t), others+1
-		}
+	for _, ref := range f.RunningOf(owners...) {
+		l.visit(ref.Key)
 	}
-	for _, ref := range runningOf(view, owners...) {
-		consider(ref.Key)
-	}
-	for ref := range view.Newest(setsFor(filter, owners)...) {
-		if list.More {
+	for ref := range f.Newest(setsFor(filter, owners)...) {
+		if l.list.More {
 			break
-		} else if !looked[ref.Key] {
-			consider(ref.Key)
 		}
+		l.visit(ref.Key)
 	}
-	slices.SortFunc(list.Tasks, func(a, b *Task) int { return cmp.Compare(b.record.Seq, a.record.Seq) })
-	m.Detail(list.Tasks)
+	list := &l.list
+	slices.SortFunc(list.Tasks, func(a, b *Task) int { return OldestFirst(b, a) })
+	m.addDetails(list.Tasks)
+	// A task that had just started may have finished by now.
 	list.Tasks = slices.DeleteFunc(list.Tasks, func(t *Task) bool { return !filter.accepts(t) })
 	list.Total = len(list.Tasks)
-	return list, view.Err()
+	return list, f.Err()
+}
+
+// lister fills a List.
+type lister struct {
+	*session
+	filter  Filter
+	list    List
+	visited map[task.Key]bool
+	others  int // how many of the tasks are not running
+}
+
+func (l *lister) visit(key task.Key) {
+	if l.visited[key] {
+		return
+	}
+	l.visited[key] = true
+	t, err := l.observe(key)
+	if err != nil {
+		l.engine.WarnUnlessRemoved(err)
+		return
+	}
+	if t.unstored != nil { // the index still counts it
+		l.list.Active--
+	}
+	switch {
+	case !l.filter.accepts(t):
+	case t.Status == task.Running:
+		l.list.Tasks = append(l.list.Tasks, t)
+	case l.others == l.filter.Limit:
+		l.list.More = true
+	default:
+		l.list.Tasks = append(l.list.Tasks, t)
+		l.others++
+	}
+}
+
+// ListCached returns the running tasks and up to limit others, newest first, as their records
+// have them. Unlike List it stores and signals nothing, so it may call a lost task running.
+func (m *Manager) ListCached(statuses []task.Status, limit int) (tasks []*Task) {
+	f, filter := m.engine.Finder(), Filter{Statuses: statuses}
+	var others []taskfs.Ref
+	for ref := range f.Newest(setsFor(filter, []string{m.ownerName()})...) {
+		others = append(others, ref)
+		if len(others) == limit {
+			break
+		}
+	}
+	records := f.Records(taskfs.InOrder(others, f.RunningOf(m.ownerName())))
+	for _, record := range slices.Backward(records) {
+		if t := m.asRecorded(record); filter.accepts(t) {
+			tasks = append(tasks, t)
+		}
+	}
+	return tasks
 }
 
 // setsFor picks the smallest sets that hold all the tasks, not running, that may pass.

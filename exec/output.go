@@ -1,7 +1,6 @@
 package exec
 
 import (
-	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -9,46 +8,34 @@ import (
 	"io/fs"
 	"os"
 
+	"tasks/exec/engine"
+	"tasks/exec/output"
 	"tasks/taskfs"
 	"tasks/taskfs/fault"
 	"tasks/taskfs/task"
 	"tasks/taskfs/tasklog"
 	"tasks/taskfs/textutil"
-	"tasks/taskfs/units"
 )
 
-// PageBytes bounds the JSON of output, unless told otherwise.
-const PageBytes = 64 << 10
+// OutputService reads what tasks have printed.
+type OutputService struct{ *session }
 
-// OutputQuery chooses a part of a task's output. Numbers may be units.Unset.
-type OutputQuery struct {
-	Stdout, Stderr bool
-	Head, Tail     int
-	MaxBytes       units.Size
-	Since          int64
-	New            bool
-	Raw            bool // an agent's log, and not its answer
-	Attempt        int  // 0 for all
-	// WholeCharacters is for a reader that will come back for the rest.
-	WholeCharacters bool
+// Excerpt is a part of one task's output.
+type Excerpt struct {
+	*output.Excerpt
+	task     *Task
+	isAnswer bool
+	unsaved  bool // the cursors of --new could not be moved past it
 }
 
-// NewOutputQuery asks for everything.
-func NewOutputQuery() OutputQuery {
-	return OutputQuery{Stdout: true, Stderr: true, Head: units.Unset, Tail: units.Unset, MaxBytes: units.Unset, Since: units.Unset}
-}
+// Final reports whether the task had finished, so that no output is to come.
+func (e *Excerpt) Final() bool { return e.task.Result != nil }
 
-func (q OutputQuery) paging() bool { return q.New || q.Since != units.Unset }
+// IsAnswer reports whether this is an agent's message, and not a log.
+func (e *Excerpt) IsAnswer() bool { return e.isAnswer }
 
-func (q OutputQuery) wants(stream tasklog.Stream) bool {
-	return stream == tasklog.Stdout && q.Stdout || stream == tasklog.Stderr && q.Stderr
-}
-
-// answer reports whether the query is for an agent's message. Asking for one stream or
-// one attempt is asking for the log.
-func (q OutputQuery) answer(record *task.Record) bool {
-	return record.Agent != nil && !q.Raw && q.Stdout && q.Stderr && q.Attempt == 0
-}
+// Replaces reports whether an agent's new message starts here, after an earlier one.
+func (e *Excerpt) Replaces() bool { return e.isAnswer && e.StartsLog() }
 
 // Page is the JSON of output.
 type Page struct {
@@ -68,190 +55,141 @@ type Page struct {
 
 // Page reads the excerpt into memory.
 func (e *Excerpt) Page(plain bool) (*Page, error) {
-	text, err := e.text()
+	text, err := e.Text()
 	if plain {
 		text = textutil.PlainText(text)
 	}
 	t := e.task
 	page := &Page{
 		ID: t.ID, Type: t.Type, Agent: t.Agent, Status: t.Status,
-		Output: text, NextCursor: e.to, Truncated: e.truncated(), DroppedBytes: e.dropped(),
+		Output: text, NextCursor: e.End(), Truncated: e.Truncated(), DroppedBytes: e.Dropped(),
 	}
 	if r := t.Result; r != nil {
-		page.ExitCode, page.Error, page.ShutdownOrigin, page.Structured = r.ExitCode, r.Error, r.ShutdownOrigin, r.Structured
+		page.ExitCode = r.ExitCode
+		page.Error = r.Error
+		page.ShutdownOrigin = r.ShutdownOrigin
+		page.Structured = r.Structured
 	}
 	return page, err
 }
 
-// Output chooses a part of a task's output. Under New, no later call gets the same part.
-func (m *Manager) Output(key task.Key, query OutputQuery) (*Excerpt, error) {
+// Read chooses a part of a task's output. Under New, no later call gets the same part.
+func (s OutputService) Read(key task.Key, query output.Query) (*Excerpt, error) {
 	for {
 		// The task is read first: if it has finished, the log is complete.
-		t, err := m.observe(key)
+		t, err := s.observe(key)
 		if err != nil {
 			return nil, err
 		}
 		if !query.New {
 			since := max(query.Since, 0)
-			return m.excerpt(t, query, position{since, since})
+			return s.excerpt(t, query, output.Position{since, since})
 		}
-		if excerpt, err := m.takeNew(t, query); !errors.Is(err, errOvertaken) {
+		if excerpt, err := s.takeNew(t, query); !errors.Is(err, errOvertaken) {
 			return excerpt, err
 		}
 	}
 }
 
-func (m *Manager) excerpt(t *Task, query OutputQuery, start position) (*Excerpt, error) {
-	dir := m.root.Dir(t.key())
-	open := dir.Output
-	if query.answer(t.record) {
-		open = dir.Answer
-	}
-	log, err := open()
+func wantsAnswer(t *Task, query output.Query) bool {
+	return t.record.Agent != nil && query.WantsAnswer()
+}
+
+func (s OutputService) excerpt(t *Task, query output.Query, start output.Position) (*Excerpt, error) {
+	log, err := s.openLog(t, query)
 	if err != nil {
 		return nil, err
 	}
-	if t.Result != nil && !query.answer(t.record) { // a full disk may have taken the end
+	excerpt, err := output.Select(log, query, start, t.Result != nil)
+	if err != nil {
+		return nil, err
+	}
+	return &Excerpt{Excerpt: excerpt, task: t, isAnswer: wantsAnswer(t, query)}, nil
+}
+
+// openLog opens the answer, the log, or one attempt's part of the log.
+func (s OutputService) openLog(t *Task, query output.Query) (*tasklog.Log, error) {
+	if wantsAnswer(t, query) {
+		return s.root.Dir(t.key).Answer()
+	}
+	n, offsets := query.Attempt, t.record.RetryOffsets
+	if n > max(t.Attempt, 1) {
+		return nil, fault.Invalidf("task %s has no attempt %d: it has made %d", t.ID, n, t.Attempt)
+	}
+	log, err := s.root.Dir(t.key).Output()
+	if err != nil {
+		return nil, err
+	}
+	if t.Result != nil { // a full disk may have taken the end
 		log.End = max(log.End, t.Result.OutputBytes)
 	}
-	if n, offsets := query.Attempt, t.record.RetryOffsets; n > max(t.Attempt, 1) {
-		return nil, fault.Invalidf("task %s has no attempt %d: it has made %d", t.ID, n, t.Attempt)
-	} else if n > 0 {
-		if n > 1 && n-2 < len(offsets) {
-			log.Start = offsets[n-2]
-		}
-		if n-1 < len(offsets) {
-			log.End = offsets[n-1]
-		}
+	if n > 1 && n-2 < len(offsets) {
+		log.Start = offsets[n-2]
 	}
-	excerpt, err := newExcerpt(log, query, start, t.Result != nil)
-	if err != nil {
-		return nil, err
+	if n > 0 && n-1 < len(offsets) {
+		log.End = offsets[n-1]
 	}
-	excerpt.task = t
-	return excerpt, nil
+	return log, nil
 }
 
 var errOvertaken = errors.New("another reader moved the cursor")
 
 // takeNew finds the new output without the lock, and takes it only to move the cursors.
-func (m *Manager) takeNew(t *Task, query OutputQuery) (*Excerpt, error) {
-	old, err := m.root.Dir(t.key()).Cursors()
+func (s OutputService) takeNew(t *Task, query output.Query) (*Excerpt, error) {
+	dir := s.root.Dir(t.key)
+	old, err := dir.Cursors()
 	if err != nil {
 		return nil, err
 	}
-	moved, start := old, position{old.Stdout, old.Stderr}
-	if query.answer(t.record) {
-		start = position{old.Answer, old.Answer}
+	start := output.Position{old.Stdout, old.Stderr}
+	if wantsAnswer(t, query) {
+		start = output.Position{old.Answer, old.Answer}
 	}
 	query.WholeCharacters = true
-	excerpt, err := m.excerpt(t, query, start)
+	excerpt, err := s.excerpt(t, query, start)
 	if err != nil || excerpt.Empty() {
 		return excerpt, err
 	}
-	if query.answer(t.record) {
-		moved.Answer = excerpt.to
-	} else {
-		if query.Stdout {
-			moved.Stdout = max(old.Stdout, excerpt.to)
+	err = s.onKey(t.key, func(tx *engine.Tx, record *task.Record) error {
+		if current, err := dir.Cursors(); err != nil || current != old {
+			return errOvertaken // the next try reports the error, if it lasts
 		}
-		if query.Stderr {
-			moved.Stderr = max(old.Stderr, excerpt.to)
-		}
-	}
-	err = m.onKey(t.key(), func(c *change, record *task.Record) error {
-		if current, err := m.root.Dir(t.key()).Cursors(); err != nil || current != old {
-			return errOvertaken
-		}
-		return c.SetCursors(record, moved)
+		return tx.SetCursors(record, movePast(old, excerpt, query))
 	})
 	if taskfs.IsReadOnly(err) || taskfs.IsFull(err) {
-		m.warn(fmt.Errorf("--new will return this output again: %w", err))
+		s.engine.Warn(fmt.Errorf("--new will return this output again: %w", err))
 		excerpt.unsaved = true
 		return excerpt, nil
 	}
 	return excerpt, err
 }
 
-// Follow passes on a task's output as it comes, and a last, Final excerpt when the task
-// has finished. The query's bounds choose where it starts; MaxBytes also sizes each page.
-func (m *Manager) Follow(ctx context.Context, key task.Key, query OutputQuery, visit func(*Excerpt) error) error {
-	return m.follow(ctx, []*follower{{key, query, visit}})
-}
-
-// FollowAll is Follow for several tasks at once. It tells visit which one an excerpt is from.
-func (m *Manager) FollowAll(ctx context.Context, tasks []*Task, query OutputQuery, visit func(int, *Excerpt) error) error {
-	followers := make([]*follower, len(tasks))
-	for i, t := range tasks {
-		followers[i] = &follower{t.key(), query, func(e *Excerpt) error { return visit(i, e) }}
+func movePast(cursors taskfs.Cursors, excerpt *Excerpt, query output.Query) taskfs.Cursors {
+	if excerpt.isAnswer {
+		cursors.Answer = excerpt.End()
+		return cursors
 	}
-	return m.follow(ctx, followers)
-}
-
-// follower is a reader's place in one task's output.
-type follower struct {
-	key   task.Key
-	query OutputQuery
-	visit func(*Excerpt) error
-}
-
-func (m *Manager) follow(ctx context.Context, followers []*follower) error {
-	return m.watch(ctx, func(w *taskfs.Watcher) (bool, error) {
-		var unfinished []*follower
-		for _, f := range followers {
-			if w.MayHaveChanged(f.key) {
-				if finished, err := m.advance(ctx, f); err != nil {
-					return false, err
-				} else if finished {
-					w.Forget(f.key)
-					continue
-				}
-				w.Activity(f.key)
-			}
-			unfinished = append(unfinished, f)
-		}
-		followers = unfinished
-		return len(followers) == 0, nil
-	})
-}
-
-// advance passes on all the output that there is so far.
-func (m *Manager) advance(ctx context.Context, f *follower) (finished bool, err error) {
-	query := &f.query
-	query.WholeCharacters = true
-	for more := true; more && ctx.Err() == nil; {
-		excerpt, err := m.Output(f.key, *query)
-		if err != nil {
-			return false, err
-		}
-		more = excerpt.cut && query.Tail == units.Unset && query.paging()
-		if more && excerpt.Final() { // it is not over for the reader until the last page
-			early := *excerpt.task
-			early.Result, excerpt.task = nil, &early
-		}
-		if !excerpt.Empty() || excerpt.Final() {
-			if err := f.visit(excerpt); err != nil || excerpt.Final() {
-				return true, err
-			}
-		}
-		query.Since, query.Tail = excerpt.to, units.Unset
-		query.New = query.New && !excerpt.unsaved
+	if query.Stdout {
+		cursors.Stdout = max(cursors.Stdout, excerpt.End())
 	}
-	return false, nil
+	if query.Stderr {
+		cursors.Stderr = max(cursors.Stderr, excerpt.End())
+	}
+	return cursors
 }
 
 // Patch opens what a task changed in its worktree.
-func (m *Manager) Patch(key task.Key) (io.ReadCloser, error) {
-	t, err := m.observe(key)
+func (s OutputService) Patch(key task.Key) (io.ReadCloser, error) {
+	t, err := s.observe(key)
 	switch {
 	case err != nil:
 		return nil, err
 	case t.record.Worktree == nil:
 		return nil, fault.Refusedf("task %s has no patch: it did not run with --worktree", t.ID)
 	case t.Result == nil:
-		return nil, errStillActive(t.record)
+		return nil, engine.ErrStillActive(t.record)
 	}
-	patch, err := os.Open(m.root.Dir(key).PatchPath())
+	patch, err := os.Open(s.root.Dir(key).PatchPath())
 	if !errors.Is(err, fs.ErrNotExist) {
 		return patch, err
 	}

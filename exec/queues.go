@@ -4,45 +4,53 @@ import (
 	"cmp"
 	"maps"
 	"slices"
-	"time"
 
+	"tasks/exec/engine"
 	"tasks/taskfs"
 	"tasks/taskfs/fault"
 	"tasks/taskfs/task"
 	"tasks/taskfs/textutil"
 )
 
+// QueueService shows and changes queues, which all owners share.
+type QueueService struct{ *session }
+
 // Queue is a queue as callers see it. The values of its slot variables are environment
 // values, and so are not shown.
 type Queue struct {
-	Name      string      `json:"name"`
-	Slots     int         `json:"slots"`
-	SlotsUsed int         `json:"slots_used"`
-	Running   int         `json:"running"`
-	Queued    int         `json:"queued"`
-	Paused    bool        `json:"paused"`
-	SlotEnv   []string    `json:"slot_env"`
-	Slurm     *task.Slurm `json:"slurm,omitempty"`
+	Name      string   `json:"name"`
+	Slots     int      `json:"slots"`
+	SlotsUsed int      `json:"slots_used"`
+	Running   int      `json:"running"`
+	Queued    int      `json:"queued"`
+	Paused    bool     `json:"paused"`
+	SlotEnv   []string `json:"slot_env"`
+	task.Placement
 }
 
-// Queues lists the queues by name, with the default one first.
-func (m *Manager) Queues() (list []Queue, err error) {
-	view := m.root.View()
-	board, err := m.board(view, nil, time.Now())
+// List lists the queues by name, with the default one first.
+func (s QueueService) List() (list []Queue, err error) {
+	f := s.engine.Finder()
+	scheduler, err := s.engine.Scheduler(f)
 	if err != nil {
 		return nil, err
 	}
-	others := slices.DeleteFunc(slices.Sorted(maps.Keys(board.Queues)), func(name string) bool { return name == task.DefaultQueue })
-	for _, name := range append([]string{task.DefaultQueue}, others...) {
-		list = append(list, describeQueue(view, board, name))
+	list = append(list, describeQueue(f, scheduler, task.DefaultQueue))
+	for _, name := range slices.Sorted(maps.Keys(scheduler.Queues)) {
+		if name != task.DefaultQueue {
+			list = append(list, describeQueue(f, scheduler, name))
+		}
 	}
-	return list, view.Err()
+	return list, f.Err()
 }
 
-func describeQueue(view *taskfs.View, board *task.Board, name string) Queue {
-	settings := board.Queues.Get(name)
-	queue := Queue{Name: name, Slots: settings.Slots, SlotsUsed: len(board.Taken(name)), Queued: view.QueuedIn(name), Paused: settings.Paused, SlotEnv: []string{}, Slurm: settings.Slurm}
-	for _, claim := range board.Claims {
+func describeQueue(f engine.Finder, scheduler *task.Scheduler, name string) Queue {
+	settings := scheduler.Queues.Get(name)
+	queue := Queue{
+		Name: name, Slots: settings.Slots, SlotsUsed: len(scheduler.Taken(name)), Queued: f.QueuedIn(name),
+		Paused: settings.Paused, SlotEnv: []string{}, Placement: settings.Placement,
+	}
+	for _, claim := range scheduler.Claims {
 		if claim.Queue == task.FileName(name) {
 			queue.Running++
 		}
@@ -58,39 +66,35 @@ type QueueSettings struct {
 	Slots        int
 	SlotEnv      []task.SlotEnv
 	ClearSlotEnv bool
-	Slurm        *task.Slurm
-	Local        bool // no longer on Slurm
+	Placement    *task.Placement
 }
 
-// SetQueue makes or changes a queue. Given slot variables and no count, it has a slot for
-// each value.
-func (m *Manager) SetQueue(name string, settings QueueSettings) (Queue, error) {
-	if settings.Slurm != nil && settings.Local {
-		return Queue{}, fault.Invalidf("--slurm and --local exclude each other")
-	}
-	return m.changeQueue(name, true, func(c *change, queue *task.Queue) error {
+// Set makes or changes a queue. Given slot variables and no count, it has a slot for each value.
+func (s QueueService) Set(name string, settings QueueSettings) (Queue, error) {
+	return s.alter(name, true, func(tx *engine.Tx, queue *task.Queue) error {
 		if len(settings.SlotEnv) > 0 || settings.ClearSlotEnv {
 			queue.SlotEnv = settings.SlotEnv
 		}
 		if len(settings.SlotEnv) > 0 {
 			settings.Slots = cmp.Or(settings.Slots, len(settings.SlotEnv[0].Values))
 		}
-		if settings.Slurm != nil || settings.Local {
-			queue.Slurm = settings.Slurm
+		if settings.Placement != nil {
+			queue.Placement = *settings.Placement
 		}
 		shrinks := settings.Slots != 0 && settings.Slots < queue.Slots
 		queue.Slots = cmp.Or(settings.Slots, queue.Slots)
 		if err := queue.Check(); err != nil || !shrinks {
 			return err
 		}
-		return c.checkQueuedFit(name, queue.Slots)
+		return s.checkQueuedFit(tx, name, queue.Slots)
 	})
 }
 
-func (c *change) checkQueuedFit(name string, slots int) error {
-	for _, owner := range c.Owners() {
-		for ref := range c.Oldest(taskfs.WithStatus(owner, task.Queued)) {
-			if record, err := c.m.root.Load(ref.Key); err == nil && record.Queue == name && record.Weight > slots {
+func (s QueueService) checkQueuedFit(tx *engine.Tx, name string, slots int) error {
+	for _, owner := range tx.Owners() {
+		for ref := range tx.Oldest(taskfs.WithStatus(owner, task.Queued)) {
+			// Not through the transaction, which would keep every record in memory.
+			if record, err := s.root.Load(ref.Key); err == nil && record.Queue == name && record.Weight > slots {
 				return fault.Refusedf("task %s is queued there with a weight of %d, and could never start", record.ID, record.Weight).
 					Hintf("cancel it, or move it with tasks edit")
 			}
@@ -99,99 +103,73 @@ func (c *change) checkQueuedFit(name string, slots int) error {
 	return nil
 }
 
-// PauseQueue stops or resumes the starting of a queue's tasks.
-func (m *Manager) PauseQueue(name string, paused bool) (Queue, error) {
-	return m.changeQueue(name, paused, func(_ *change, queue *task.Queue) error {
+// Pause stops or resumes the starting of a queue's tasks.
+func (s QueueService) Pause(name string, paused bool) (Queue, error) {
+	return s.alter(name, paused, func(_ *engine.Tx, queue *task.Queue) error {
 		queue.Paused = paused
 		return nil
 	})
 }
 
-// RemoveQueue forgets a queue that has no active task.
-func (m *Manager) RemoveQueue(name string) (Queue, error) {
+// Remove forgets a queue that has no active task.
+func (s QueueService) Remove(name string) (described Queue, err error) {
 	if name == task.DefaultQueue {
 		return Queue{}, fault.Refusedf("the default queue cannot be removed")
 	}
-	return m.changeQueue(name, false, nil)
-}
-
-// changeQueue alters a queue, or removes it if alter is nil, and returns it as it then is.
-func (m *Manager) changeQueue(name string, create bool, alter func(*change, *task.Queue) error) (described Queue, err error) {
-	if err := task.CheckName("queue name", name); err != nil {
-		return Queue{}, err
-	}
-	if err := m.root.Create(); err != nil {
-		return Queue{}, err
-	}
-	err = m.transact(func(c *change) (err error) {
-		if c.queues, err = m.root.Queues(); err != nil {
-			return err
-		}
-		if _, known := c.queues[name]; !known && !create && name != task.DefaultQueue {
-			return fault.Invalidf("there is no queue %s", textutil.Quote(name)).Hintf("tasks queue ls lists them")
-		}
-		if alter != nil {
-			queue := c.queues.Get(name)
-			err = alter(c, &queue)
-			c.queues[name], c.loosened = queue, true
-		}
+	err = s.transact(name, false, func(tx *engine.Tx, queues task.Queues) error {
+		scheduler, err := tx.Scheduler()
 		if err != nil {
 			return err
 		}
-		if described, err = c.dispatchAndDescribe(name); err != nil {
-			return err
+		described = describeQueue(tx.Find, scheduler, name)
+		if active := described.Running + described.Queued; active > 0 {
+			return fault.Refusedf("queue %s still has active tasks (%d)", name, active).Hintf("wait for them, or cancel them")
 		}
-		if alter == nil {
-			if active := described.Running + described.Queued; active > 0 {
-				return fault.Refusedf("queue %s still has active tasks (%d)", name, active).Hintf("wait for them, or cancel them")
-			}
-			delete(c.queues, name)
-		}
-		return c.SetQueues(c.queues)
+		delete(queues, name)
+		tx.SetQueues(queues)
+		return nil
 	})
 	return described, err
 }
 
-func (c *change) dispatchAndDescribe(name string) (Queue, error) {
-	if err := c.dispatch(); err != nil {
-		return Queue{}, err
-	}
-	board, err := c.board()
-	if err != nil {
-		return Queue{}, err
-	}
-	return describeQueue(&c.View, board, name), nil
-}
-
-// Edit changes a queued task's priority, if that is not nil, and its queue, if that is not empty.
-func (m *Manager) Edit(ref string, priority *int, queue string) (*Task, error) {
-	var key task.Key
-	err := m.onTask(ref, func(c *change, record *task.Record) (err error) {
-		if key = record.Key(); record.Status != task.Queued {
-			return fault.Refusedf("task %s is %s, and only a queued task can be edited", record.ID, record.Status)
+// alter changes a queue, and describes it once all has started that then can.
+func (s QueueService) alter(name string, create bool, alter func(*engine.Tx, *task.Queue) error) (described Queue, err error) {
+	err = s.transact(name, create, func(tx *engine.Tx, queues task.Queues) error {
+		queue := queues.Get(name)
+		if err := alter(tx, &queue); err != nil {
+			return err
 		}
-		if priority != nil {
-			record.Priority = *priority
+		queues[name] = queue
+		tx.SetQueues(queues)
+		if err := tx.Dispatch(); err != nil {
+			return err
 		}
-		if queue != "" {
-			record.Queue = queue
-			err = c.joinQueue(record)
+		scheduler, err := tx.Scheduler()
+		if err != nil {
+			return err
 		}
-		c.Save(record)
-		c.loosened = true
-		return err
+		described = describeQueue(tx.Find, scheduler, name)
+		return nil
 	})
-	if err != nil {
-		return nil, err
-	}
-	return m.status(key)
+	return described, err
 }
 
-func (c *change) joinQueue(record *task.Record) (err error) {
-	if c.queues, err = c.m.root.Queues(); err != nil {
+// transact runs a transaction about one queue, which must exist unless create is set.
+func (s QueueService) transact(name string, create bool, decide func(*engine.Tx, task.Queues) error) error {
+	if err := task.CheckName("queue name", name); err != nil {
 		return err
 	}
-	queue := c.queues.Get(record.Queue)
-	c.queues[record.Queue] = queue
-	return cmp.Or(task.CheckName("queue name", record.Queue), queue.CheckWeight(record.Queue, record.Weight), c.SetQueues(c.queues))
+	if err := s.root.Create(); err != nil {
+		return err
+	}
+	return s.engine.Transact(func(tx *engine.Tx) error {
+		queues, err := tx.Queues()
+		if err != nil {
+			return err
+		}
+		if _, known := queues[name]; !known && !create && name != task.DefaultQueue {
+			return fault.Invalidf("there is no queue %s", textutil.Quote(name)).Hintf("tasks queue ls lists them")
+		}
+		return decide(tx, queues)
+	})
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"tasks/exec/engine"
 	"tasks/taskfs"
 	"tasks/taskfs/fault"
 	"tasks/taskfs/task"
@@ -29,7 +30,7 @@ func (m *Manager) Remove(refs []string) (*Removal, error) {
 	var keys []task.Key
 	var refusals []error
 	for _, ref := range refs {
-		if key, err := m.Resolve(ref); err != nil {
+		if key, err := m.resolve(ref); err != nil {
 			refusals = append(refusals, err)
 		} else if !slices.Contains(keys, key) {
 			keys = append(keys, key)
@@ -54,30 +55,30 @@ type PruneOptions struct {
 
 // Prune removes old tasks, less those that an active task still needs.
 func (m *Manager) Prune(options PruneOptions) (*Removal, error) {
-	view, cutoff := m.root.View(), time.Now().Add(-time.Duration(options.OlderThan))
-	owners := []string{m.ownerName()}
-	if options.AllOwners {
-		owners = view.Owners()
-	}
+	f := m.engine.Finder()
+	owners := m.ownerNames(f, options.AllOwners)
+	cutoff := time.Now().Add(-time.Duration(options.OlderThan))
 	chosen := func(record *task.Record, refusal error) bool {
 		return refusal == nil && (options.OlderThan == 0 || !record.FinishedAt.After(cutoff)) &&
 			(len(options.Statuses) == 0 || slices.Contains(options.Statuses, record.Status))
 	}
 	removal := &Removal{RemovedIDs: []string{}, DryRun: options.DryRun}
-	refs := slices.Collect(view.Oldest(setsFor(Filter{Statuses: options.Statuses}, owners)...))
+	refs := slices.Collect(f.Oldest(setsFor(Filter{Statuses: options.Statuses}, owners)...))
 	var keys []task.Key
 	for i, ref := range refs {
 		options.Progress(i, len(refs))
 		record, err := m.root.Load(ref.Key)
-		if m.warnOfUnreadable(err); err != nil || !chosen(record, nil) || m.checkRemovable(view, m.root.Load, record) != nil {
+		m.engine.WarnUnlessRemoved(err)
+		if err != nil || !chosen(record, nil) || checkRemovable(f, record) != nil {
 			continue
 		}
-		if keys = append(keys, ref.Key); options.DryRun {
+		keys = append(keys, ref.Key)
+		if options.DryRun {
 			removal.add([]string{record.ID})
 		}
 	}
-	if options.DryRun || view.Err() != nil || !m.root.Exists() {
-		return removal, view.Err()
+	if options.DryRun || f.Err() != nil || !m.root.Exists() {
+		return removal, f.Err()
 	}
 	return removal, m.discard(keys, removal, chosen, options.Progress)
 }
@@ -94,11 +95,11 @@ func (m *Manager) discard(keys []task.Key, removal *Removal, choose func(*task.R
 		progress(done, len(keys))
 		batch := keys[done:min(done+size, len(keys))]
 		var ids []string
-		_ = m.root.Flush() // a removal ends in a checkpoint
-		err := m.transact(func(c *change) error {
-			for _, record := range m.loadKeys(c.Load, batch) {
-				if choose(record, m.checkRemovable(&c.View, c.Load, record)) {
-					c.Discard(record)
+		_ = m.root.Flush() // it only shortens the removal's own checkpoint, which reports any error
+		err := m.engine.Transact(func(tx *engine.Tx) error {
+			for _, record := range tx.Find.RecordsOf(batch) {
+				if choose(record, checkRemovable(tx.Find, record)) {
+					tx.Discard(record)
 					ids = append(ids, record.ID)
 				}
 			}
@@ -107,41 +108,32 @@ func (m *Manager) discard(keys []task.Key, removal *Removal, choose func(*task.R
 		if taskfs.IsFull(err) && size > 1 {
 			size = max(size/4, 1)
 			continue
-		} else if err != nil {
+		}
+		if err != nil {
 			return err
 		}
 		removal.add(ids)
 		done += len(batch)
-		m.warn(m.root.Sweep())
+		m.engine.Warn(m.root.Sweep())
 	}
 	if len(keys) == 0 {
-		m.warnUnlessReadOnly(m.root.Sweep())
+		m.engine.WarnUnlessReadOnly(m.root.Sweep())
 	}
 	return nil
 }
 
-func (m *Manager) loadKeys(load loader, keys []task.Key) (records []*task.Record) {
-	for _, key := range keys {
-		record, err := load(key)
-		if m.warnOfUnreadable(err); err == nil {
-			records = append(records, record)
-		}
-	}
-	return records
-}
-
-func (m *Manager) checkRemovable(view *taskfs.View, load loader, record *task.Record) error {
+func checkRemovable(f engine.Finder, record *task.Record) error {
 	if record.Status.Active() {
-		return errStillActive(record)
+		return engine.ErrStillActive(record)
 	}
 	if record.OnFinishIsDue {
 		return fault.Refusedf("the --on-finish command of task %s has yet to start", record.ID)
 	}
-	needing := m.loadAll(load, slices.Collect(view.Oldest(taskfs.Needing(record.Key()))))
-	for _, other := range append(needing, m.descendants(view, load, record.Key())...) {
+	needing := f.Members(taskfs.Needing(record.Key()))
+	for _, other := range append(needing, f.Descendants(record.Key())...) {
 		if other.Status.Active() {
 			return fault.Refusedf("task %s is still needed by task %s, which is %s", record.ID, other.ID, other.Status)
 		}
 	}
-	return view.Err()
+	return f.Err()
 }

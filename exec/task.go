@@ -5,6 +5,8 @@ import (
 	"maps"
 	"time"
 
+	"tasks/exec/engine"
+	"tasks/taskfs"
 	"tasks/taskfs/task"
 	"tasks/taskfs/textutil"
 )
@@ -33,19 +35,19 @@ type Task struct {
 	Attempt       int               `json:"attempt"`
 	PID           int               `json:"pid,omitempty"`
 	SupervisorPID int               `json:"supervisor_pid,omitempty"`
-	Job           *task.Job         `json:"slurm,omitempty"`
-	CreatedAt     time.Time         `json:"created_at"`
-	StartedAt     time.Time         `json:"started_at,omitzero"`
-	DeadlineAt    time.Time         `json:"deadline_at,omitzero"`
-	FinishedAt    time.Time         `json:"finished_at,omitzero"`
-	Stop          *task.Cause       `json:"stop,omitempty"`
-	Progress      *task.Progress    `json:"progress,omitempty"`
-	Dir           string            `json:"dir"`
-	Result        *task.Result      `json:"result,omitempty"`
+	task.JobRef
+	CreatedAt  time.Time      `json:"created_at"`
+	StartedAt  time.Time      `json:"started_at,omitzero"`
+	DeadlineAt time.Time      `json:"deadline_at,omitzero"`
+	FinishedAt time.Time      `json:"finished_at,omitzero"`
+	Stop       *task.Cause    `json:"stop,omitempty"`
+	Progress   *task.Progress `json:"progress,omitempty"`
+	Dir        string         `json:"dir"`
+	Result     *task.Result   `json:"result,omitempty"`
 
-	record    *task.Record
-	recordKey task.Key
-	unstored  error // why the outcome shown is not yet on the disk
+	record   *task.Record
+	key      task.Key
+	unstored error // why the outcome shown is not yet on the disk
 }
 
 // Tasks is the JSON of a verb that answers with several tasks.
@@ -53,32 +55,61 @@ type Tasks struct {
 	Tasks []*Task `json:"tasks"`
 }
 
-func (m *Manager) describe(r *task.Record, result *task.Result) *Task {
+func newTask(root *taskfs.Root, seen engine.Observation) *Task {
+	r := seen.Record
+	key := r.Key()
 	t := &Task{
 		ID: r.ID, Name: r.Name, Owner: r.Owner, Type: "command", Description: r.Description,
 		Command: textutil.Strings[string](r.Command), Cwd: string(r.Cwd), Meta: map[string]string{},
 		Status: r.Status, Queue: r.Queue, Priority: r.Priority, Weight: r.Weight,
 		Parent: r.Parent, Depth: r.Depth, ResumedFrom: r.ResumedFrom, Attempt: r.Attempt,
 		CreatedAt: r.CreatedAt, StartedAt: r.StartedAt, DeadlineAt: r.DeadlineAt, FinishedAt: r.FinishedAt,
-		Progress: r.Worker.Progress, Dir: m.root.Dir(r.Key()).Path(), Result: result, record: r, recordKey: r.Key(),
+		Progress: r.Worker.Progress, Dir: root.Dir(key).Path(), Result: seen.Result,
+		record: r, key: key, unstored: seen.Unstored,
 	}
 	maps.Copy(t.Meta, r.Meta)
 	if r.Agent != nil {
-		t.Type, t.Agent, t.Model = "agent", r.Agent.Name, r.Agent.Model
+		t.Type = "agent"
+		t.Agent = r.Agent.Name
+		t.Model = r.Agent.Model
 	}
 	if r.Run != nil {
-		t.Job = r.Run.Job
+		t.JobRef = r.Run.Ref(r.Run.Job)
 	}
 	if r.Stop != nil {
 		t.Stop = &r.Stop.Cause
 	}
 	if r.Status == task.Running {
-		t.PID, t.SupervisorPID, t.Paused, t.WaitingFor = r.Run.PID, r.Run.Supervisor.PID, r.Run.Paused, r.Run.Waiting
+		t.PID = r.Run.PID
+		t.SupervisorPID = r.Run.Supervisor.PID
+		t.Paused = r.Run.Paused
+		t.WaitingFor = cmp.Or(r.Run.PhaseDetail, describePhase(r.Run.Phase))
 	}
 	return t
 }
 
-func (t *Task) key() task.Key { return t.recordKey }
+// describePhase completes "waiting for …" for a running task.
+func describePhase(phase task.Phase) string {
+	switch phase {
+	case task.PhaseCheckout:
+		return "its worktree"
+	case task.PhaseBackoff:
+		return "the backoff before its next attempt"
+	case task.PhaseCapture:
+		return "its changes to be recorded"
+	default:
+		return string(phase)
+	}
+}
+
+// Job returns the name of the task's back end and its job there, or nil if it has none.
+func (t *Task) Job() (backend string, job *task.Job) {
+	if t.record.Run == nil {
+		return "", nil
+	}
+	backend, _ = t.record.Run.Backend()
+	return backend, t.record.Run.Job
+}
 
 // Title is what the task is for: its description, else its prompt or its command.
 func (t *Task) Title() string {
@@ -89,8 +120,8 @@ func (t *Task) Title() string {
 	return cmp.Or(t.Description, prompt, task.CommandLine(t.Command))
 }
 
-// Current is the task as it is now, with all its details.
-func (m *Manager) Current(t *Task) (*Task, error) { return m.status(t.key()) }
-
 // Attempts is how many attempts the task may make.
 func (t *Task) Attempts() int { return t.record.Retries + 1 }
+
+// OldestFirst orders tasks as they were admitted.
+func OldestFirst(a, b *Task) int { return cmp.Compare(a.record.Seq, b.record.Seq) }

@@ -62,15 +62,20 @@ func newUpdate(t *Task) Update {
 		}
 		return append([]string{}, clipped...)
 	}
-	short.Result, short.Command, short.Description = &result, clip(t.Command), textutil.Clip(t.Description, updateTextLength)
+	short.Result = &result
+	short.Command = clip(t.Command)
+	short.Description = textutil.Clip(t.Description, updateTextLength)
 	short.Meta = map[string]string{}
 	for _, key := range slices.Sorted(maps.Keys(t.Meta))[:min(len(t.Meta), updateListLength)] {
 		short.Meta[key] = textutil.Clip(t.Meta[key], updateTextLength)
 	}
-	result.Output, result.OutputTruncated = u.Preview, result.OutputTruncated || u.Preview != strings.TrimRight(result.Output, "\n")
-	result.Summary, result.ChangedFiles = textutil.Clip(result.Summary, updateTextLength), clip(result.ChangedFiles)
-	if whole, _ := textutil.JSONLine(result); len(whole) > task.PreviewBytes {
-		result.Structured, result.Usage, result.Artifacts = nil, nil, []json.RawMessage{}
+	result.OutputTruncated = result.OutputTruncated || u.Preview != strings.TrimRight(result.Output, "\n")
+	result.Output = u.Preview
+	result.Summary = textutil.Clip(result.Summary, updateTextLength)
+	result.ChangedFiles = clip(result.ChangedFiles)
+	if whole, err := textutil.JSONLine(result); err != nil || len(whole) > task.PreviewBytes {
+		result.Structured, result.Usage = nil, nil
+		result.Artifacts = []json.RawMessage{}
 	}
 	return u
 }
@@ -89,11 +94,14 @@ func (m *Manager) Updates(ctx context.Context, options UpdateOptions, report fun
 	err := m.watch(ctx, func(w *taskfs.Watcher) (bool, error) {
 		view := m.root.View()
 		for ref := range view.Oldest(taskfs.UnreportedOf(m.ownerName())) {
-			if updates.More = len(updates.Tasks) == updatesAtOnce; updates.More {
+			updates.More = len(updates.Tasks) == updatesAtOnce
+			if updates.More {
 				break
 			}
 			if t, release := m.reserveUpdate(ref.Key, options.Peek); t != nil {
-				tasks, updates.Tasks, releases = append(tasks, t), append(updates.Tasks, newUpdate(t)), append(releases, release)
+				tasks = append(tasks, t)
+				updates.Tasks = append(updates.Tasks, newUpdate(t))
+				releases = append(releases, release)
 			}
 		}
 		if len(updates.Tasks) > 0 || !options.Wait {
@@ -108,8 +116,8 @@ func (m *Manager) Updates(ctx context.Context, options UpdateOptions, report fun
 	if err := report(&updates); err != nil || options.Peek {
 		return err
 	}
-	if err := m.raiseNotice(tasks, task.Reported); err != nil {
-		m.warn(fmt.Errorf("these tasks will be reported again: %w", err))
+	if err := m.acknowledge(tasks, task.Reported); err != nil {
+		m.engine.Warn(fmt.Errorf("these tasks will be reported again: %w", err))
 	}
 	return nil
 }
@@ -125,7 +133,7 @@ func (m *Manager) reserveUpdate(key task.Key, peek bool) (t *Task, release func(
 	}
 	t, err := m.observe(key)
 	if err != nil || !t.record.Unreported() {
-		m.warnOfUnreadable(err)
+		m.engine.WarnUnlessRemoved(err)
 		release()
 		return nil, nil
 	}

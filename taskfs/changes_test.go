@@ -58,7 +58,7 @@ func TestChangesAreDerived(t *testing.T) {
 
 func TestChangesThatCallForScheduling(t *testing.T) {
 	for name, step := range map[string]func(*Tx) error{
-		"SetQueues":   func(tx *Tx) error { return tx.SetQueues(task.Queues{}) },
+		"SetQueues":   func(tx *Tx) error { tx.SetQueues(task.Queues{}); return nil },
 		"SetSettings": func(tx *Tx) error { return tx.SetSettings(task.Settings{}) },
 		"Evict": func(tx *Tx) error {
 			tx.Evict(Running{})

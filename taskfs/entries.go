@@ -2,7 +2,6 @@ package taskfs
 
 import (
 	"fmt"
-	"hash/fnv"
 	"strconv"
 	"strings"
 	"time"
@@ -152,17 +151,15 @@ func entriesOf(r *task.Record) (e entries) {
 	return e
 }
 
-// readyPage is PRIORITY.PAGE.LANE, so that names sort by rank. A lane is the tasks
-// that every bound treats alike: when its first cannot start, none of it can, and
-// ten thousand tasks behind one lease cost one look.
+// readyPage is PRIORITY.PAGE.LANE, so that names sort by rank. A lane is the tasks with one
+// task.Demand: when its first cannot start, none of it can, and ten thousand tasks behind
+// one lease cost one look.
 func readyPage(r *task.Record, page string) string {
-	lane, kind := fnv.New64a(), "s"
-	_, _ = fmt.Fprintf(lane, "%q %q %d %v", r.Owner, r.Leases, r.Weight, r.Caller.Space)
-	if r.MayRide() {
-		_, _ = fmt.Fprint(lane, r.Parent)
+	demand, kind := r.Demand(), "s"
+	if demand.RidesOn != "" {
 		kind = riderLane
 	}
-	return pageName(int64(task.MaxPriority-r.Priority)) + "." + page + "." + kind + strconv.FormatUint(lane.Sum64(), 16)
+	return pageName(int64(task.MaxPriority-r.Priority)) + "." + page + "." + kind + strconv.FormatUint(demand.Lane(), 16)
 }
 
 const riderLane = "r"

@@ -18,9 +18,11 @@ import (
 // nothing reaches the disk until its callback has returned nil.
 type Tx struct {
 	View
-	loaded  map[task.Key]*draft
-	changed []*draft
-	changes Changes
+	loaded    map[task.Key]*draft
+	changed   []*draft
+	changes   Changes
+	queues    task.Queues // if they were set
+	hadQueued bool        // it has loaded a task that was queued
 
 	first     opList         // new directories
 	files     opList         // published before the records
@@ -78,6 +80,7 @@ func (tx *Tx) Load(key task.Key) (*task.Record, error) {
 		return nil, err
 	}
 	tx.loaded[key] = &draft{record: record, stored: stored, entries: entriesOf(record)}
+	tx.hadQueued = tx.hadQueued || record.Status == task.Queued
 	tx.root.Dir(key).Runtime().applyStopMarker(record)
 	return record, nil
 }
@@ -120,7 +123,7 @@ func (tx *Tx) touch(record *task.Record) *draft {
 
 // Settle stores a task's outcome, and removes the files that only an active task needs.
 // complete must make the record final and return its result.
-func (tx *Tx) Settle(record *task.Record, complete func(output, answer *tasklog.Log) *task.Result) (*task.Result, error) {
+func (tx *Tx) Settle(record *task.Record, complete func(output, answer *tasklog.Log) (*task.Result, error)) (*task.Result, error) {
 	key := record.Key()
 	dir := tx.root.Dir(key).Path()
 	names, err := disk.ReadNames(dir)
@@ -131,7 +134,10 @@ func (tx *Tx) Settle(record *task.Record, complete func(output, answer *tasklog.
 	if err != nil {
 		return nil, err
 	}
-	result := complete(output, answer)
+	result, err := complete(output, answer)
+	if err != nil {
+		return nil, err
+	}
 	data, err := textutil.JSONLine(result)
 	if err != nil {
 		return nil, err
@@ -191,8 +197,12 @@ func (tx *Tx) commit(j *journal.Journal) error {
 	if err := tx.index.Err(); err != nil {
 		return err
 	}
+	queues, err := queueOps(tx)
+	if err != nil {
+		return err
+	}
 	entered, left := tx.index.Ops()
-	ops := slices.Concat(tx.first, entered, tx.files)
+	ops := slices.Concat(tx.first, queues, entered, tx.files)
 	for _, d := range tx.changed {
 		more, err := d.ops()
 		if err != nil {

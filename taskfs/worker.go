@@ -12,37 +12,37 @@ import (
 
 // Apply stores what a worker has said. Past the task's limit events are counted and
 // dropped, but still take effect.
-func (tx *Tx) Apply(record *task.Record, news *task.News, now time.Time) error {
+func (tx *Tx) Apply(record *task.Record, update *task.WorkerUpdate, now time.Time) error {
 	log, err := tx.eventLog(record)
 	if err != nil {
 		return err
 	}
-	for _, event := range news.Events {
+	for _, event := range update.Events {
 		if log.size+int64(len(log.added)) >= record.ReportLimit() {
 			record.Worker.DroppedEvents++
 		} else if err := log.add(record, event, now); err != nil {
 			return err
 		}
 	}
-	if news.Progress != nil {
-		record.Worker.Progress = news.Progress
+	if update.Progress != nil {
+		record.Worker.Progress = update.Progress
 	}
-	if news.Conversation != "" {
-		record.Worker.Conversation = news.Conversation
+	if update.Conversation != "" {
+		record.Worker.Conversation = update.Conversation
 	}
 	tx.Save(record)
-	if news.Report != nil {
-		if err := putJSON(tx, taskFile(record.Key(), reportFile), news.Report); err != nil {
+	if update.Report != nil {
+		if err := putJSON(tx, taskFile(record.Key(), reportFile), update.Report); err != nil {
 			return err
 		}
 	}
-	return extendAnswer(tx, record, news)
+	return extendAnswer(tx, record, update)
 }
 
 // extendAnswer keeps the answer as a log of one segment. A new answer starts where
 // the old one ended, so that a reader's cursor never skips the start of it.
-func extendAnswer(tx *Tx, record *task.Record, news *task.News) error {
-	if len(news.Answer) == 0 && !news.NewAnswer {
+func extendAnswer(tx *Tx, record *task.Record, update *task.WorkerUpdate) error {
+	if len(update.Answer) == 0 && !update.NewAnswer {
 		return nil
 	}
 	log, err := tx.root.Dir(record.Key()).Answer()
@@ -51,8 +51,8 @@ func extendAnswer(tx *Tx, record *task.Record, news *task.News) error {
 	}
 	path := func(start int64) string { return taskFile(record.Key(), tasklog.AnswerFile(start)) }
 	size := log.End - log.Start
-	more := news.Answer
-	if news.NewAnswer && size > 0 {
+	more := update.Answer
+	if update.NewAnswer && size > 0 {
 		old, err := disk.ReadFile(tx.root.abs(path(log.Start)))
 		if err != nil {
 			return err
@@ -64,7 +64,7 @@ func extendAnswer(tx *Tx, record *task.Record, news *task.News) error {
 		}
 		more = more[len(old):] // the whole text repeats the pieces that came before it
 	}
-	if len(more) > 0 && (news.NewAnswer || size < record.ReportLimit()) {
+	if len(more) > 0 && (update.NewAnswer || size < record.ReportLimit()) {
 		tx.files = append(tx.files, journal.Write(path(log.Start), size, more))
 	}
 	return nil
@@ -73,5 +73,5 @@ func extendAnswer(tx *Tx, record *task.Record, news *task.News) error {
 // ForgetAttempt keeps what a worker said in one attempt from deciding the next.
 func (tx *Tx) ForgetAttempt(record *task.Record) error {
 	tx.files.add(journal.Remove, taskFile(record.Key(), reportFile))
-	return extendAnswer(tx, record, &task.News{NewAnswer: true})
+	return extendAnswer(tx, record, &task.WorkerUpdate{NewAnswer: true})
 }

@@ -9,6 +9,7 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"tasks/exec"
+	"tasks/exec/output"
 	"tasks/taskfs/fault"
 	"tasks/taskfs/task"
 	"tasks/taskfs/textutil"
@@ -86,7 +87,7 @@ func outputTool() tool {
 			if err != nil {
 				return nil, err
 			}
-			excerpt, err := c.m.Output(key, query)
+			excerpt, err := c.m.Output.Read(key, query)
 			if err != nil {
 				return nil, err
 			}
@@ -94,8 +95,8 @@ func outputTool() tool {
 		})
 }
 
-func (in *outputArguments) query() (exec.OutputQuery, error) {
-	q := exec.NewOutputQuery()
+func (in *outputArguments) query() (output.Query, error) {
+	q := output.NewQuery()
 	switch {
 	case in.Head != nil && in.Tail != nil:
 		return q, fault.Invalidf("head and tail cannot be used together")
@@ -104,7 +105,7 @@ func (in *outputArguments) query() (exec.OutputQuery, error) {
 	case in.Stdout != in.Stderr:
 		q.Stdout, q.Stderr = in.Stdout, in.Stderr
 	}
-	q.MaxBytes = exec.PageBytes
+	q.MaxBytes = output.PageBytes
 	q.New = in.New
 	q.Raw = in.Raw
 	q.WholeCharacters = true

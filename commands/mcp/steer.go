@@ -49,6 +49,6 @@ func messageTool() tool {
 			if in.Text == nil && !in.EOF {
 				return nil, fault.Invalidf("text is required, unless eof is true")
 			}
-			return c.m.Send(in.TaskID, in.Text, in.EOF)
+			return c.m.Inbox.Send(in.TaskID, in.Text, in.EOF)
 		})
 }

@@ -8,6 +8,7 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"tasks/exec"
+	"tasks/exec/output"
 	"tasks/taskfs/fault"
 	"tasks/taskfs/task"
 	"tasks/taskfs/textutil"
@@ -44,7 +45,7 @@ func waitTool() tool {
 			if in.UntilOutput != "" || in.UntilPort != 0 {
 				return in.awaitReady(ctx, c.m, tasks)
 			}
-			done, err := c.m.Wait(ctx, tasks, exec.WaitOptions{Any: in.Any, Progress: c.progress()})
+			done, err := c.m.Waits.Wait(ctx, tasks, exec.WaitOptions{Any: in.Any, Progress: c.progress()})
 			if err != nil {
 				return afterTimeout(c.m, tasks, err)
 			}
@@ -61,7 +62,7 @@ func (in *waitArguments) tasks(m *exec.Manager) ([]*exec.Task, error) {
 		return nil, fault.Invalidf("until_output and until_port need exactly one task")
 	}
 	if len(refs) == 0 {
-		return m.Outstanding()
+		return m.Waits.Outstanding()
 	}
 	return m.Named(refs)
 }
@@ -72,11 +73,11 @@ func (in *waitArguments) awaitReady(ctx context.Context, m *exec.Manager, tasks 
 		return nil, fault.Invalidf("until_port must be from 1 to 65535")
 	}
 	if in.UntilOutput != "" {
-		if want.Output, err = exec.ParsePattern(in.UntilOutput); err != nil {
+		if want.Output, err = output.ParsePattern(in.UntilOutput); err != nil {
 			return nil, err
 		}
 	}
-	now, ready, err := m.WaitReady(ctx, tasks[0], want)
+	now, ready, err := m.Waits.Ready(ctx, tasks[0], want)
 	if err != nil {
 		return afterTimeout(m, tasks, err)
 	}

@@ -8,28 +8,20 @@ import (
 	"time"
 
 	"tasks/exec"
-	"tasks/taskfs/task"
-	"tasks/taskfs/textutil"
+	"tasks/exec/backend/registry"
 )
 
 // Queues writes the table of queue ls.
 func Queues(w io.Writer, s Screen, queues []exec.Queue) {
 	var rows [][]cell
 	for _, q := range queues {
-		row := cells(q.Name, fmt.Sprintf("%d/%d", q.SlotsUsed, q.Slots), strconv.Itoa(q.Running), strconv.Itoa(q.Queued), "open", strings.Join(q.SlotEnv, ", "), slurmOptions(q.Slurm))
+		row := cells(q.Name, fmt.Sprintf("%d/%d", q.SlotsUsed, q.Slots), strconv.Itoa(q.Running), strconv.Itoa(q.Queued), "open", strings.Join(q.SlotEnv, ", "), registry.Describe(q.Placement))
 		if q.Paused {
 			row[4] = cell{"paused", yellow}
 		}
 		rows = append(rows, row)
 	}
 	s.table(w, []column{{title: "QUEUE", minWidth: 12}, {title: "SLOTS"}, {title: "RUNNING"}, {title: "QUEUED"}, {title: "STATE"}, {title: "SLOT ENV", minWidth: 8, optional: true}, {title: "RUNS WITH", minWidth: 9, optional: true}}, rows)
-}
-
-func slurmOptions(slurm *task.Slurm) string {
-	if slurm == nil {
-		return ""
-	}
-	return textutil.ShellLine(append([]string{"srun"}, slurm.Options...))
 }
 
 // Leases writes the table of lease ls.

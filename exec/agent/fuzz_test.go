@@ -12,15 +12,15 @@ import (
 // hearInPieces is all that a stream says, as JSON, when it arrives so many bytes at a time.
 func hearInPieces(t *testing.T, a *task.Agent, output []byte, piece int) string {
 	stream := NewStream(a)
-	var all task.News
-	take := func(news task.News) {
-		all.Events = append(all.Events, news.Events...)
-		if news.NewAnswer {
+	var all task.WorkerUpdate
+	take := func(update task.WorkerUpdate) {
+		all.Events = append(all.Events, update.Events...)
+		if update.NewAnswer {
 			all.Answer = nil
 		}
-		all.Answer = append(all.Answer, news.Answer...)
-		if news.Conversation != "" {
-			all.Conversation = news.Conversation
+		all.Answer = append(all.Answer, update.Answer...)
+		if update.Conversation != "" {
+			all.Conversation = update.Conversation
 		}
 	}
 	for part := range slices.Chunk(output, piece) {

@@ -11,7 +11,7 @@ type Stream struct {
 	turn     *turn // nil for a worker that writes envelopes
 	partial  []byte
 	overlong bool
-	news     task.News
+	update   task.WorkerUpdate
 }
 
 // keptBuffer is the most that one long line may leave allocated.
@@ -29,9 +29,10 @@ func NewStream(a *task.Agent) *Stream {
 func (s *Stream) IgnoreAnswers() { s.turn.aside = true }
 
 // Feed takes more output, and returns what its whole lines said.
-func (s *Stream) Feed(data []byte) task.News {
+func (s *Stream) Feed(data []byte) task.WorkerUpdate {
 	for line := range bytes.Lines(data) {
-		if s.overlong = s.overlong || len(s.partial)+len(line) > task.MaxEventBytes; s.overlong {
+		s.overlong = s.overlong || len(s.partial)+len(line) > task.MaxEventBytes
+		if s.overlong {
 			s.partial = nil
 		} else {
 			s.partial = append(s.partial, line...)
@@ -40,19 +41,21 @@ func (s *Stream) Feed(data []byte) task.News {
 			s.endLine()
 		}
 	}
-	news := s.news
-	s.news = task.News{}
-	return news
+	update := s.update
+	s.update = task.WorkerUpdate{}
+	return update
 }
 
 // Flush returns what a last line with no newline said.
-func (s *Stream) Flush() task.News { return s.Feed([]byte("\n")) }
+func (s *Stream) Flush() task.WorkerUpdate { return s.Feed([]byte("\n")) }
 
 func (s *Stream) endLine() {
 	if line := bytes.TrimLeft(s.partial, "\ufeff \t"); len(line) > 0 && line[0] == '{' {
 		s.read(line)
 	}
-	if s.partial, s.overlong = s.partial[:0], false; cap(s.partial) > keptBuffer {
+	s.partial = s.partial[:0]
+	s.overlong = false
+	if cap(s.partial) > keptBuffer {
 		s.partial = nil
 	}
 }
@@ -60,10 +63,10 @@ func (s *Stream) endLine() {
 func (s *Stream) read(line []byte) {
 	if s.turn == nil {
 		if event, ok := task.ParseEnvelope(line); ok {
-			s.news.Add(event)
+			s.update.Add(event)
 		}
 	} else if clean, err := task.CleanJSON(line); err == nil { // gjson trusts its input
-		s.turn.read(string(clean), &s.news)
+		s.turn.read(string(clean), &s.update)
 	}
 }
 

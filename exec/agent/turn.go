@@ -41,35 +41,37 @@ func overflowSigns() []string {
 	}
 }
 
-func (t *turn) read(line string, news *task.News) {
+func (t *turn) read(line string, update *task.WorkerUpdate) {
 	if id, _ := firstText(t.profile.Conversation, line); id != t.conversation && isConversationID(id) {
-		t.conversation, news.Conversation = id, id
+		t.conversation, update.Conversation = id, id
 	}
 	t.readUsage(line)
 	_, ended := firstText(t.profile.TurnEnd, line)
 	t.ended = t.ended || ended
 	if message, failed := firstText(t.profile.Failure, line); failed {
-		t.fail(message, news)
+		t.fail(message, update)
 		return
 	}
 	if ended {
 		t.failure = nil // the agent got past it
 	}
 	if !t.aside {
-		t.readAnswer(line, news)
+		t.readAnswer(line, update)
 	}
 	t.answering = t.answering && !ended
 }
 
-func (t *turn) readAnswer(line string, news *task.News) {
+func (t *turn) readAnswer(line string, update *task.WorkerUpdate) {
 	if text, _ := firstText(t.profile.Answer, line); text != "" {
 		t.answerBefore, t.answer, t.answering = t.answer, textutil.Clip(text, maxRememberedText), true
-		news.SetAnswer(text)
+		update.SetAnswer(text)
 	}
-	if text, _ := firstText(t.profile.Delta, line); t.answering {
-		news.Answer = append(news.Answer, text...)
-	} else if t.answering = text != ""; t.answering {
-		news.SetAnswer(text)
+	switch text, _ := firstText(t.profile.Delta, line); {
+	case t.answering:
+		update.Answer = append(update.Answer, text...)
+	case text != "":
+		t.answering = true
+		update.SetAnswer(text)
 	}
 	for _, selector := range t.profile.Structured {
 		if value, ok := pick(selector, line); ok && value.Type != gjson.Null && gjson.Valid(value.Raw) {
@@ -84,12 +86,12 @@ func isConversationID(id string) bool {
 	return id != "" && id[0] != '-' && len(id) <= maxConversationID && !strings.ContainsRune(id, 0)
 }
 
-func (t *turn) fail(message string, news *task.News) {
+func (t *turn) fail(message string, update *task.WorkerUpdate) {
 	if t.overflows(message) {
 		t.failure = &task.Failure{Code: task.CodeContextLimit}
 		if t.answer != "" && (strings.Contains(message, t.answer) || strings.Contains(t.answer, message)) {
 			t.answer = t.answerBefore
-			news.SetAnswer(t.answer)
+			update.SetAnswer(t.answer)
 		}
 	} else if t.failure == nil || t.failure.Code != task.CodeContextLimit {
 		t.failure = &task.Failure{Code: task.CodeTurnFailed, Message: textutil.Clip(message, task.MaxFailureLength)}
@@ -112,7 +114,7 @@ func (t *turn) readUsage(line string) {
 		switch value, ok := pick(selector, line); {
 		case !ok || !value.Exists() || len(value.Raw) > maxUsageBytes || !gjson.Valid(value.Raw):
 		case value.IsObject():
-			_ = json.Unmarshal([]byte(value.Raw), &usage)
+			_ = json.Unmarshal([]byte(value.Raw), &usage) // a valid object always fits
 		default:
 			usage[selector.Path[strings.LastIndexByte(selector.Path, '.')+1:]] = json.RawMessage(value.Raw)
 		}
@@ -123,8 +125,9 @@ func (t *turn) readUsage(line string) {
 }
 
 func (t *turn) report() (report task.Report) {
-	if report.Structured = t.structured; t.usage != nil {
-		report.Usage, _ = json.Marshal(t.usage)
+	report.Structured = t.structured
+	if t.usage != nil {
+		report.Usage, _ = json.Marshal(t.usage) // each value was checked as it came
 	}
 	if t.failure != nil {
 		report.Status, report.Error = task.TurnFailed, *t.failure
@@ -149,9 +152,10 @@ func pick(selector task.Selector, line string) (gjson.Result, bool) {
 func firstText(selectors []task.Selector, line string) (text string, applied bool) {
 	for _, selector := range selectors {
 		value, ok := pick(selector, line)
-		if applied = applied || ok; !ok {
+		if !ok {
 			continue
 		}
+		applied = true
 		var parts []string
 		for _, part := range value.Array() {
 			parts = append(parts, part.String())

@@ -6,6 +6,6 @@
 //     whose start time is not the recorded one.
 //   - A zombie is dead.
 //   - A process that carries another run's mark for the same root is never counted
-//     in a Family, nor is anything below it.
+//     in a Tree, nor is anything below it.
 //   - In a supervisor, Reap is the only wait for a task's processes.
 package proc

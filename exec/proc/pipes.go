@@ -70,7 +70,8 @@ func (p *Pipes) Read(buf []byte) (which, n int, err error) {
 		}
 		p.ready.rearm(which)
 		if n == len(buf) {
-			if p.flooded++; p.flooded == widenAfter {
+			p.flooded++
+			if p.flooded == widenAfter {
 				widen(p.fds[which])
 			}
 		}

@@ -63,7 +63,8 @@ func (r *readiness) arm(op, which int) error {
 func (r *readiness) rearm(which int) { _ = r.arm(unix.EPOLL_CTL_MOD, which) }
 
 func (r *readiness) next(wait bool) (which int, ok bool) {
-	if r.found = false; wait {
+	r.found = false
+	if wait {
 		_ = r.conn.Read(r.poll)
 	} else {
 		r.poll(0)

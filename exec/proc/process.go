@@ -119,7 +119,7 @@ func Locate(bind task.Binding) (p task.Process, visible bool) {
 		return bind.Process, true
 	case here.Boot != bind.Space.Boot:
 		return task.Process{}, true
-	case !here.Covers(bind.Space):
+	case !here.CanManage(bind.Space):
 		return task.Process{}, false
 	}
 	// It has another pid out here, but the same start time.

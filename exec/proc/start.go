@@ -144,7 +144,10 @@ var sealDescriptors = sync.OnceFunc(func() {
 
 func fork(path string, args []string, attr *syscall.ProcAttr, files []*os.File) (int, error) {
 	null, err := devNull()
-	if err = cmp.Or(err, crash.At("spawn", path)); err != nil {
+	if err != nil {
+		return 0, err
+	}
+	if err := crash.At("spawn", path); err != nil {
 		return 0, err
 	}
 	sealDescriptors()

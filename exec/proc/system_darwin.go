@@ -23,7 +23,7 @@ func selfPath() string {
 	return path
 }
 
-// AdoptOrphans does nothing here: a family is found by its session and its mark.
+// AdoptOrphans does nothing here: a tree is found by its session and its mark.
 func AdoptOrphans() {}
 
 // NameSelf does nothing here.

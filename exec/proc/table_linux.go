@@ -137,7 +137,7 @@ func childrenOf(pid int) (rows []info) {
 func environ(pid int) []string {
 	buf := make([]byte, 64<<10)
 	data := readProcWith(procPath(pid, "environ"), buf)
-	for tries, loading := 0, true; len(data) == 0 && loading && tries < execPatience; tries++ {
+	for tries, loading := 0, true; len(data) == 0 && loading && tries < execTimeout; tries++ {
 		row, _ := lookup(pid)
 		if loading = row.loading; loading {
 			time.Sleep(time.Millisecond)
@@ -147,8 +147,8 @@ func environ(pid int) []string {
 	return strings.Split(string(data), "\x00")
 }
 
-// execPatience is how many milliseconds an exec is waited for.
-const execPatience = 1000
+// execTimeout is how many milliseconds an exec is waited for.
+const execTimeout = 1000
 
 // sessionTag is the scheduler's autogroup, which every setsid numbers afresh.
 func sessionTag(pid int) string {

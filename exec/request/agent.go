@@ -66,7 +66,7 @@ func checkAgent(r *Request) error {
 		return fault.Invalidf("--attach needs a prompt")
 	case len(r.Attachments) > task.MaxListLength:
 		return fault.Invalidf("a task takes at most %d attachments", task.MaxListLength)
-	case r.Interactive && a.Deaf():
+	case r.Interactive && a.IgnoresMessages():
 		return fault.Invalidf("the agent %s cannot read messages while it runs", a.Name).Hintf("continue it afterwards with tasks resume")
 	case a.Model == "":
 		return nil

@@ -23,7 +23,7 @@ func (j *job) attempt() task.Ending {
 	bare := *a
 	bare.Attachments = nil
 	j.reopenInbox()
-	compacted := j.runCommand(agent.Command(&bare, a.Profile.Compact, conversation), input{aside: true})
+	compacted := j.runCommand(agent.Command(&bare, a.Profile.Compact, conversation), input{noTurn: true})
 	switch {
 	case j.stopping() || overflowed(compacted):
 		return compacted

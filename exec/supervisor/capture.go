@@ -6,8 +6,8 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"tasks/exec"
 	"tasks/exec/agent"
+	"tasks/exec/engine"
 	"tasks/exec/proc"
 	"tasks/taskfs/ipc"
 	"tasks/taskfs/task"
@@ -16,14 +16,14 @@ import (
 
 // capture copies a command's output to the log, the relay and the reader of an agent's stream.
 type capture struct {
-	files   []*os.File
-	pipes   *proc.Pipes
-	log     *tasklog.Writer
-	relay   *ipc.RelayWriter
-	stream  *agent.Stream       // nil unless the task is an agent
-	sift    func([]byte) []byte // if set, takes from stdout what is not the command's
-	courier exec.Courier
-	mark    string
+	files  []*os.File
+	pipes  *proc.Pipes
+	log    *tasklog.Writer
+	relay  *ipc.RelayWriter
+	stream *agent.Stream       // nil unless the task is an agent
+	filter func([]byte) []byte // takes from stdout what is not the command's
+	worker engine.WorkerIO
+	mark   string
 
 	activeAt atomic.Int64
 	unstored task.Report // the worker's result, if it could not be stored
@@ -39,12 +39,18 @@ const busy = math.MaxInt64
 
 func (j *job) newCapture(files []*os.File) (*capture, error) {
 	pipes, err := proc.NewPipes(files...)
-	c := &capture{files: files, pipes: pipes, log: j.log, relay: j.relay, courier: j.run.Courier(), mark: j.run.Family().Mark, done: make(chan struct{})}
+	if err != nil {
+		return nil, err
+	}
+	c := &capture{
+		files: files, pipes: pipes, log: j.log, relay: j.relay, filter: j.driver.FilterStdout,
+		worker: j.run.WorkerIO(), mark: j.run.Tree().Mark, done: make(chan struct{}),
+	}
 	if a := j.record().Agent; a != nil {
 		c.stream = agent.NewStream(a)
 	}
 	c.activeAt.Store(int64(proc.Now().Uptime))
-	return c, err
+	return c, nil
 }
 
 func (c *capture) lastActive() task.Uptime {
@@ -72,14 +78,16 @@ func (c *capture) start(feeder *feeder) {
 }
 
 func (c *capture) pass(stream tasklog.Stream, data []byte, feeder *feeder) {
-	if c.sift != nil && stream == tasklog.Stdout {
-		if data = c.sift(data); len(data) == 0 {
+	if stream == tasklog.Stdout {
+		data = c.filter(data)
+		if len(data) == 0 {
 			return
 		}
 	}
 	c.log.Write(stream, data)
 	if c.stream != nil && stream == tasklog.Stdout {
-		if c.tell(c.stream.Feed(data)); c.stream.TurnEnded() {
+		c.apply(c.stream.Feed(data))
+		if c.stream.TurnEnded() {
 			feeder.turnEnded()
 		}
 	}
@@ -88,28 +96,31 @@ func (c *capture) pass(stream tasklog.Stream, data []byte, feeder *feeder) {
 	}
 }
 
-func (c *capture) tell(news task.News) {
-	if news.Empty() {
+func (c *capture) apply(update task.WorkerUpdate) {
+	if update.Empty() {
 		return
 	}
-	err := c.courier.Tell(&news)
-	if news.Report != nil {
-		if c.unstored = (task.Report{}); err != nil {
-			c.unstored = *news.Report
-		}
+	err := c.worker.Apply(&update)
+	if update.Report == nil {
+		return
+	}
+	c.unstored = task.Report{}
+	if err != nil {
+		c.unstored = *update.Report
 	}
 }
 
 // finish takes what is still in the pipes, and returns what the stream said of the
 // outcome. If processes were left alive, they can go on writing.
-func (c *capture) finish(orphaned bool) task.Report {
+func (c *capture) finish(survivors bool) task.Report {
 	if c.relay != nil {
 		c.relay.SetBlocking(false)
 	}
 	c.pipes.Finish()
 	<-c.done
 	for _, pipe := range c.pipes.Close() {
-		if orphaned { // with no reader, their next write would kill them
+		if survivors { // with no reader, their next write would kill them
+			// If cat cannot be started, they fare as under any closed pipe.
 			_, _ = proc.Start(proc.Command{Args: []string{"cat"}, Dir: "/", Env: []string{c.mark}, Stdio: [3]*os.File{pipe}})
 		}
 	}
@@ -117,6 +128,6 @@ func (c *capture) finish(orphaned bool) task.Report {
 	if c.stream == nil {
 		return task.Report{}
 	}
-	c.tell(c.stream.Flush())
-	return c.unstored.Under(c.stream.Report())
+	c.apply(c.stream.Flush())
+	return c.unstored.Merge(c.stream.Report())
 }

@@ -4,8 +4,8 @@ import (
 	"os"
 	"time"
 
-	"tasks/exec"
 	"tasks/exec/agent"
+	"tasks/exec/engine"
 	"tasks/taskfs"
 	"tasks/taskfs/ipc"
 	"tasks/taskfs/task"
@@ -15,19 +15,19 @@ import (
 // when all of it is in the pipe. A nil feeder does nothing.
 type feeder struct {
 	pipe    *os.File
-	courier exec.Courier
+	worker  engine.WorkerIO
 	spec    task.Spec
 	written int // the newest seq, in case marking it failed
-	remark  exec.Backoff
+	retry   engine.Backoff
 
-	mail, turnEnd chan struct{}
-	quit, done    chan struct{}
+	inbox, turnEnd chan struct{}
+	quit, done     chan struct{}
 }
 
 func (j *job) startFeeder(pipe *os.File, prompt []byte) *feeder {
 	f := &feeder{
-		pipe: pipe, courier: j.run.Courier(), spec: j.record().Spec,
-		mail: make(chan struct{}, 1), turnEnd: make(chan struct{}, 1), quit: make(chan struct{}), done: make(chan struct{}),
+		pipe: pipe, worker: j.run.WorkerIO(), spec: j.record().Spec,
+		inbox: make(chan struct{}, 1), turnEnd: make(chan struct{}, 1), quit: make(chan struct{}), done: make(chan struct{}),
 	}
 	go func() {
 		defer close(f.done)
@@ -47,10 +47,10 @@ func (f *feeder) serve() {
 		select {
 		case <-f.quit:
 			return
-		case <-f.mail:
+		case <-f.inbox:
 		case <-f.turnEnd:
 			// An agent that reads messages exits only at the end of its input.
-			if !f.spec.Interactive && f.courier.CloseInbox() {
+			if !f.spec.Interactive && f.worker.CloseInbox() {
 				return
 			}
 		}
@@ -59,10 +59,10 @@ func (f *feeder) serve() {
 
 // deliver writes the waiting messages, and reports whether more may follow.
 func (f *feeder) deliver() bool {
-	waiting, closed := f.courier.Mail()
+	waiting, closed := f.worker.Undelivered()
 	for _, message := range waiting {
 		if message.Seq <= f.written {
-			f.mark(message)
+			f.markDelivered(message)
 			continue
 		}
 		select {
@@ -79,7 +79,7 @@ func (f *feeder) deliver() bool {
 			return false
 		}
 		f.written = message.Seq
-		f.mark(message)
+		f.markDelivered(message)
 	}
 	if closed && f.spec.TTY {
 		typeEnd(f.pipe, f.quit)
@@ -87,16 +87,16 @@ func (f *feeder) deliver() bool {
 	return !closed
 }
 
-// mark records a delivery, or sees to it that this is tried again.
-func (f *feeder) mark(message taskfs.Message) {
-	if f.courier.Delivered(message) != nil && message.Seq == f.written {
-		time.AfterFunc(f.remark.Next(), f.checkMail)
+// markDelivered records a delivery, or sees to it that this is tried again.
+func (f *feeder) markDelivered(message taskfs.Message) {
+	if f.worker.MarkDelivered(message) != nil && message.Seq == f.written {
+		time.AfterFunc(f.retry.Next(), f.checkInbox)
 	}
 }
 
-func (f *feeder) checkMail() {
+func (f *feeder) checkInbox() {
 	if f != nil {
-		ipc.Nudge(f.mail)
+		ipc.Nudge(f.inbox)
 	}
 }
 
@@ -110,7 +110,7 @@ func (f *feeder) turnEnded() {
 func (f *feeder) stop() {
 	if f != nil {
 		close(f.quit)
-		_ = f.pipe.SetWriteDeadline(time.Unix(1, 0))
+		_ = f.pipe.SetWriteDeadline(time.Unix(1, 0)) // fails only once the pipe is closed
 		<-f.done
 	}
 }

@@ -1,7 +1,6 @@
 package supervisor
 
 import (
-	"errors"
 	"io"
 	"os"
 
@@ -9,6 +8,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"tasks/exec/proc"
+	"tasks/exec/worktree"
 	"tasks/taskfs/textutil"
 )
 
@@ -16,7 +16,7 @@ import (
 type input struct {
 	stored bool
 	text   []byte
-	aside  bool // it is no turn of the agent's, so it gets no message and gives no answer
+	noTurn bool // it only tends the conversation, so it gets no message and gives no answer
 }
 
 // wiring is the descriptors between a supervisor and a command.
@@ -26,49 +26,77 @@ type wiring struct {
 	feed    *os.File    // writes to its stdin, if the supervisor does that
 }
 
+// closeAll is for pipes and terminals, whose closing loses nothing. A file may be nil.
 func closeAll(files ...*os.File) {
 	for _, f := range files {
 		_ = f.Close()
 	}
 }
 
-func (j *job) start(args []textutil.Bytes, in input) (c *child, err error) {
-	record, w := j.record(), &wiring{}
-	defer func() {
-		if closeAll(w.stdio[:]...); err != nil {
-			closeAll(append(w.outputs, w.feed)...)
-		}
-	}()
+func (j *job) start(args []textutil.Bytes, in input) (*command, error) {
+	w := &wiring{}
+	c, err := j.startWired(w, args, in)
+	closeAll(w.stdio[:]...)
+	if err != nil {
+		closeAll(w.outputs...)
+		closeAll(w.feed)
+	}
+	return c, err
+}
+
+func (j *job) startWired(w *wiring, args []textutil.Bytes, in input) (*command, error) {
 	env, err := j.environment()
 	if err != nil {
 		return nil, err
 	}
-	if in, err = j.wire(w, in); err != nil {
-		return nil, err
-	}
-	c = &child{announceAt: proc.Now().Uptime.Add(announceDelay)}
-	if c.capture, err = j.newCapture(w.outputs); err != nil {
-		return nil, err
-	}
-	if err = j.run.Root().Dir(record.Key()).Runtime().MarkLaunched(record.Run); err == nil {
-		c.pid, err = j.site.launch(proc.Command{
-			Args: textutil.Strings[string](args), Dir: j.dir, Env: env, Umask: record.Caller.Umask, Stdio: w.stdio, Terminal: record.TTY,
-		}, c.capture)
-	}
+	in, err = j.wire(w, in)
 	if err != nil {
-		c.capture.pipes.Close()
 		return nil, err
 	}
-	process, _ := proc.Identify(c.pid)
-	j.run.Started(process)
+	capture, err := j.newCapture(w.outputs)
+	if err != nil {
+		return nil, err
+	}
+	pid, err := j.launch(args, env, w.stdio)
+	if err != nil {
+		capture.pipes.Close()
+		return nil, err
+	}
+	c := &command{child: child{pid: pid, storePIDAt: proc.Now().Uptime.Add(storePIDDelay)}, capture: capture}
 	if w.feed != nil {
 		c.feeder = j.startFeeder(w.feed, in.text)
 	}
-	if in.aside {
-		c.capture.stream.IgnoreAnswers()
+	if in.noTurn {
+		capture.stream.IgnoreAnswers()
 	}
-	c.capture.start(c.feeder)
+	capture.start(c.feeder)
 	return c, nil
+}
+
+// launch gives up the proof that the command never started, and forks.
+func (j *job) launch(args []textutil.Bytes, env []string, stdio [3]*os.File) (pid int, err error) {
+	record := j.record()
+	if err := j.run.Dir().Runtime().MarkLaunched(record.Run); err != nil {
+		return 0, err
+	}
+	pid, err = j.driver.Launch(proc.Command{
+		Args: textutil.Strings[string](args), Dir: j.dir, Env: env,
+		Umask: record.Caller.Umask, Stdio: stdio, Terminal: record.TTY,
+	})
+	if err != nil {
+		return 0, err
+	}
+	process, _ := proc.Identify(pid) // it cannot vanish before it is reaped
+	j.run.Started(process)
+	return pid, nil
+}
+
+func (j *job) environment() ([]string, error) {
+	env, err := j.run.Environment(j.dir)
+	if j.record().Worktree != nil {
+		env = worktree.CleanEnv(env)
+	}
+	return env, err
 }
 
 // wire connects the command's streams, and returns the input that is left to feed it.
@@ -81,7 +109,7 @@ func (j *job) wire(w *wiring, in input) (input, error) {
 		return in, err
 	}
 	if in.stored {
-		file, err := j.run.Root().Dir(record.Key()).OpenStdin()
+		file, err := j.run.Dir().OpenStdin()
 		if err != nil || !record.ReadsMessages() {
 			w.stdio[0] = file
 			return input{}, err
@@ -92,7 +120,7 @@ func (j *job) wire(w *wiring, in input) (input, error) {
 		}
 	}
 	var err error
-	if in.text != nil || record.ReadsMessages() && !in.aside {
+	if in.text != nil || record.ReadsMessages() && !in.noTurn {
 		w.stdio[0], w.feed, err = os.Pipe()
 	}
 	return in, err
@@ -102,11 +130,12 @@ func (j *job) wire(w *wiring, in input) (input, error) {
 func (j *job) wireOutputs(w *wiring) (err error) {
 	w.outputs = make([]*os.File, 1, 2)
 	if proc.Here().Sandboxed() {
-		w.outputs[0], w.stdio[1], err = j.run.Root().Dir(j.record().Key()).Runtime().OpenWitness()
+		w.outputs[0], w.stdio[1], err = j.run.Dir().Runtime().OpenWitness()
 	} else {
 		w.outputs[0], w.stdio[1], err = proc.Pipe()
 	}
-	if w.stdio[2] = w.stdio[1]; err == nil && !j.record().MergeStderr {
+	w.stdio[2] = w.stdio[1]
+	if err == nil && !j.record().MergeStderr {
 		w.outputs = w.outputs[:2]
 		w.outputs[1], w.stdio[2], err = proc.Pipe()
 	}
@@ -120,8 +149,12 @@ func (w *wiring) openTerminal(interactive bool) error {
 	if err != nil {
 		return err
 	}
-	w.outputs, w.stdio = []*os.File{master}, [3]*os.File{terminal, terminal, terminal}
-	if err := errors.Join(pty.Setsize(master, &pty.Winsize{Rows: terminalRows, Cols: terminalColumns}), proc.KeepNewlines(terminal)); err != nil || !interactive {
+	w.outputs = []*os.File{master}
+	w.stdio = [3]*os.File{terminal, terminal, terminal}
+	if err := pty.Setsize(master, &pty.Winsize{Rows: terminalRows, Cols: terminalColumns}); err != nil {
+		return err
+	}
+	if err := proc.KeepNewlines(terminal); err != nil || !interactive {
 		return err
 	}
 	// A descriptor of its own, in the runtime's poller, so that a blocked write can be ended.

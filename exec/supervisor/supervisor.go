@@ -1,11 +1,14 @@
 // Package supervisor runs one task at a time: it starts the command, captures its output,
 // delivers its messages, stops it when asked, and settles it.
 //
+// A job (job.go) is one task. It makes attempts (attempt.go), each of which runs a command
+// (command.go) through the driver of the task's back end.
+//
 // Invariants:
 //   - The proof that a command never started is given up before the fork.
-//   - A stop is stored, or at worst noted, before any signal is sent.
+//   - A stop is stored, or at worst left in a fallback marker, before any signal is sent.
 //   - The task is settled only when its processes are gone and its output is in the log.
-//   - One goroutine makes every decision and reaps every child (job.go). It waits on
+//   - One goroutine makes every decision and reaps every child (loop.go). It waits on
 //     events and on one timer, so an idle supervisor never wakes.
 package supervisor
 
@@ -16,33 +19,36 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"tasks/exec"
+	"tasks/exec/engine"
 	"tasks/exec/proc"
 	"tasks/taskfs/task"
 )
 
-// supervisor is what outlasts a task, when one process carries on with the next.
-type supervisor struct {
-	childEnded chan os.Signal
-	toldToExit chan os.Signal
-	// errands is the work that may go on after its task has settled.
-	errands sync.WaitGroup
+// process is what outlasts a task, when one supervisor carries on with the next.
+type process struct {
+	childEnded  chan os.Signal
+	exitSignals chan os.Signal
+	toldToExit  bool // one of those has been received
+	// background is the work that may go on after its task has settled.
+	background sync.WaitGroup
 }
+
+func (p *process) exiting() bool { return p.toldToExit || len(p.exitSignals) > 0 }
 
 // Main is the whole life of a supervisor.
 func Main(dir string, key task.Key) error {
-	s := &supervisor{childEnded: make(chan os.Signal, 1), toldToExit: make(chan os.Signal, 1)}
-	signal.Notify(s.toldToExit, unix.SIGTERM, unix.SIGINT, unix.SIGHUP)
-	signal.Notify(s.childEnded, unix.SIGCHLD)
+	p := &process{childEnded: make(chan os.Signal, 1), exitSignals: make(chan os.Signal, 1)}
+	signal.Notify(p.exitSignals, unix.SIGTERM, unix.SIGINT, unix.SIGHUP)
+	signal.Notify(p.childEnded, unix.SIGCHLD)
 	proc.AdoptOrphans()
-	run, err := exec.Adopt(dir, key)
+	run, err := engine.InheritRun(dir, key)
 	if err != nil {
 		return err
 	}
 	for {
-		j := newJob(s, run)
+		j := newJob(p, run)
 		end := j.perform()
-		next := run.Finish(end, j.leftClean())
+		next := run.Finish(end, j.mayCarryOn())
 		j.close()
 		if next == nil {
 			break
@@ -50,6 +56,6 @@ func Main(dir string, key task.Key) error {
 		run = next
 	}
 	run.Tidy()
-	s.errands.Wait()
+	p.background.Wait()
 	return nil
 }

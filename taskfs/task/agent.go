@@ -52,5 +52,5 @@ type Selector struct {
 // HasProfile reports whether there is an agent, and a profile drives it.
 func (a *Agent) HasProfile() bool { return a != nil && a.Profile != nil }
 
-// Deaf reports whether there is an agent that cannot read a message as it runs.
-func (a *Agent) Deaf() bool { return a.HasProfile() && a.Profile.Message == "" }
+// IgnoresMessages reports whether there is an agent that cannot read a message as it runs.
+func (a *Agent) IgnoresMessages() bool { return a.HasProfile() && a.Profile.Message == "" }

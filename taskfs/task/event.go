@@ -46,7 +46,7 @@ type Envelope struct {
 
 // NewEvent makes one of the tool's own events, whose payloads always encode.
 func NewEvent[T any](eventType string, payload T) Event {
-	line, _ := textutil.JSONLine(payload)
+	line, _ := textutil.JSONLine(payload) // plain structs cannot fail
 	return Event{Type: eventType, Payload: line}
 }
 

@@ -38,11 +38,16 @@ func FuzzEnvelope(f *testing.F) {
 			e.Seq != 7 || e.MessageID != "job:7" || e.AgentID != "job" || e.TurnID != "job" || !e.Timestamp.Equal(now) {
 			t.Fatalf("it is stored as %s, %v", line, err)
 		}
-		var news News
-		if news.Add(event); news.Report == nil {
+		var update WorkerUpdate
+		update.Add(event)
+		if update.Report == nil {
 			return
 		}
-		result := record.Settle(Ending{Exit: Exited(0), Report: *news.Report}, now)
+		fresh := *record
+		result, err := fresh.Settle(Ending{Exit: Exited(0), Report: *update.Report}, now)
+		if err != nil {
+			t.Fatal(err)
+		}
 		if _, err := textutil.JSONLine(result); err != nil || result.Stopped() || result.Error != nil &&
 			(result.Error.Code == CodeShutdown || result.Error.Code == CodeDeadline || utf8.RuneCountInString(result.Error.Message) > MaxFailureLength) {
 			t.Fatalf("it settles as %+v, %v", result, err)

@@ -19,6 +19,19 @@ func at(n int) task.Moment {
 	return task.Moment{Time: time.Date(2030, 1, 1, 0, 0, n, 0, time.UTC), Uptime: task.Uptime(0).Add(units.Duration(1000+n) * second)}
 }
 
+// must is for the transitions that only set a test up.
+func must(err error) {
+	if err != nil {
+		panic(err)
+	}
+}
+
+func settle(r *task.Record, end task.Ending) *task.Result {
+	result, err := r.Settle(end, at(9).Time)
+	must(err)
+	return result
+}
+
 func queuedRecord() *task.Record {
 	spec := task.Spec{Command: task.ShellCommand("true"), Weight: 1, Timeout: 60 * second, Grace: 10 * second, Retries: 1}
 	return task.NewRecord("owner", "id", spec, at(0).Time)
@@ -26,7 +39,7 @@ func queuedRecord() *task.Record {
 
 func runningRecord() *task.Record {
 	r := queuedRecord()
-	r.Start(task.Run{Token: "token"}, at(5))
+	must(r.Start(task.Run{Token: "token"}, at(5)))
 	return r
 }
 
@@ -81,7 +94,7 @@ func TestOutcomeAndWaitCode(t *testing.T) {
 			if c.origin != "" {
 				r.RequestStop(stopBy(c.origin), 0)
 			}
-			result := r.Settle(c.end, at(9).Time)
+			result := settle(r, c.end)
 			var failure task.Failure
 			if result.Error != nil {
 				failure = *result.Error
@@ -100,7 +113,7 @@ func TestOutcomeAndWaitCode(t *testing.T) {
 }
 
 func TestFailureMessageIsBounded(t *testing.T) {
-	message := runningRecord().Settle(task.Endedf(task.CodeStartFailed, "%s", strings.Repeat("é", 501)), at(9).Time).Error.Message
+	message := settle(runningRecord(), task.Endedf(task.CodeStartFailed, "%s", strings.Repeat("é", 501))).Error.Message
 	if n := utf8.RuneCountInString(message); n != 500 || !utf8.ValidString(message) {
 		t.Errorf("%d characters: %q", n, message)
 	}
@@ -159,21 +172,32 @@ func TestTransitions(t *testing.T) {
 	r := queuedRecord()
 	for _, step := range []struct {
 		name     string
-		take     func()
+		take     func() error
 		status   task.Status
 		attempt  int
 		deadline int // 0 for none
 	}{
-		{"admitted", func() {}, "queued", 0, 0},
-		{"started", func() { r.Start(task.Run{}, at(5)) }, "running", 1, 65},
+		{"admitted", nil, "queued", 0, 0},
+		{"started", func() error { return r.Start(task.Run{}, at(5)) }, "running", 1, 65},
 		{"put back", r.Requeue, "queued", 0, 0},
-		{"started again", func() { r.Start(task.Run{}, at(20)) }, "running", 1, 80},
-		{"past its deadline", func() { r.RequestStop(stopBy("deadline"), at(90).Uptime) }, "running", 1, 80},
+		{"started again", func() error { return r.Start(task.Run{}, at(20)) }, "running", 1, 80},
+		{"past its deadline", nil, "running", 1, 80},
 		{"between attempts", r.EndAttempt, "running", 1, 0},
-		{"retried", func() { r.NextAttempt(0, at(100)) }, "running", 2, 160},
-		{"settled", func() { r.Settle(exited(0), at(101).Time) }, "completed", 2, 160},
+		{"retried", func() error { return r.NextAttempt(0, at(100)) }, "running", 2, 160},
+		{"settled", func() error { _, err := r.Settle(exited(0), at(101).Time); return err }, "completed", 2, 160},
 	} {
-		step.take()
+		if step.name == "past its deadline" {
+			r.RequestStop(stopBy("deadline"), at(90).Uptime)
+		}
+		if step.take != nil {
+			if err := step.take(); err != nil {
+				t.Fatalf("%s: %v", step.name, err)
+			}
+			// The second try must be refused, and the checks below show that it changed nothing.
+			if err := step.take(); !errors.Is(err, task.ErrTransition) {
+				t.Fatalf("%s twice: %v", step.name, err)
+			}
+		}
 		var deadline, overdue task.Moment
 		if step.deadline != 0 {
 			deadline, overdue = at(step.deadline), at(step.deadline+10)
@@ -207,6 +231,20 @@ func TestMayRetry(t *testing.T) {
 		r := runningRecord()
 		if r.Attempt = c.attempt; r.MayRetry(c.end) != c.want {
 			t.Errorf("%s: want %v", c.name, c.want)
+		}
+	}
+}
+
+func TestAFinalStatusNeverChanges(t *testing.T) {
+	r := runningRecord()
+	settle(r, exited(0))
+	_, settleErr := r.Settle(exited(1), at(20).Time)
+	for name, err := range map[string]error{
+		"start": r.Start(task.Run{}, at(20)), "requeue": r.Requeue(), "settle": settleErr,
+		"end an attempt": r.EndAttempt(), "begin an attempt": r.NextAttempt(0, at(20)),
+	} {
+		if !errors.Is(err, task.ErrTransition) || r.Status != task.Completed {
+			t.Errorf("%s: %v, and the task is %s", name, err, r.Status)
 		}
 	}
 }

@@ -77,6 +77,12 @@ func (r *Record) judge(end Ending) (Status, *Failure) {
 	return Completed, nil
 }
 
+// StatusAfter is the status that Settle would give the task.
+func (r *Record) StatusAfter(end Ending) Status {
+	status, _ := r.judge(end)
+	return status
+}
+
 // workerFailure accepts a worker's error, but no code that only the tool may assign.
 func workerFailure(claimed Failure) *Failure {
 	reserved := []Code{
@@ -94,7 +100,7 @@ func workerFailure(claimed Failure) *Failure {
 
 // Settle gives an active task its final status, and returns its result, to which
 // the caller adds what only the disk knows: the preview and the unread messages.
-func (r *Record) Settle(end Ending, now time.Time) *Result {
+func (r *Record) Settle(end Ending, now time.Time) (*Result, error) {
 	status, failure := r.judge(end)
 	result := &Result{
 		Version: Version, ID: r.ID, Status: status, Error: failure, CreatedAt: now,
@@ -117,16 +123,13 @@ func (r *Record) Settle(end Ending, now time.Time) *Result {
 	if r.Stop != nil {
 		result.ShutdownOrigin = r.Stop.Origin
 	}
-	if end.Attended {
-		r.Notice = Seen
+	if err := r.Finish(result); err != nil {
+		return nil, err
 	}
-	r.Adopt(result)
-	return result
-}
-
-// Adopt makes the record agree with the task's result.
-func (r *Record) Adopt(result *Result) {
-	r.Status, r.FinishedAt, r.OnFinishIsDue = result.Status, result.CreatedAt, r.OnFinish != ""
+	if end.Attended {
+		r.Ack = Seen
+	}
+	return result, nil
 }
 
 // Stopped reports whether a task with this result takes its descendants with it.

@@ -70,11 +70,14 @@ func TestOutcome(t *testing.T) {
 			if c.stop != "" {
 				record.RequestStop(NewStop(c.stop, ByUser, time.Time{}), 0)
 			}
-			var news News
-			if news.Add(Event{Type: EventResult, Payload: []byte(c.said)}); news.Report != nil {
-				end.Report = *news.Report
+			var update WorkerUpdate
+			if update.Add(Event{Type: EventResult, Payload: []byte(c.said)}); update.Report != nil {
+				end.Report = *update.Report
 			}
-			result := record.Settle(end, time.Time{})
+			result, err := record.Settle(end, time.Time{})
+			if err != nil {
+				t.Fatal(err)
+			}
 
 			var failure Failure
 			if result.Error != nil {

@@ -17,7 +17,8 @@ type Queue struct {
 	Slots   int       `json:"slots"`
 	Paused  bool      `json:"paused,omitempty"`
 	SlotEnv []SlotEnv `json:"slot_env,omitempty"`
-	Slurm   *Slurm    `json:"slurm,omitempty"` // nil for this machine
+	Placement
+	Requires Features `json:"requires,omitempty"`
 }
 
 // SlotEnv is a variable that has a value for each slot.
@@ -96,4 +97,14 @@ func (qs Queues) Named(fileName string) string {
 		}
 	}
 	return fileName
+}
+
+// RequireFeatures reports whether any of the queues does.
+func (qs Queues) RequireFeatures() bool {
+	for _, queue := range qs {
+		if len(queue.Requires) > 0 {
+			return true
+		}
+	}
+	return false
 }

@@ -38,7 +38,8 @@ type Record struct {
 	Seq       int64  `json:"seq"` // order of admission in the root
 	Generated bool   `json:"generated_id,omitempty"`
 	Spec
-	Caller Caller `json:"caller"`
+	Caller   Caller   `json:"caller"`
+	Requires Features `json:"requires,omitempty"`
 
 	Parent      string       `json:"parent_task_id,omitempty"`
 	Depth       int          `json:"depth"`
@@ -54,14 +55,14 @@ type Record struct {
 	DeadlineAt time.Time `json:"deadline_at,omitzero"`
 	FinishedAt time.Time `json:"finished_at,omitzero"`
 
-	Run           *Run    `json:"run,omitempty"`
-	Attempt       int     `json:"attempt,omitempty"`
-	RetryOffsets  []int64 `json:"retry_offsets,omitempty"` // where attempts 2, 3… begin in the log
-	Stop          *Stop   `json:"stop,omitempty"`
-	Inbox         Inbox   `json:"inbox,omitzero"`
-	Worker        Worker  `json:"worker,omitzero"`
-	OnFinishIsDue bool    `json:"on_finish_due,omitempty"`
-	Notice        Notice  `json:"notice"`
+	Run           *Run     `json:"run,omitempty"`
+	Attempt       int      `json:"attempt,omitempty"`
+	RetryOffsets  []int64  `json:"retry_offsets,omitempty"` // where attempts 2, 3… begin in the log
+	Stop          *Stop    `json:"stop,omitempty"`
+	Inbox         Inbox    `json:"inbox,omitzero"`
+	Worker        Worker   `json:"worker,omitzero"`
+	OnFinishIsDue bool     `json:"on_finish_due,omitempty"`
+	Ack           AckState `json:"notice"`
 }
 
 // Caller is what a command inherits from whoever submitted it.
@@ -89,11 +90,12 @@ type Run struct {
 	Process
 	Job *Job `json:"job,omitempty"`
 
-	Deadline Uptime `json:"deadline_uptime,omitempty"`
-	KillAt   Uptime `json:"kill_uptime,omitempty"` // when a stop's grace ends
-	Waiting  string `json:"waiting,omitempty"`     // why no command is running just now
-	Paused   bool   `json:"paused,omitempty"`
-	Signals  int    `json:"signals,omitempty"` // how many `tasks signal` requests were served
+	Deadline    Uptime `json:"deadline_uptime,omitempty"`
+	KillAt      Uptime `json:"kill_uptime,omitempty"` // when a stop's grace ends
+	Phase       Phase  `json:"phase,omitempty"`
+	PhaseDetail string `json:"waiting,omitempty"` // for people: completes "waiting for …"
+	Paused      bool   `json:"paused,omitempty"`
+	Signals     int    `json:"signals,omitempty"` // how many `tasks signal` requests were served
 }
 
 // Inbox counts a task's messages. They are delivered in order.
@@ -110,15 +112,15 @@ type Worker struct {
 	DroppedEvents int       `json:"dropped_events,omitempty"`
 }
 
-// Notice is how far the news of a task's end has travelled. It is one digit, so
+// AckState is how far a task's end has been acknowledged. It is one digit, so
 // that raising it takes no room on a full disk.
-type Notice int
+type AckState int
 
-// A Notice only rises.
+// An AckState only rises.
 const (
-	Unnoticed Notice = iota
-	Reported         // by updates
-	Seen             // by wait or run --wait
+	Unacknowledged AckState = iota
+	Reported                // by updates
+	Seen                    // by wait or run --wait
 )
 
 // Key identifies the task in its root.
@@ -158,11 +160,11 @@ func (r *Record) NeedsEnvironment() bool { return r.Status.Active() || r.OnFinis
 
 // Unseen reports whether a wait with no ids must answer for this finished task.
 func (r *Record) Unseen() bool {
-	return !r.Status.Active() && r.Notice < Seen && (r.Stop == nil || !r.Stop.ByCancel)
+	return !r.Status.Active() && r.Ack < Seen && (r.Stop == nil || !r.Stop.ByCancel)
 }
 
 // Unreported reports whether updates must still tell of this task's end.
-func (r *Record) Unreported() bool { return !r.Status.Active() && r.Notice < Reported }
+func (r *Record) Unreported() bool { return !r.Status.Active() && r.Ack < Reported }
 
 // Check refuses a decoded record that the rules could not have produced.
 func (r *Record) Check() error {

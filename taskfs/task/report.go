@@ -30,18 +30,21 @@ type Report struct {
 	Error        Failure           `json:"error,omitzero"`
 }
 
-// Under lays the report beneath a later one, keeping what that one leaves unsaid.
-func (r Report) Under(later Report) Report {
+// Merge returns the report with every field that a later one sets replaced.
+func (r Report) Merge(later Report) Report {
 	if later.Status != "" {
-		r.Status, r.Error = later.Status, later.Error
+		r.Status = later.Status
+		r.Error = later.Error
 	}
 	r.Summary = cmp.Or(later.Summary, r.Summary)
-	r.Structured, r.Usage = filled(later.Structured, r.Structured), filled(later.Usage, r.Usage)
-	r.Artifacts, r.ChangedFiles = filled(later.Artifacts, r.Artifacts), filled(later.ChangedFiles, r.ChangedFiles)
+	r.Structured = firstNonEmpty(later.Structured, r.Structured)
+	r.Usage = firstNonEmpty(later.Usage, r.Usage)
+	r.Artifacts = firstNonEmpty(later.Artifacts, r.Artifacts)
+	r.ChangedFiles = firstNonEmpty(later.ChangedFiles, r.ChangedFiles)
 	return r
 }
 
-func filled[S ~[]E, E any](first, second S) S {
+func firstNonEmpty[S ~[]E, E any](first, second S) S {
 	if len(first) > 0 {
 		return first
 	}
@@ -55,8 +58,8 @@ type Progress struct {
 	Total   *float64 `json:"total,omitempty"`
 }
 
-// News is what a worker has said since it was last heard, folded into its effect.
-type News struct {
+// WorkerUpdate is a worker's latest events, and what they change in its task.
+type WorkerUpdate struct {
 	Events       []Event
 	Progress     *Progress
 	Conversation string
@@ -66,31 +69,32 @@ type News struct {
 }
 
 // Empty reports whether there is nothing to store.
-func (n *News) Empty() bool {
-	return len(n.Events) == 0 && n.Conversation == "" && n.Report == nil && len(n.Answer) == 0 && !n.NewAnswer
+func (u *WorkerUpdate) Empty() bool {
+	return len(u.Events) == 0 && u.Conversation == "" && u.Report == nil && len(u.Answer) == 0 && !u.NewAnswer
 }
 
 // SetAnswer replaces the answer.
-func (n *News) SetAnswer(text string) { n.Answer, n.NewAnswer = []byte(text), true }
+func (u *WorkerUpdate) SetAnswer(text string) { u.Answer, u.NewAnswer = []byte(text), true }
 
 // Add takes in one of a worker's events.
-func (n *News) Add(event Event) {
-	n.Events = append(n.Events, event)
+func (u *WorkerUpdate) Add(event Event) {
+	u.Events = append(u.Events, event)
 	switch event.Type {
 	case EventProgress:
 		if progress, ok := decodePayload[Progress](event); ok {
 			progress.Message = textutil.Clip(progress.Message, MaxFailureLength)
-			n.Progress = &progress
+			u.Progress = &progress
 		}
 	case EventDelta:
-		delta, _ := decodePayload[struct{ Text string }](event)
-		n.Answer = append(n.Answer, delta.Text...)
+		delta, _ := decodePayload[struct{ Text string }](event) // a malformed one adds nothing
+		u.Answer = append(u.Answer, delta.Text...)
 	case EventResult:
-		n.addResult(event)
+		u.addResult(event)
 	}
 }
 
-func (n *News) addResult(event Event) {
+func (u *WorkerUpdate) addResult(event Event) {
+	// A malformed result has no status, and is ignored below.
 	result, _ := decodePayload[struct {
 		Report
 		Output       *string
@@ -105,10 +109,11 @@ func (n *News) addResult(event Event) {
 	}
 	result.Summary = textutil.Clip(result.Summary, PreviewBytes)
 	result.Structured, result.Usage = unlessNull(result.Structured), unlessNull(result.Usage)
-	result.Report.Artifacts, result.Report.ChangedFiles = decodeList[json.RawMessage](result.Artifacts), decodeList[string](result.ChangedFiles)
-	n.Report = &result.Report
+	result.Report.Artifacts = decodeList[json.RawMessage](result.Artifacts)
+	result.Report.ChangedFiles = decodeList[string](result.ChangedFiles)
+	u.Report = &result.Report
 	if result.Output != nil && *result.Output != "" {
-		n.SetAnswer(*result.Output)
+		u.SetAnswer(*result.Output)
 	}
 }
 

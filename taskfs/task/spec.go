@@ -138,7 +138,10 @@ func (s *Spec) Check() error {
 	case len(s.Description) > MaxTextBytes:
 		return fault.Invalidf("the description is longer than %s", units.Size(MaxTextBytes))
 	}
-	return cmp.Or(s.checkCommand(), s.checkNames())
+	if err := s.checkCommand(); err != nil {
+		return err
+	}
+	return s.checkNames()
 }
 
 func (s *Spec) checkCommand() error {
@@ -147,7 +150,8 @@ func (s *Spec) checkCommand() error {
 	}
 	size := 0
 	for _, word := range slices.Concat(s.Command, s.Env, []textutil.Bytes{s.OnFinish}) {
-		if size += len(word) + 1; size > MaxCommandBytes {
+		size += len(word) + 1
+		if size > MaxCommandBytes {
 			return fault.Invalidf("the command and its -e values are longer than %s", units.Size(MaxCommandBytes))
 		}
 		if strings.ContainsRune(string(word), 0) {
@@ -185,4 +189,6 @@ func (s *Spec) checkNames() error {
 }
 
 // ReadsMessages reports whether messages are written to the command's stdin.
-func (s *Spec) ReadsMessages() bool { return s.Interactive || s.Agent.HasProfile() && !s.Agent.Deaf() }
+func (s *Spec) ReadsMessages() bool {
+	return s.Interactive || s.Agent.HasProfile() && !s.Agent.IgnoresMessages()
+}

@@ -56,7 +56,7 @@ type Stop struct {
 	Cause
 	ByCancel bool `json:"by_cancel,omitempty"` // its requester knows the outcome without waiting
 	Final    bool `json:"final,omitempty"`     // no retry may follow
-	Unstored bool `json:"-"`                   // it is known from a note or a poke, and not from the record
+	Unstored bool `json:"-"`                   // it is known from a fallback marker or a notification, not from the record
 }
 
 // NewStop makes a request. Only a deadline leaves room for another attempt.

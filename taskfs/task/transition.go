@@ -1,6 +1,8 @@
 package task
 
 import (
+	"errors"
+	"fmt"
 	"slices"
 	"time"
 )
@@ -16,31 +18,51 @@ func NewRecord(owner, id string, spec Spec, now time.Time) *Record {
 	return &Record{Version: Version, ID: id, Owner: owner, Status: Queued, Spec: spec, Depth: 1, CreatedAt: now}
 }
 
-// Start moves a queued task to running, with its first attempt.
-func (r *Record) Start(run Run, now Moment) {
-	r.Status, r.Run, r.StartedAt, r.Attempt = Running, &run, now.Time, 1
-	r.StartClock(now)
-}
+// ErrTransition marks a change of status that the lifecycle does not allow.
+var ErrTransition = errors.New("illegal transition")
 
-// StartClock sets the deadline of the present attempt.
-func (r *Record) StartClock(now Moment) {
-	r.Run.Waiting = ""
-	if r.Timeout > 0 {
-		r.DeadlineAt = now.Time.Add(time.Duration(r.Timeout))
-		r.Run.Deadline = now.Uptime.Add(r.Timeout)
+// checkTransition refuses an action unless the task has one of the given statuses.
+func (r *Record) checkTransition(action string, from ...Status) error {
+	if !slices.Contains(from, r.Status) {
+		return fmt.Errorf("%w: cannot %s task %s, which is %s", ErrTransition, action, r.ID, r.Status)
 	}
+	return nil
 }
 
-// StopClock suspends the deadline while the task holds its slot but no command
-// of it is running, and records why.
-func (r *Record) StopClock(why string) {
-	r.DeadlineAt, r.Run.Deadline, r.Run.Waiting = time.Time{}, 0, why
+// Start moves a queued task to running, with its first attempt.
+func (r *Record) Start(run Run, now Moment) error {
+	if err := r.checkTransition("start", Queued); err != nil {
+		return err
+	}
+	r.Status = Running
+	r.Run = &run
+	r.StartedAt = now.Time
+	r.Attempt = 1
+	r.EnterCommand(now)
+	return nil
 }
 
-// Requeue returns a running task whose command provably never started.
-func (r *Record) Requeue() {
-	r.Status, r.Run, r.Attempt = Queued, nil, 0
+// Requeue puts back a running task whose command provably never started.
+func (r *Record) Requeue() error {
+	if err := r.checkTransition("requeue", Running); err != nil {
+		return err
+	}
+	r.Status = Queued
+	r.Run = nil
+	r.Attempt = 0
 	r.StartedAt, r.DeadlineAt = time.Time{}, time.Time{}
+	return nil
+}
+
+// Finish gives an active task the final status that its result has.
+func (r *Record) Finish(result *Result) error {
+	if err := r.checkTransition("settle", Queued, Running); err != nil {
+		return err
+	}
+	r.Status = result.Status
+	r.FinishedAt = result.CreatedAt
+	r.OnFinishIsDue = r.OnFinish != ""
+	return nil
 }
 
 // Overdue is when the task must be gone whatever its supervisor does, or 0.
@@ -56,27 +78,37 @@ func (r *Record) Overdue() Uptime {
 
 // MayRetry reports whether the attempt that ended so is followed by another.
 func (r *Record) MayRetry(end Ending) bool {
-	status, _ := r.judge(end)
-	return status == Failed && end.Failure.Code != CodeWorkerLost && r.Attempt <= r.Retries && (r.Stop == nil || !r.Stop.Final)
+	return r.StatusAfter(end) == Failed && end.Failure.Code != CodeWorkerLost && r.Attempt <= r.Retries && (r.Stop == nil || !r.Stop.Final)
 }
 
 // EndAttempt forgets a failed attempt. The task keeps its slot and leases.
-func (r *Record) EndAttempt() {
-	r.Stop, r.Run.KillAt, r.Run.Process, r.Run.Paused = nil, 0, Process{}, false
-	r.StopClock("the backoff before its next attempt")
+func (r *Record) EndAttempt() error {
+	if r.Status != Running || r.Run.Phase == PhaseBackoff {
+		return fmt.Errorf("%w: task %s has no attempt to end", ErrTransition, r.ID)
+	}
+	r.Stop = nil // it can only be the attempt's own deadline
+	r.Run.KillAt = 0
+	r.Run.Process = Process{}
+	r.Run.Paused = false
+	r.EnterPhase(PhaseBackoff, "")
+	return nil
 }
 
 // NextAttempt begins another attempt, whose output starts at logOffset.
-func (r *Record) NextAttempt(logOffset int64, now Moment) {
+func (r *Record) NextAttempt(logOffset int64, now Moment) error {
+	if r.Status != Running || r.Run.Phase != PhaseBackoff {
+		return fmt.Errorf("%w: task %s is not between attempts", ErrTransition, r.ID)
+	}
 	r.Attempt++
 	r.RetryOffsets = append(r.RetryOffsets, logOffset)
 	r.Worker.Progress = nil
-	r.StartClock(now)
+	r.EnterCommand(now)
+	return nil
 }
 
-// Learn tells a queued task how another ended. It reports false if that rules
+// MeetDependency tells a queued task how another ended. It reports false if that rules
 // out the task's ever starting.
-func (r *Record) Learn(id string, status Status) bool {
+func (r *Record) MeetDependency(id string, status Status) bool {
 	for i, dependency := range r.After {
 		if dependency.ID != id || status.Active() {
 			continue
@@ -115,11 +147,4 @@ func (r *Record) Alarm() time.Time {
 		return expiry
 	}
 	return r.NotBefore
-}
-
-// Unheld is the task as it will be once its dependencies and its start time are past.
-func (r *Record) Unheld() *Record {
-	ready := *r
-	ready.After, ready.NotBefore = nil, time.Time{}
-	return &ready
 }

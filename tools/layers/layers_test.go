@@ -29,7 +29,7 @@ var layers = [][]string{
 	{"exec/output", "exec/request"},
 	{"exec/request/option"},
 	{"exec/backend/registry"},
-	{"exec/backend/local", "exec/backend/slurm", "exec/slurm"},
+	{"exec/backend/local", "exec/backend/slurm"},
 	{"exec/backend"},
 	{"exec/agent", "exec/worktree"},
 	{"exec/proc"},

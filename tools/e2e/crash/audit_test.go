@@ -7,9 +7,9 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/tidwall/gjson"
+	"tasks/exec/engine"
 
-	"tasks/exec"
+	"github.com/tidwall/gjson"
 )
 
 // span is how often something may have happened, as far as the client knows.
@@ -89,7 +89,7 @@ func (c *client) checkExistence(name string, exists bool) {
 func (c *client) checkOutcome(name string, t gjson.Result) {
 	code, stopped, fault := t.Get("result.error.code").Str, c.span(stop, name), c.referee.fault
 	started, ended := len(c.entries("start", name)) > 0, len(c.entries("end", name)) > 0
-	inSupervisor := fault.verb == exec.RoleSupervisor
+	inSupervisor := fault.verb == engine.RoleSupervisor
 	var honest bool
 	switch code {
 	case "exit_status":

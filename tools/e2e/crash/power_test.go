@@ -8,7 +8,7 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"tasks/exec"
+	"tasks/exec/engine"
 )
 
 // frame is the world at one instant at which the power may go.
@@ -125,7 +125,7 @@ func TestPowerCutAfterFault(t *testing.T) {
 					faults = append(faults, fault{p, kill})
 				}
 				// A supervisor would leave a note, which a reader can see an instant before it is synced.
-				if p.isSync() && p.verb != exec.RoleSupervisor {
+				if p.isSync() && p.verb != engine.RoleSupervisor {
 					faults = append(faults, fault{p, oneEIO})
 				}
 			}

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"syscall"
 
-	"tasks/exec"
+	"tasks/exec/engine"
 	"tasks/exec/proc"
 )
 
@@ -95,7 +95,7 @@ func delayed() story {
 			}
 		},
 		then: func(c *client) {
-			if victim, _ := c.referee.struck(); c.referee.fault.verb == exec.RoleSleeper && proc.Alive(victim) {
+			if victim, _ := c.referee.struck(); c.referee.fault.verb == engine.RoleLauncher && proc.Alive(victim) {
 				c.await("the end of b", func() bool { return outcomeOf(c.list()["b"]) != "" })
 			} else if c.list()["b"].Exists() {
 				c.look("wait", "b")
@@ -123,7 +123,7 @@ func settle() story {
 			}
 		},
 		then: func(c *client) {
-			if c.referee.fault.verb != exec.RoleHooks { // one that is claimed is never tried again
+			if c.referee.fault.verb != engine.RoleHooks { // one that is claimed is never tried again
 				c.await("the hook", func() bool { return len(c.entries("hook", "a")) > 0 })
 			}
 		},

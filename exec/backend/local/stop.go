@@ -1,0 +1,94 @@
+package local
+
+import (
+	"fmt"
+
+	"golang.org/x/sys/unix"
+
+	"tasks/exec/backend"
+	"tasks/exec/proc"
+	"tasks/taskfs/task"
+)
+
+// Stop ends the task's processes, unless the command exited by itself under --keep-orphans.
+func (d driver) Stop() backend.Cleanup {
+	record := d.Record()
+	if record.KeepOrphans && record.Stop == nil {
+		return backend.Cleanup{Survivors: true}
+	}
+	t := &termination{
+		Supervisor: d.Supervisor,
+		tree:       d.Tree(),
+		requested:  record.Stop != nil,
+		killAt:     proc.Now().Uptime.Add(record.Grace),
+		warned:     map[task.Process]bool{},
+	}
+	cleanup := t.run()
+	if !t.requested {
+		cleanup.Leftovers = len(t.warned)
+	}
+	cleanup.Survivors = cleanup.Survivors || record.KeepOrphans
+	return cleanup
+}
+
+// termination is the ending of one process tree.
+type termination struct {
+	backend.Supervisor
+	tree      *proc.Tree
+	requested bool // by a stop; otherwise the command has exited, and these are its leftovers
+	killAt    task.Uptime
+	warned    map[task.Process]bool
+}
+
+// run sends TERM and CONT, then KILL when the grace is over, until nothing is left.
+func (t *termination) run() backend.Cleanup {
+	for first := true; ; first = false {
+		members := t.tree.Members()
+		exited := t.ChildExited()
+		if len(members) == 0 {
+			// The children of a parent that died during the search have only now come back.
+			members = t.tree.Members()
+		}
+		if exited && len(members) == 0 {
+			return backend.Cleanup{}
+		}
+		t.followRequest()
+		now := proc.Now().Uptime
+		// While the command lives, what it starts after TERM is its way of cleaning up.
+		if first || exited {
+			t.warn(members, now)
+		}
+		if now < t.killAt {
+			t.Await(t.killAt, now.Add(backend.SweepInterval))
+			continue
+		}
+		permitted := proc.Broadcast(members, unix.SIGKILL)
+		if exited && permitted == 0 {
+			warning := fmt.Sprintf("%d of its processes belong to another user, and could not be stopped", len(members))
+			return backend.Cleanup{Survivors: true, Warning: warning}
+		}
+		t.Await(now.Add(backend.SweepInterval))
+	}
+}
+
+// followRequest takes the time of the KILL from a stop, which can only hasten that of leftovers.
+func (t *termination) followRequest() {
+	if at := t.Record().Run.KillAt; at != 0 && (t.requested || at < t.killAt) {
+		t.killAt = at
+	}
+}
+
+// warn tells each process, once, to end. With no grace left there is no point in TERM.
+func (t *termination) warn(members []task.Process, now task.Uptime) {
+	var fresh []task.Process
+	for _, p := range members {
+		if !t.warned[p] {
+			t.warned[p] = true
+			fresh = append(fresh, p)
+		}
+	}
+	if now < t.killAt {
+		proc.Broadcast(fresh, unix.SIGTERM)
+		proc.Broadcast(fresh, unix.SIGCONT)
+	}
+}

@@ -1,0 +1,46 @@
+package slurm
+
+import (
+	"os"
+	"sync"
+	"time"
+
+	"tasks/exec/backend"
+	"tasks/taskfs/fault"
+	"tasks/taskfs/task"
+)
+
+// envRemote names, to a command on a node, the root that its task is in.
+const envRemote = "TASKS_REMOTE"
+
+// Backend is a Slurm cluster. It is safe for concurrent use.
+type Backend struct {
+	mu sync.Mutex
+	// outageUntil is how long the controller counts as unreachable.
+	outageUntil time.Time
+}
+
+// CheckCaller keeps a task's command on a node away from the task's root. Were the
+// directory shared, every running task would look lost from there.
+func (*Backend) CheckCaller(root string) error {
+	home := os.Getenv(envRemote)
+	if home == "" || root != home && !sameDir(root, home) {
+		return nil
+	}
+	return fault.Refusedf("this task runs on a Slurm node, and its state root can be used only on the machine that submitted it").
+		Hintf("in place of recv, run it with -i and read stdin; in place of emit, use --agent envelope; submit other tasks from that machine, with --after")
+}
+
+func sameDir(a, b string) bool {
+	first, firstErr := os.Stat(a)
+	second, secondErr := os.Stat(b)
+	return firstErr == nil && secondErr == nil && os.SameFile(first, second)
+}
+
+// CheckCommand looks for srun. The command itself need exist only on the nodes.
+func (*Backend) CheckCommand(record *task.Record, env []string) error {
+	return checkInstalled(string(record.Cwd), env)
+}
+
+// NewDriver implements backend.Backend.
+func (*Backend) NewDriver(s backend.Supervisor) backend.Driver { return &driver{Supervisor: s} }

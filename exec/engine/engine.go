@@ -1,0 +1,95 @@
+// Package engine makes every change to the lifecycle of tasks. A change is a transaction
+// (tx.go) that decides under the root's lock, starts whatever may then start, commits, and
+// only then spawns processes.
+//
+// The path of a task:
+//
+//	admit.go     makes its record, or finds the one that answers a replay
+//	dispatch.go  gives it a slot
+//	run.go       is its supervisor's hold on it
+//	stop.go      stores a request that it end
+//	settle.go    stores its outcome, and tells its children and dependents
+//
+// Nothing is believed to be alive because a record says so. inspect.go gathers the evidence
+// on a running task, task.Record.Assess judges it, and reconcile.go acts on the verdict.
+//
+// Invariants:
+//   - Processes are started and woken only after the commit that calls for them.
+//   - Whoever frees a slot starts what comes next, in the same transaction.
+//   - A lost task's processes are killed before it is settled.
+//   - Nothing waits for a process while it holds the root's lock.
+package engine
+
+import (
+	"errors"
+	"sync"
+
+	"tasks/exec/backend/registry"
+	"tasks/exec/proc"
+	"tasks/taskfs"
+	"tasks/taskfs/fault"
+	"tasks/taskfs/task"
+)
+
+// Engine acts on one root, for all its owners. It is safe for concurrent use.
+type Engine struct {
+	root   *taskfs.Root
+	here   task.Space
+	onWarn func(error)
+	warned sync.Map
+}
+
+// Open checks the root at dir, and changes nothing. warn, which may be nil, is told of
+// trouble that does not fail a request.
+func Open(dir string, warn func(error)) (*Engine, error) {
+	if err := registry.CheckCaller(dir); err != nil {
+		return nil, err
+	}
+	here := proc.Here()
+	root, err := taskfs.Open(dir, taskfs.Host{Boot: here.Boot, Stuck: checkLockHolder})
+	if err != nil {
+		return nil, err
+	}
+	return &Engine{root: root, here: here, onWarn: warn}, nil
+}
+
+// checkLockHolder ends a wait for the lock that would last until someone notices.
+func checkLockHolder(lock string) error {
+	if pid := proc.StoppedHolder(lock); pid != 0 {
+		return fault.Errorf(fault.Storage, "its holder is stopped (pid %d)", pid).Hintf("let it go on with: kill -CONT %d", pid)
+	}
+	return nil
+}
+
+// Root is the state root, for reading.
+func (e *Engine) Root() *taskfs.Root { return e.root }
+
+// Warn passes on each distinct trouble once.
+func (e *Engine) Warn(err error) {
+	if err == nil || e.onWarn == nil {
+		return
+	}
+	if _, repeated := e.warned.LoadOrStore(err.Error(), true); !repeated {
+		e.onWarn(err)
+	}
+}
+
+// WarnUnlessReadOnly is for upkeep that a reading command does in passing.
+func (e *Engine) WarnUnlessReadOnly(err error) {
+	if !taskfs.IsReadOnly(err) && !errors.Is(err, taskfs.ErrNoRoot) {
+		e.Warn(err)
+	}
+}
+
+// WarnUnlessRemoved lets a list survive a record that cannot be read.
+func (e *Engine) WarnUnlessRemoved(err error) {
+	if !errors.Is(err, taskfs.ErrNoTask) {
+		e.Warn(err)
+	}
+}
+
+// isUnreadable reports whether a record is missing or damaged, which trying again
+// will not mend.
+func isUnreadable(err error) bool {
+	return errors.Is(err, taskfs.ErrNoTask) || errors.Is(err, taskfs.ErrDamaged)
+}

@@ -1,0 +1,88 @@
+package engine
+
+import (
+	"time"
+
+	"tasks/taskfs"
+	"tasks/taskfs/task"
+)
+
+// WaitExplainer says why queued tasks wait, and starts none of them.
+type WaitExplainer struct {
+	find      Finder
+	scheduler *task.Scheduler
+	deferred  bool // the scheduler has been told of the other queued tasks
+}
+
+// WaitExplainer reads the root as it is now.
+func (e *Engine) WaitExplainer() (*WaitExplainer, error) {
+	f := e.Finder()
+	scheduler, err := e.Scheduler(f)
+	return &WaitExplainer{find: f, scheduler: scheduler}, err
+}
+
+func (tx *Tx) explainer() (*WaitExplainer, error) {
+	scheduler, err := tx.Scheduler()
+	return &WaitExplainer{find: tx.Find, scheduler: scheduler}, err
+}
+
+// Explain completes "waiting for …" for a queued task.
+func (x *WaitExplainer) Explain(record *task.Record) string {
+	block := x.scheduler.Block(record)
+	if block == nil {
+		block = x.demandBlock(record)
+	}
+	switch {
+	case block != nil:
+		return x.describe(block, record.Owner)
+	case !x.find.engine.here.CanManage(record.Caller.Space):
+		return "a caller outside this sandbox to start it"
+	}
+	return "its turn in queue " + record.Queue
+}
+
+// demandBlock looks at the other queued tasks only if the running ones are no reason to wait.
+func (x *WaitExplainer) demandBlock(record *task.Record) *task.Block {
+	block := x.scheduler.DemandBlock(record.Demand(), record.Rank())
+	if block != nil || x.deferred {
+		return block
+	}
+	x.deferBlocked()
+	return x.scheduler.DemandBlock(record.Demand(), record.Rank())
+}
+
+// deferBlocked lets the scheduler find the tasks for which it keeps capacity free.
+func (x *WaitExplainer) deferBlocked() {
+	x.deferred = true
+	room := func(fileName string) taskfs.Room {
+		if x.scheduler.Full(x.scheduler.Queues.Named(fileName)) {
+			return taskfs.RoomForNone
+		}
+		return taskfs.RoomForAny
+	}
+	x.find.Ready(room, func(key task.Key) (tryLane bool) {
+		record, err := x.find.Load(key)
+		if err != nil || record.Status != task.Queued { // it keeps nothing from anyone
+			return true
+		}
+		if block := x.scheduler.Block(record); block != nil {
+			x.scheduler.Defer(record, block)
+		}
+		return false
+	})
+}
+
+// describe words a block for an owner, and names the holder of a lease.
+func (x *WaitExplainer) describe(block *task.Block, owner string) string {
+	if block.Holder == nil {
+		return block.Reason
+	}
+	_, holder := block.Holder.Key.Split()
+	if other, err := x.find.Load(block.Holder.Key); err == nil {
+		holder = other.KnownTo(owner)
+	}
+	if expiry := block.Holder.LeasesExpire; !expiry.IsZero() {
+		holder += " until " + expiry.Format(time.RFC3339)
+	}
+	return block.Reason + ", held by " + holder
+}

@@ -1,0 +1,152 @@
+package engine
+
+import (
+	"errors"
+	"slices"
+	"strings"
+
+	"tasks/taskfs"
+	"tasks/taskfs/fault"
+	"tasks/taskfs/task"
+	"tasks/taskfs/textutil"
+)
+
+// Finder looks tasks up, within a transaction or without. The index says where to look,
+// and Load says what is there.
+type Finder struct {
+	*taskfs.View
+	Load   func(task.Key) (*task.Record, error)
+	engine *Engine
+}
+
+// Finder starts reading the root, with no lock. Take a new one to see later changes.
+func (e *Engine) Finder() Finder { return Finder{View: e.root.View(), Load: e.root.Load, engine: e} }
+
+const minPrefixLength = 4
+
+// Resolve finds an owner's task by its id, its name, or the start of a generated id.
+func (f Finder) Resolve(owner, ref string) (*task.Record, error) {
+	if strings.TrimSpace(ref) == "" {
+		return nil, fault.Invalidf("the task id is blank")
+	}
+	if record, err := f.Load(task.KeyOf(owner, ref)); !errors.Is(err, taskfs.ErrNoTask) {
+		return record, err
+	}
+	if record, err := f.newestNamed(owner, ref); record != nil || err != nil {
+		return record, err
+	}
+	matches, err := f.withPrefix(owner, ref)
+	switch {
+	case err != nil:
+		return nil, err
+	case len(matches) == 0:
+		return nil, fault.Errorf(fault.Unknown, "unknown task %s", textutil.Quote(ref)).Hintf("tasks ls --all lists your tasks")
+	case len(matches) == 1:
+		return matches[0], nil
+	}
+	var ids []string
+	for _, match := range matches {
+		ids = append(ids, match.ID)
+	}
+	return nil, fault.Invalidf("%s is ambiguous: it starts %s", textutil.Quote(ref), strings.Join(ids, ", ")).Hintf("give more of the id")
+}
+
+func (f Finder) newestNamed(owner, name string) (*task.Record, error) {
+	for ref := range f.Newest(taskfs.Named(task.FileName(owner), name)) {
+		record, err := f.Load(ref.Key)
+		if errors.Is(err, taskfs.ErrNoTask) || err == nil && record.Name != name {
+			continue
+		}
+		return record, err
+	}
+	return nil, f.Err()
+}
+
+func (f Finder) withPrefix(owner, prefix string) (matches []*task.Record, err error) {
+	if len(prefix) < minPrefixLength || strings.Trim(prefix, "0123456789abcdef") != "" {
+		return nil, nil
+	}
+	keys, err := f.engine.root.WithPrefix(owner, prefix)
+	if err != nil {
+		return nil, err
+	}
+	for _, key := range keys {
+		record, err := f.Load(key)
+		if err != nil && !errors.Is(err, taskfs.ErrNoTask) {
+			return nil, err
+		}
+		if err == nil && record.Generated {
+			matches = append(matches, record)
+		}
+	}
+	return matches, nil
+}
+
+// Records loads the tasks that the index named, less those that are gone or unreadable.
+func (f Finder) Records(refs []taskfs.Ref) (records []*task.Record) {
+	for _, ref := range refs {
+		record, err := f.Load(ref.Key)
+		f.engine.WarnUnlessRemoved(err)
+		if err == nil && record.Seq == ref.Seq {
+			records = append(records, record)
+		}
+	}
+	return records
+}
+
+// RecordsOf is Records for keys.
+func (f Finder) RecordsOf(keys []task.Key) (records []*task.Record) {
+	for _, key := range keys {
+		record, err := f.Load(key)
+		f.engine.WarnUnlessRemoved(err)
+		if err == nil {
+			records = append(records, record)
+		}
+	}
+	return records
+}
+
+// Members is Records for all of a set, oldest first.
+func (f Finder) Members(set taskfs.Set) []*task.Record {
+	return f.Records(slices.Collect(f.Oldest(set)))
+}
+
+// RunningOf lists the running tasks of the owners, who are given as file names.
+func (f Finder) RunningOf(owners ...string) (refs []taskfs.Ref) {
+	for _, run := range f.Running() {
+		if owner, _ := run.Key.Split(); slices.Contains(owners, owner) {
+			refs = append(refs, taskfs.Ref{Seq: run.Seq, Key: run.Key})
+		}
+	}
+	return refs
+}
+
+// ActiveOf lists the queued and running tasks of an owner, given as a file name. It reads
+// the sets in the order that tasks move through them, and so misses none.
+func (f Finder) ActiveOf(owner string) []taskfs.Ref {
+	queued := slices.Collect(f.Oldest(taskfs.WithStatus(owner, task.Queued)))
+	return taskfs.InOrder(queued, f.RunningOf(owner))
+}
+
+// Children leaves out those of an earlier task with the same id, which was removed: a child
+// is younger than its parent. That also rules out a cycle.
+func (f Finder) Children(key task.Key) []taskfs.Ref {
+	refs := slices.Collect(f.Oldest(taskfs.ChildrenOf(key)))
+	if len(refs) == 0 {
+		return nil
+	}
+	parent, err := f.Load(key)
+	if err != nil { // with no age to compare, all of them count
+		return refs
+	}
+	return slices.DeleteFunc(refs, func(ref taskfs.Ref) bool { return ref.Seq <= parent.Seq })
+}
+
+// Descendants includes finished tasks, whose own children may be active.
+func (f Finder) Descendants(key task.Key) []*task.Record {
+	all := f.Records(f.Children(key))
+	for i := 0; i < len(all); i++ {
+		all = append(all, f.Records(f.Children(all[i].Key()))...)
+	}
+	return all
+}

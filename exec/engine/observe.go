@@ -1,0 +1,107 @@
+package engine
+
+import (
+	"errors"
+	"fmt"
+
+	"tasks/exec/backend"
+	"tasks/exec/proc"
+	"tasks/taskfs/fault"
+	"tasks/taskfs/task"
+)
+
+// Observation is a task as it is, which may be ahead of what is stored.
+type Observation struct {
+	Record *task.Record
+	Result *task.Result // nil while it is active
+	// Unstored says why the outcome is not on the disk yet, if so.
+	Unstored error
+}
+
+// Observe reads a task. If its record is stale, that is put right on the way; and if it
+// cannot be, the task is shown as it will be stored.
+func (e *Engine) Observe(key task.Key) (Observation, error) {
+	var updateErr error
+	for tried := false; ; {
+		record, err := e.root.Load(key)
+		if err != nil {
+			return Observation{}, err
+		}
+		if !record.Status.Active() {
+			return e.withResult(record)
+		}
+		verdict := e.inspectActive(record)
+		switch {
+		case verdict.Condition == task.Outdated:
+		case !verdict.Condition.Stale(), errors.Is(updateErr, backend.ErrStillAlive):
+			return Observation{Record: record}, nil
+		case tried:
+			return e.projectOutcome(record, verdict, updateErr)
+		default:
+			tried = true
+			updateErr = e.updateStale(record, verdict)
+		}
+	}
+}
+
+// inspectActive extends Inspect to a queued task, which has ended once it has a stop.
+func (e *Engine) inspectActive(record *task.Record) task.Verdict {
+	switch {
+	case record.Status == task.Running:
+		return e.Inspect(record)
+	case record.Stop != nil:
+		return task.Verdict{Condition: task.Ended, At: proc.Now().Time}
+	}
+	return task.Verdict{Condition: task.Supervised}
+}
+
+func (e *Engine) updateStale(record *task.Record, verdict task.Verdict) error {
+	if record.Status == task.Running {
+		return reconciler{e}.recover(record, verdict)
+	}
+	return e.transactEnding(func(tx *Tx) error {
+		record, err := tx.Load(record.Key())
+		if err != nil {
+			return err
+		}
+		return tx.settleIfExpired(record)
+	})
+}
+
+// projectOutcome does in memory what the transaction that failed with cause would have stored.
+func (e *Engine) projectOutcome(record *task.Record, verdict task.Verdict, cause error) (Observation, error) {
+	if verdict.Condition == task.Unstarted {
+		return Observation{Record: record}, record.Requeue()
+	}
+	log, answer, err := e.root.Dir(record.Key()).Logs()
+	if err != nil {
+		return Observation{}, err
+	}
+	result, err := e.buildResult(record, verdict.Ending, verdict.At, log, answer)
+	unstored := errors.New("the outcome is not stored yet")
+	if cause != nil {
+		unstored = fmt.Errorf("%w: %w", unstored, cause)
+	}
+	return Observation{record, result, unstored}, err
+}
+
+// FinalStatus is that of a task that has ended, whether or not its record says so yet.
+func (e *Engine) FinalStatus(record *task.Record) task.Status {
+	if !record.Status.Active() {
+		return record.Status
+	}
+	end := e.inspectActive(record).Ending
+	end.Report = e.root.Dir(record.Key()).Report().Merge(end.Report)
+	return record.StatusAfter(end)
+}
+
+func (e *Engine) withResult(record *task.Record) (Observation, error) {
+	result, err := e.root.Dir(record.Key()).Result()
+	if err != nil || result != nil {
+		return Observation{Record: record, Result: result}, err
+	}
+	if _, err := e.root.Load(record.Key()); err != nil { // it has just been removed
+		return Observation{}, err
+	}
+	return Observation{}, fault.Errorf(fault.Storage, "the result of task %s is missing", record.ID).Hintf("try: tasks doctor")
+}

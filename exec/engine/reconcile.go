@@ -1,0 +1,62 @@
+package engine
+
+import (
+	"tasks/exec/proc"
+	"tasks/taskfs"
+	"tasks/taskfs/task"
+)
+
+// reconciler acts on what Inspect finds.
+type reconciler struct{ *Engine }
+
+// Reconcile brings the records in line with what is alive. In a root that needs
+// nothing it takes no lock, and costs one probe for each running task.
+func (e *Engine) Reconcile() {
+	e.WarnUnlessReadOnly(e.root.Recover())
+	f := e.Finder()
+	reconciler{e}.checkRunning(f)
+	switch {
+	case f.HasTimers() && !e.root.HasLauncher(e.launcherName()):
+		e.WarnUnlessReadOnly(e.Transact(func(tx *Tx) error {
+			tx.changes().Timers = true // nobody has acted on them, so a launcher is started
+			return tx.fireTimers()
+		}))
+	case !f.Dispatched():
+		e.WarnUnlessReadOnly(e.Transact((*Tx).forceDispatch))
+	}
+	if e.nextHook(f) != nil && e.root.Writable() {
+		e.Warn(e.startHelper(RoleHooks, nil))
+	}
+	e.Warn(f.Err())
+}
+
+// checkRunning reads the record only of a task whose line in the index gives cause.
+func (r reconciler) checkRunning(f Finder) {
+	now := proc.Now()
+	leaseLapsed := false
+	for _, run := range f.Running() {
+		late := run.Overdue != 0 && run.Overdue < now.Uptime
+		if late || r.probe(run.Key) == task.Absent {
+			r.WarnUnlessReadOnly(r.check(run))
+		}
+		leaseLapsed = leaseLapsed || len(run.Leases) > 0 && !run.LeasesExpire.IsZero() && run.LeasesExpire.Before(now.Time)
+	}
+	if leaseLapsed && f.Queued() > 0 { // its supervisor is frozen, or it would have done this
+		r.WarnUnlessReadOnly(r.Transact((*Tx).forceDispatch))
+	}
+}
+
+func (r reconciler) check(run taskfs.Running) error {
+	record, err := r.root.Load(run.Key)
+	if isUnreadable(err) || err == nil && record.Status != task.Running {
+		return r.evict(run.Key)
+	}
+	if err != nil {
+		return err
+	}
+	verdict := r.Inspect(record)
+	if verdict.Condition == task.Overdue {
+		return r.enforceDeadline(record)
+	}
+	return r.recover(record, verdict)
+}

@@ -1,0 +1,131 @@
+package engine
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+
+	"tasks/exec/backend"
+	"tasks/exec/backend/registry"
+	"tasks/exec/proc"
+	"tasks/taskfs"
+	"tasks/taskfs/fault"
+	"tasks/taskfs/task"
+	"tasks/taskfs/tasklog"
+)
+
+var errOutOfSight = errors.New("its processes cannot be seen from this sandbox")
+
+// recover puts right the record of a task that has no supervisor: it kills what is left,
+// then requeues or settles the task. It leaves any other task alone.
+func (r reconciler) recover(seen *task.Record, verdict task.Verdict) error {
+	if !verdict.Condition.Unsupervised() {
+		return nil
+	}
+	warning, err := r.clearRemains(seen, verdict.Condition)
+	if err != nil {
+		return fault.Errorf(fault.Refused, "task %s has lost its supervisor, and keeps its slot: %w", seen.ID, err)
+	}
+	if warning != "" {
+		r.Warn(fmt.Errorf("task %s: %s", seen.ID, warning))
+		verdict.Ending.Warning = warning
+	}
+	return r.transactEnding(func(tx *Tx) error {
+		record, err := loadRun(tx.Load, seen.Key(), seen.Run.Token)
+		if errors.Is(err, errSuperseded) || isUnreadable(err) {
+			return nil // another caller got here first
+		}
+		if err != nil {
+			return err
+		}
+		return tx.storeVerdict(record, verdict)
+	})
+}
+
+func (r reconciler) clearRemains(record *task.Record, condition task.Condition) (warning string, err error) {
+	remains := backend.Remains{Record: record, Env: func() []string { return r.recoveryEnvironment(record) }}
+	switch condition {
+	case task.OutOfSight:
+		return "", errOutOfSight
+	case task.Lost:
+		remains.Tree = r.treeOf(record)
+	case task.Vanished:
+	default:
+		return "", nil
+	}
+	return registry.For(record.Run.Placement).Recover(remains)
+}
+
+// treeOf finds a running task's processes from outside its supervisor.
+func (r reconciler) treeOf(record *task.Record) *proc.Tree {
+	run := r.root.Dir(record.Key()).Runtime().LaunchedBy(*record.Run)
+	return &proc.Tree{Mark: runMark(r.root.Tag(), record.Key(), run.Token), Run: run}
+}
+
+// recoveryEnvironment leads a back end's programs to the place that a task was submitted to.
+func (r reconciler) recoveryEnvironment(record *task.Record) []string {
+	inherited, err := r.root.Environment(record)
+	if err != nil { // it need not survive a power cut
+		inherited = os.Environ()
+	}
+	return r.environment(record, slices.Concat(inherited, record.Run.SlotEnv), "/", helperMark(r.root.Tag()))
+}
+
+func (tx *Tx) storeVerdict(record *task.Record, verdict task.Verdict) error {
+	// A result that is already there stands. An unreadable one counts as none, and is replaced.
+	if stored, _ := tx.engine.root.Dir(record.Key()).Result(); stored != nil && stored.ID == record.ID {
+		_, err := tx.Settle(record, func(_, _ *tasklog.Log) (*task.Result, error) { return stored, record.Finish(stored) })
+		if err != nil {
+			return err
+		}
+		return tx.propagate(record, stored)
+	}
+	at := verdict.At
+	if verdict.Ending.Failure.Code == task.CodeWorkerLost {
+		at = tx.Now.Time // its processes lived until now
+	}
+	// A stop may have come since the verdict.
+	if verdict.Condition != task.Unstarted || record.Stop != nil {
+		return tx.settle(record, verdict.Ending, at)
+	}
+	if err := record.Requeue(); err != nil {
+		return err
+	}
+	tx.KeepEnvironment(record)
+	return tx.saveWithEvent(record, task.EventQueued)
+}
+
+// killIfUnreadable ends the processes of a task that only the index still knows.
+func (r reconciler) killIfUnreadable(run taskfs.Running) error {
+	if _, err := r.root.Load(run.Key); !isUnreadable(err) {
+		return nil
+	}
+	tree := &proc.Tree{Mark: runMark(r.root.Tag(), run.Key, run.Token), Run: task.Run{Space: r.here}}
+	return backend.Remains{Tree: tree}.KillTree()
+}
+
+// evict frees the slot of a task that the index calls running, whose record does not say
+// so, and which has no supervisor.
+func (r reconciler) evict(key task.Key) error {
+	isIt := func(run taskfs.Running) bool { return run.Key == key }
+	running := r.root.View().Running()
+	i := slices.IndexFunc(running, isIt)
+	if i < 0 || r.probe(key) != task.Absent { // it has just settled, or is being settled
+		return nil
+	}
+	if err := r.killIfUnreadable(running[i]); err != nil {
+		return err
+	}
+	return r.transactEnding(func(tx *Tx) error {
+		if record, err := tx.Load(key); err == nil && record.Status == task.Running {
+			return nil
+		}
+		for _, run := range tx.Running() {
+			if isIt(run) {
+				tx.Evict(run)
+			}
+		}
+		return nil
+	})
+}

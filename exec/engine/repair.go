@@ -1,0 +1,67 @@
+package engine
+
+import (
+	"errors"
+
+	"tasks/taskfs"
+	"tasks/taskfs/task"
+)
+
+// Repair mends the root's files, then frees the tasks that wait for what can no longer
+// come. It returns the problems that it set out to mend.
+func (e *Engine) Repair(progress func(done, total int)) ([]taskfs.Problem, error) {
+	// Once a task has been set aside, nobody could stop it.
+	for _, run := range e.root.View().Running() {
+		e.Warn(reconciler{e}.killIfUnreadable(run))
+	}
+	found, err := e.root.Repair(progress)
+	if err != nil {
+		return nil, err
+	}
+	if err := e.root.Sweep(); err != nil {
+		return nil, err
+	}
+	if err := e.Transact((*Tx).reviveQueued); err != nil {
+		return nil, err
+	}
+	e.Reconcile()
+	return found, nil
+}
+
+// reviveQueued frees queued tasks from waiting for a dependency that was set aside, or for
+// a caller in a container that has gone.
+func (tx *Tx) reviveQueued() error {
+	here := tx.engine.here
+	for _, owner := range tx.Owners() {
+		for _, record := range tx.Find.Members(taskfs.WithStatus(owner, task.Queued)) {
+			if record.Status == task.Queued && record.Caller.Space.Sandboxed() && !here.CanManage(record.Caller.Space) {
+				record.Caller.Space = here
+				tx.Save(record)
+			}
+			if err := tx.recheckDependencies(record); err != nil {
+				return err
+			}
+		}
+	}
+	tx.changes().Timers = true // the index is new, so launchers must read it again
+	return tx.forceDispatch()
+}
+
+func (tx *Tx) recheckDependencies(record *task.Record) error {
+	for _, after := range record.After {
+		if after.Met {
+			continue
+		}
+		status := task.Failed // of one that is gone
+		dependency, err := tx.Load(record.Sibling(after.ID))
+		if err == nil {
+			status = dependency.Status
+		} else if !errors.Is(err, taskfs.ErrNoTask) {
+			return err
+		}
+		if err := tx.meetDependency(record, after.ID, status); err != nil {
+			return err
+		}
+	}
+	return nil
+}

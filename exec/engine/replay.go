@@ -1,0 +1,96 @@
+package engine
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+
+	"tasks/exec/request"
+	"tasks/taskfs"
+	"tasks/taskfs/fault"
+	"tasks/taskfs/task"
+	"tasks/taskfs/textutil"
+)
+
+// findReplay returns the task that already answers a request, or nil. It refuses a request
+// whose id, name or resume chain is taken by something else.
+func (a *admitter) findReplay(r *request.Request) (*task.Record, error) {
+	if r.ID != "" {
+		first, err := a.Load(task.KeyOf(a.caller.Owner, r.ID))
+		if err == nil {
+			return first, checkSameID(r, first)
+		}
+		if !errors.Is(err, taskfs.ErrNoTask) {
+			return nil, err
+		}
+	}
+	if err := a.checkChainIsIdle(r.Previous); err != nil {
+		return nil, err
+	}
+	if r.Name == "" {
+		return nil, nil
+	}
+	holder, err := a.Find.newestNamed(a.caller.Owner, r.Name)
+	if err != nil || holder == nil || !holder.Status.Active() {
+		return nil, err
+	}
+	if differs := difference(r, holder); differs != "" || r.Previous != nil {
+		return nil, fault.Refusedf("the name %s is held by task %s, which is %s with %s: %s",
+			textutil.Quote(r.Name), holder.ID, holder.Status, cmp.Or(differs, "another conversation"), summarize(holder)).
+			Hintf("stop it with: tasks cancel %s", holder.ID)
+	}
+	return holder, nil
+}
+
+// checkSameID refuses a request whose id is taken by a task that is not its replay.
+func checkSameID(r *request.Request, first *task.Record) error {
+	var refusal *fault.Error
+	switch {
+	case r.Previous == nil && difference(r, first) != "":
+		refusal = fault.Refusedf("the id %s is taken by a task with %s: %s", r.ID, difference(r, first), summarize(first))
+	case r.Previous == nil:
+		return nil
+	// A resume's command is not compared: a name may by now stand for that very task, whose
+	// conversation may have moved on.
+	case first.Chain != r.Previous.ChainID():
+		refusal = fault.Refusedf("the id %s is taken by a task that does not continue %s", r.ID, r.Previous.ID)
+	case r.Agent != nil && first.Agent != nil && r.Agent.PromptDigest != first.Agent.PromptDigest:
+		refusal = fault.Refusedf("the id %s is taken by a task with another prompt", r.ID)
+	default:
+		return nil
+	}
+	return refusal.Hintf("choose another --id")
+}
+
+func difference(r *request.Request, existing *task.Record) string {
+	spec := r.Spec
+	if spec.Cwd != existing.Cwd && request.SameDir(spec.Cwd, existing.Cwd) {
+		spec.Cwd = existing.Cwd
+	}
+	return spec.Differs(&existing.Spec)
+}
+
+func summarize(record *task.Record) string {
+	return fmt.Sprintf("%s (in %s)", textutil.Clip(task.CommandLine(record.Command), 100), record.Cwd)
+}
+
+// checkChainIsIdle allows one run of a resume chain at a time.
+func (a *admitter) checkChainIsIdle(previous *task.Record) error {
+	if previous == nil {
+		return nil
+	}
+	if previous.Status.Active() {
+		return ErrStillActive(previous)
+	}
+	for _, other := range a.Find.Members(taskfs.Needing(previous.Sibling(previous.ChainID()))) {
+		if other.Status.Active() && other.Chain == previous.ChainID() {
+			return fault.Refusedf("task %s is already being continued by task %s", previous.ID, other.ID).Hintf("wait for that, then resume it")
+		}
+	}
+	return nil
+}
+
+// ErrStillActive refuses what can be done only to a finished task.
+func ErrStillActive(record *task.Record) error {
+	return fault.Refusedf("task %s is still %s", record.ID, record.Status).Hintf("wait for it, or stop it with: tasks cancel %s", record.ID)
+}

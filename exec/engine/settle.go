@@ -1,0 +1,80 @@
+package engine
+
+import (
+	"time"
+
+	"tasks/exec/output"
+	"tasks/taskfs"
+	"tasks/taskfs/task"
+	"tasks/taskfs/tasklog"
+)
+
+// settle stores an active task's outcome, and all that follows from it.
+func (tx *Tx) settle(record *task.Record, end task.Ending, at time.Time) error {
+	if err := tx.logStop(record); err != nil {
+		return err
+	}
+	result, err := tx.Settle(record, func(log, answer *tasklog.Log) (*task.Result, error) {
+		return tx.engine.buildResult(record, end, at, log, answer)
+	})
+	if err != nil {
+		return err
+	}
+	return tx.propagate(record, result)
+}
+
+// propagate stops the descendants of a task that was stopped or lost, and tells its dependents.
+func (tx *Tx) propagate(record *task.Record, result *task.Result) error {
+	if result.Stopped() {
+		order := systemStop(task.OriginTargeted, tx.Now.Time) // for a task that was lost
+		if record.Stop != nil {
+			order.Stop = *record.Stop
+		}
+		if _, err := tx.stop([]*task.Record{record}, order); err != nil {
+			return err
+		}
+	}
+	for _, dependent := range tx.Find.Members(taskfs.Needing(record.Key())) {
+		if err := tx.meetDependency(dependent, record.ID, record.Status); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// meetDependency lets a task that is still queued know how one of its dependencies stands.
+func (tx *Tx) meetDependency(dependent *task.Record, id string, status task.Status) error {
+	if dependent.Status != task.Queued || status.Active() {
+		return nil
+	}
+	if !dependent.MeetDependency(id, status) {
+		end := task.Endedf(task.CodeDependencyFailed, "its dependency %s did not complete (%s)", id, status)
+		return tx.settle(dependent, end, tx.Now.Time)
+	}
+	tx.Save(dependent)
+	return nil
+}
+
+// buildResult makes a record final in memory, and returns its whole result.
+func (e *Engine) buildResult(record *task.Record, end task.Ending, at time.Time, log, answer *tasklog.Log) (*task.Result, error) {
+	if record.Status == task.Queued {
+		return record.Settle(end, at)
+	}
+	dir := e.root.Dir(record.Key())
+	end.Report = dir.Report().Merge(end.Report)
+	result, err := record.Settle(end, at)
+	if err != nil {
+		return nil, err
+	}
+	if record.Inbox.Sent > 0 {
+		result.UndeliveredMessages = dir.Inbox().Unread()
+	}
+	log.End = max(log.End, result.OutputBytes) // a full disk may have taken the end
+	result.OutputBytes = log.End
+	if record.Agent != nil || answer.End > 0 {
+		log = answer
+	}
+	result.Output, result.OutputTruncated, err = output.Preview(log)
+	e.Warn(err) // an outcome must not wait on a log that cannot be read
+	return result, nil
+}

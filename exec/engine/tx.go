@@ -1,0 +1,164 @@
+package engine
+
+import (
+	"tasks/exec/proc"
+	"tasks/taskfs"
+	"tasks/taskfs/ipc"
+	"tasks/taskfs/task"
+)
+
+// Tx is a transaction of the root, with the effects that wait for its commit.
+type Tx struct {
+	*taskfs.Tx
+	Find Finder // sees the transaction's own changes
+	Now  task.Moment
+
+	engine  *Engine
+	queues  task.Queues    // once read
+	pending taskfs.Changes // what has changed, and has not been acted on
+
+	noLaunches  bool // leave the starting of tasks to a later transaction
+	launches    []launch
+	atFileLimit bool // more could start, but not with this many descriptors open
+	onCommit    []func()
+}
+
+// launch is a task that a transaction has started, and the right to run it.
+type launch struct {
+	record *task.Record
+	live   *ipc.Live
+}
+
+// Transact runs decide under the lock, starts whatever may then start, commits, and
+// only then spawns. After an error nothing has changed.
+func (e *Engine) Transact(decide func(*Tx) error) error {
+	tx, err := e.commit(decide)
+	if err != nil {
+		return err
+	}
+	tx.spawn()
+	return nil
+}
+
+// TransactOn is Transact for a change to one task.
+func (e *Engine) TransactOn(key task.Key, decide func(*Tx, *task.Record) error) error {
+	return e.Transact(func(tx *Tx) error {
+		record, err := tx.Load(key)
+		if err != nil {
+			return err
+		}
+		return decide(tx, record)
+	})
+}
+
+// transactEnding is Transact by way of commitEnding.
+func (e *Engine) transactEnding(decide func(*Tx) error) error {
+	tx, err := e.commitEnding(decide)
+	if err != nil {
+		return err
+	}
+	tx.spawn()
+	return nil
+}
+
+// commitEnding is commit for stops and outcomes, which must be stored even if the tasks
+// that they make room for cannot be started. decide may run twice.
+func (e *Engine) commitEnding(decide func(*Tx) error) (*Tx, error) {
+	tx, err := e.commit(decide)
+	if err == nil || len(tx.launches) == 0 {
+		return tx, err
+	}
+	return e.commit(func(tx *Tx) error {
+		tx.noLaunches = true
+		return decide(tx)
+	})
+}
+
+// commit is a transaction up to its commit. The caller must then call spawn.
+func (e *Engine) commit(decide func(*Tx) error) (*Tx, error) {
+	tx := &Tx{engine: e}
+	err := e.root.Update(func(stored *taskfs.Tx) error {
+		tx.Tx = stored
+		tx.Find = Finder{engine: e, View: &stored.View, Load: stored.Load}
+		tx.Now = proc.Now()
+		if err := decide(tx); err != nil {
+			return err
+		}
+		if err := tx.Dispatch(); err != nil {
+			return err
+		}
+		return tx.arrangeHelpers()
+	})
+	return tx, err
+}
+
+// changes returns what the transaction has changed and not yet acted on.
+func (tx *Tx) changes() *taskfs.Changes {
+	latest := tx.TakeChanges()
+	tx.pending.Schedule = tx.pending.Schedule || latest.Schedule
+	tx.pending.Timers = tx.pending.Timers || latest.Timers
+	tx.pending.Hooks = tx.pending.Hooks || latest.Hooks
+	return &tx.pending
+}
+
+// arrangeHelpers sees to it that due hooks are run, and that timers are watched.
+func (tx *Tx) arrangeHelpers() error {
+	e := tx.engine
+	if tx.changes().Hooks {
+		tx.onCommit = append(tx.onCommit, func() { e.Warn(e.startHelper(RoleHooks, nil)) })
+	}
+	if !tx.changes().Timers {
+		return nil
+	}
+	tx.WakeLaunchers()
+	if !tx.HasTimers() {
+		return nil
+	}
+	fifo, err := tx.TakeLauncherFIFO(e.launcherName())
+	if fifo != nil {
+		tx.onCommit = append(tx.onCommit, func() {
+			e.Warn(e.startHelper(RoleLauncher, fifo.Files()))
+			fifo.Close()
+		})
+	}
+	return err
+}
+
+// spawn starts the processes that the committed transaction calls for. It may fail or be
+// killed at any point: reconciliation finds a task with no supervisor, a timer with no
+// launcher and a hook that has not run.
+func (tx *Tx) spawn() {
+	e := tx.engine
+	for _, l := range tx.launches {
+		e.Warn(e.startHelper(RoleSupervisor, l.live.Files(), string(l.record.Key())))
+		l.live.Close()
+	}
+	for _, effect := range tx.onCommit {
+		effect()
+	}
+	if tx.atFileLimit {
+		e.Warn(e.Transact((*Tx).forceDispatch))
+	}
+}
+
+// Queues returns the settings of the queues, which the caller may alter and SetQueues.
+func (tx *Tx) Queues() (task.Queues, error) {
+	if tx.queues != nil {
+		return tx.queues, nil
+	}
+	queues, err := tx.engine.root.Queues()
+	tx.queues = queues
+	return queues, err
+}
+
+// lifecycleEvent is the payload of task.queued and task.started.
+type lifecycleEvent struct {
+	Queue   string `json:"queue"`
+	Attempt int    `json:"attempt,omitempty"`
+}
+
+// saveWithEvent saves a task that has entered its queue or begun an attempt.
+func (tx *Tx) saveWithEvent(record *task.Record, eventType string) error {
+	tx.Save(record)
+	return tx.Append(record, task.NewEvent(eventType, lifecycleEvent{record.Queue, record.Attempt}), tx.Now.Time)
+}

@@ -1,0 +1,214 @@
+package output
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"tasks/taskfs/tasklog"
+	"tasks/taskfs/units"
+)
+
+// Excerpt is a part of a log, chosen but not yet read.
+type Excerpt struct {
+	log      *tasklog.Log
+	query    Query
+	start    Position // where each stream was to be read from, before the bounds applied
+	from, to int64
+	cut      bool // a bound left something out
+}
+
+// Position is an offset for each stream. They differ only under --new, when one stream
+// has been read further than the other.
+type Position [2]int64
+
+var errEnough = errors.New("enough")
+
+// Select applies a query's bounds to the log from start on. final says that the log is complete.
+func Select(log *tasklog.Log, query Query, start Position, final bool) (*Excerpt, error) {
+	e := &Excerpt{log: log, query: query, start: start, to: log.End}
+	switch {
+	case !query.Stderr:
+		e.from = start[tasklog.Stdout]
+	case !query.Stdout:
+		e.from = start[tasklog.Stderr]
+	default:
+		e.from = min(start[tasklog.Stdout], start[tasklog.Stderr])
+	}
+	e.from = min(max(e.from, log.Start), e.to)
+	if !final && query.WholeCharacters { // the rest of the last character is still to come
+		e.to, _ = e.character(e.to)
+	}
+	from, to := e.from, e.to
+	var err error
+	switch {
+	case query.Tail != units.Unset:
+		err = e.keepEnd(query.Tail, query.MaxBytes)
+	case query.Head != units.Unset || query.Paging() && query.MaxBytes != units.Unset:
+		err = e.keepStart(query.Head, query.MaxBytes)
+	case query.MaxBytes != units.Unset:
+		err = e.keepEnd(units.Unset, query.MaxBytes)
+	}
+	if err == nil {
+		e.cut = e.holdsAny(from, e.from) || e.holdsAny(e.to, to)
+	}
+	if !e.cut {
+		e.from, e.to = from, to
+	}
+	return e, err
+}
+
+// scan visits the chosen streams' bytes, and the gaps.
+func (e *Excerpt) scan(from, to int64, visit func(tasklog.Chunk) error) error {
+	err := e.log.Scan(from, to, func(chunk tasklog.Chunk) error {
+		if chunk.Missing > 0 {
+			return visit(chunk)
+		}
+		skip := max(e.start[chunk.Stream]-chunk.Offset, 0)
+		if !e.query.Wants(chunk.Stream) || skip >= int64(len(chunk.Data)) {
+			return nil
+		}
+		chunk.Offset, chunk.Data = chunk.Offset+skip, chunk.Data[skip:]
+		return visit(chunk)
+	})
+	if errors.Is(err, errEnough) {
+		return nil
+	}
+	return err
+}
+
+func (e *Excerpt) holdsAny(from, to int64) (found bool) {
+	for ; to > from && !found; to = e.log.Before(to) {
+		// What cannot be read holds nothing here, and fails when it is copied.
+		_ = e.scan(max(e.log.Before(to), from), to, func(chunk tasklog.Chunk) error {
+			found = found || len(chunk.Data) > 0
+			return nil
+		})
+	}
+	return found
+}
+
+// keepStart cuts the excerpt after a number of lines or bytes, each of which may be unset.
+func (e *Excerpt) keepStart(lines int, size units.Size) error {
+	end := e.to
+	err := e.scan(e.from, e.to, func(chunk tasklog.Chunk) error {
+		for i, c := range chunk.Data {
+			if lines == 0 || size == 0 {
+				end = chunk.Offset + int64(i)
+				return errEnough
+			}
+			size--
+			if c == '\n' {
+				lines--
+			}
+		}
+		return nil
+	})
+	if end == e.to {
+		return err
+	}
+	// A page that is smaller than its first character must still move on.
+	before, after := e.character(end)
+	e.to = before
+	if before <= e.from {
+		e.to = after
+	}
+	return err
+}
+
+// keepEnd keeps the last lines or bytes, each of which may be unset. It reads backward,
+// so the cost is that of what is kept.
+func (e *Excerpt) keepEnd(lines int, size units.Size) error {
+	last := true
+	for to := e.to; to > e.from; to = e.log.Before(to) {
+		var window []tasklog.Chunk
+		err := e.scan(max(e.log.Before(to), e.from), to, func(chunk tasklog.Chunk) error {
+			chunk.Data = bytes.Clone(chunk.Data)
+			window = append(window, chunk)
+			return nil
+		})
+		if err != nil {
+			return err
+		}
+		for _, chunk := range slices.Backward(window) {
+			for i, c := range slices.Backward(chunk.Data) {
+				if c == '\n' && !last && lines > 0 {
+					lines--
+				}
+				if lines == 0 || size == 0 {
+					_, e.from = e.character(chunk.Offset + int64(i) + 1)
+					return nil
+				}
+				size--
+				last = false
+			}
+		}
+	}
+	return nil
+}
+
+// character returns the ends of the character that offset splits, or else offset twice.
+func (e *Excerpt) character(offset int64) (before, after int64) {
+	from := max(offset-utf8.UTFMax+1, e.from)
+	var near []byte
+	// If the bytes cannot be read, the offset stays, and copying them fails.
+	_ = e.log.Scan(from, min(offset+utf8.UTFMax, e.log.End), func(chunk tasklog.Chunk) error {
+		near = append(append(near, chunk.Data...), make([]byte, chunk.Missing)...)
+		return nil
+	})
+	for i := range min(offset-from, int64(len(near))) {
+		_, size := utf8.DecodeRune(near[i:])
+		if !utf8.FullRune(near[i:]) {
+			return from + i, max(offset, e.log.End)
+		} else if from+i+int64(size) > offset {
+			return from + i, from + i + int64(size)
+		}
+	}
+	return offset, offset
+}
+
+// Dropped counts the bytes that are missing from a page, or else from the whole log.
+func (e *Excerpt) Dropped() int64 {
+	if e.query.Paging() {
+		return e.log.Missing(e.from, e.to)
+	}
+	return e.log.Missing(e.log.Start, e.log.End)
+}
+
+// Truncated reports whether anything was cut or dropped.
+func (e *Excerpt) Truncated() bool { return e.cut || e.Dropped() > 0 }
+
+// Empty reports whether there is neither a byte nor a gap to show.
+func (e *Excerpt) Empty() bool { return e.from == e.to }
+
+// End is the offset to go on from.
+func (e *Excerpt) End() int64 { return e.to }
+
+// Cut reports whether one of the query's bounds left something out.
+func (e *Excerpt) Cut() bool { return e.cut }
+
+// StartsLog reports whether the excerpt opens a log that itself starts past offset 0, as
+// an agent's second message does.
+func (e *Excerpt) StartsLog() bool { return e.from > 0 && e.from == e.log.Start }
+
+// Copy writes the excerpt byte for byte, in constant memory.
+func (e *Excerpt) Copy(out Destination) error {
+	return e.scan(e.from, e.to, func(chunk tasklog.Chunk) (err error) {
+		if chunk.Missing == 0 {
+			_, err = [...]io.Writer{out.Stdout, out.Stderr}[chunk.Stream].Write(chunk.Data)
+		} else if out.Gap != nil {
+			out.Gap(chunk.Missing)
+		}
+		return err
+	})
+}
+
+// Text reads the excerpt into memory.
+func (e *Excerpt) Text() (string, error) {
+	var text strings.Builder
+	err := e.Copy(Destination{Stdout: &text, Stderr: &text})
+	return text.String(), err
+}

@@ -1,0 +1,168 @@
+package proc
+
+import (
+	"errors"
+	"os"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"tasks/taskfs/task"
+)
+
+// MarkPrefix starts the name of the variable that says whose a process is. The rest
+// of the name is a root's tag, so that a task of one root may run another's.
+const MarkPrefix = "TASKS_RUN_"
+
+// Tree is all the processes that one run started.
+type Tree struct {
+	Mark string // NAME=VALUE, as the run's command was given it
+	Run  task.Run
+}
+
+// ownership is what a process's environment says about it.
+type ownership int
+
+const (
+	unmarked ownership = iota
+	ours
+	anothers // a supervisor or a process of another task of the same root
+)
+
+func (t *Tree) ownership(pid int) ownership {
+	name := t.Mark[:strings.IndexByte(t.Mark, '=')+1]
+	for _, setting := range environ(pid) {
+		if setting == t.Mark {
+			return ours
+		} else if strings.HasPrefix(setting, name) {
+			return anothers
+		}
+	}
+	return unmarked
+}
+
+// Members lists the tree for its own supervisor, to which, as a subreaper, every
+// orphan has come back.
+func (t *Tree) Members() []task.Process {
+	if !hasChildren() && hasSubreaper {
+		return nil
+	}
+	self, ok := lookup(tablePID(os.Getpid()))
+	if !ok {
+		return nil
+	}
+	if !hasSubreaper || !listsChildren() {
+		return t.Search(t.Run.Space)
+	}
+	return t.descend(childrenOf(self.PID), childrenOf)
+}
+
+// descend returns the given processes and all below them, less what is another's.
+func (t *Tree) descend(pending []info, children func(pid int) []info) (members []task.Process) {
+	seen := map[int]bool{}
+	for ; len(pending) > 0; pending = pending[1:] {
+		row := pending[0]
+		if seen[row.PID] || row.dead || t.ownership(row.PID) == anothers {
+			continue
+		}
+		seen[row.PID] = true
+		members = append(members, row.Process)
+		pending = append(pending, children(row.PID)...)
+	}
+	return members
+}
+
+// Search finds the tree in the whole process table, as seen from here. With the
+// supervisor dead there is no common parent, so it goes by the mark, by the
+// supervisor's session, and by descent from either.
+func (t *Tree) Search(here task.Space) []task.Process {
+	if t.Run.Space.Boot != here.Boot {
+		return nil
+	}
+	table := processTable()
+	children := map[int][]info{}
+	var seeds []info
+	// Recorded pids mean nothing in another namespace; the mark still does.
+	local := t.Run.Space.Is(here)
+	sessions := map[int]bool{}
+	for _, row := range table {
+		children[row.parent] = append(children[row.parent], row)
+		switch {
+		case row.dead || row.Start < t.Run.Supervisor.Start:
+		case local && row.Process == t.Run.Supervisor:
+			sessions[row.PID] = true
+		case local && row.Process == t.Run.Process, t.ownership(row.PID) == ours:
+			seeds = append(seeds, row)
+			if row.session == row.PID || local && row.session == t.Run.Supervisor.PID {
+				sessions[row.session] = true
+			}
+		case local && row.session == t.Run.Supervisor.PID && t.Run.Session != "" && sessionTag(row.PID) == t.Run.Session:
+			sessions[row.session] = true
+		}
+	}
+	for _, row := range table {
+		if local && row.Process == t.Run.Supervisor {
+			seeds = append(seeds, children[row.PID]...)
+		} else if row.session > 1 && sessions[row.session] {
+			seeds = append(seeds, row)
+		}
+	}
+	self := tablePID(os.Getpid())
+	members := t.descend(seeds, func(pid int) []info { return children[pid] })
+	return slices.DeleteFunc(members, func(p task.Process) bool { return p.PID == self || p.PID <= 1 })
+}
+
+// Kill ends the tree from outside, and reports whether it was gone within timeout.
+// What this user may not signal is beyond help, and is not waited for.
+func (t *Tree) Kill(here task.Space, timeout time.Duration) bool {
+	giveUp := time.Now().Add(timeout)
+	var dying []task.Process
+	// One search misses a process that is forked as the table is read, by a parent that then exits.
+	for pause, emptySearches := time.Millisecond, 0; emptySearches < 2; {
+		// A dying process loses its environment, and so its mark, before it closes its files.
+		dying = slices.DeleteFunc(dying, func(p task.Process) bool { return !Alive(p) })
+		for _, p := range t.Search(here) {
+			if !slices.Contains(dying, p) {
+				dying = append(dying, p)
+			}
+		}
+		if Broadcast(dying, unix.SIGKILL) == 0 {
+			emptySearches++
+			continue
+		}
+		if time.Now().After(giveUp) {
+			return false
+		}
+		time.Sleep(pause)
+		pause, emptySearches = min(2*pause, 100*time.Millisecond), 0
+	}
+	return true
+}
+
+// Broadcast signals each process, and counts those that this user had the right to.
+func Broadcast(processes []task.Process, sig unix.Signal) (permitted int) {
+	for _, p := range processes {
+		if !errors.Is(Signal(p, sig), unix.EPERM) {
+			permitted++
+		}
+	}
+	return permitted
+}
+
+// InGroup keeps the processes that are in leader's process group.
+func InGroup(processes []task.Process, leader task.Process) []task.Process {
+	return slices.DeleteFunc(processes, func(p task.Process) bool {
+		row, ok := lookup(p.PID)
+		return !ok || row.group != leader.PID && p != leader
+	})
+}
+
+// OwnSession returns this process, and what tells its session from any later one
+// with the same number.
+var OwnSession = sync.OnceValues(func() (task.Process, string) {
+	self, _ := Identify(os.Getpid())
+	return self, sessionTag(self.PID)
+})

@@ -1,0 +1,136 @@
+package exec
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"tasks/exec/engine"
+	"tasks/taskfs"
+	"tasks/taskfs/fault"
+	"tasks/taskfs/task"
+)
+
+// session is one caller's view of a root, which the Manager and its services share.
+type session struct {
+	engine  *engine.Engine
+	root    *taskfs.Root
+	options Options
+	// enclosing is the id of the task that the caller is inside, or empty.
+	enclosing func() string
+}
+
+// ownerName is the owner as the index knows it.
+func (s *session) ownerName() string { return task.FileName(s.options.Owner) }
+
+// ownerNames lists the caller's owner, or all of them.
+func (s *session) ownerNames(f engine.Finder, all bool) []string {
+	if all {
+		return f.Owners()
+	}
+	return []string{s.ownerName()}
+}
+
+func (s *session) key(id string) task.Key { return task.KeyOf(s.options.Owner, id) }
+
+// inside returns the key of the caller's task, for a verb that makes sense only there.
+func (s *session) inside(verb string) (task.Key, error) {
+	if s.enclosing() == "" {
+		return "", engine.ErrNotInside(verb)
+	}
+	return s.key(s.enclosing()), nil
+}
+
+func (s *session) resolve(ref string) (task.Key, error) {
+	record, err := s.engine.Finder().Resolve(s.options.Owner, ref)
+	if err != nil {
+		return "", err
+	}
+	return record.Key(), nil
+}
+
+// observe returns a task as it is.
+func (s *session) observe(key task.Key) (*Task, error) {
+	seen, err := s.engine.Observe(key)
+	if err != nil {
+		return nil, unknownIfGone(key, err)
+	}
+	return newTask(s.root, seen), nil
+}
+
+// asRecorded returns a task as its record has it, with no result.
+func (s *session) asRecorded(record *task.Record) *Task {
+	return newTask(s.root, engine.Observation{Record: record})
+}
+
+// onTask runs a transaction on the task that ref names.
+func (s *session) onTask(ref string, decide func(*engine.Tx, *task.Record) error) error {
+	err := s.engine.Transact(func(tx *engine.Tx) error {
+		record, err := tx.Find.Resolve(s.options.Owner, ref)
+		if err != nil {
+			return err
+		}
+		return decide(tx, record)
+	})
+	if errors.Is(err, taskfs.ErrNoRoot) {
+		_, err = s.resolve(ref)
+	}
+	return err
+}
+
+// onKey runs a transaction on a task that has been resolved.
+func (s *session) onKey(key task.Key, decide func(*engine.Tx, *task.Record) error) error {
+	return unknownIfGone(key, s.engine.TransactOn(key, decide))
+}
+
+// unknownIfGone words the error for a task that was removed after it was named.
+func unknownIfGone(key task.Key, err error) error {
+	if errors.Is(err, taskfs.ErrNoTask) || errors.Is(err, taskfs.ErrNoRoot) {
+		_, id := key.Split()
+		return fault.Errorf(fault.Unknown, "%w: %s has been removed", taskfs.ErrNoTask, id)
+	}
+	return err
+}
+
+// watch calls look until it is done: at once, then after each change to what it has
+// asked the watcher to watch.
+func (s *session) watch(ctx context.Context, look func(*taskfs.Watcher) (done bool, err error)) error {
+	watcher := s.root.NewWatcher()
+	defer watcher.Close()
+	for {
+		if done, err := look(watcher); done || err != nil {
+			return err
+		}
+		sweep, err := watcher.Next(ctx)
+		if err != nil {
+			return err
+		}
+		if sweep {
+			s.engine.Reconcile()
+		}
+	}
+}
+
+// acknowledgeBatch bounds how long one transaction holds the lock.
+const acknowledgeBatch = 1000
+
+// acknowledge stores that the caller has learnt how the tasks ended.
+func (s *session) acknowledge(tasks []*Task, state task.AckState) error {
+	tasks = slices.DeleteFunc(slices.Clone(tasks), func(t *Task) bool { return t.record.Ack >= state || t.unstored != nil })
+	for batch := range slices.Chunk(tasks, acknowledgeBatch) {
+		err := s.engine.Transact(func(tx *engine.Tx) error {
+			for _, t := range batch {
+				// One that has been removed meanwhile needs no acknowledgement.
+				if record, err := tx.Load(t.key); err == nil && record.Seq == t.record.Seq {
+					record.Ack = max(record.Ack, state)
+					tx.Save(record)
+				}
+			}
+			return nil
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,53 @@
+package exec
+
+import (
+	"encoding/json"
+	"strings"
+
+	"tasks/exec/agent"
+	"tasks/exec/engine"
+	"tasks/taskfs/task"
+)
+
+// SettingService reads and writes config.json.
+type SettingService struct{ *session }
+
+// Get returns the root's settings, with the defaults of those never set.
+func (s SettingService) Get() (task.Config, error) { return s.root.Config() }
+
+// Set sets a key to a value as typed. An empty value restores the default.
+func (s SettingService) Set(typedKey, value string) error {
+	key, err := task.ConfigKey(typedKey)
+	if err != nil {
+		return err
+	}
+	raw := json.RawMessage(strings.TrimSpace(value))
+	if !json.Valid(raw) {
+		raw, _ = json.Marshal(value) // a string cannot fail
+	}
+	if value != "" {
+		if _, err := (task.Settings{key: raw}).Config(); err != nil {
+			return err
+		}
+	}
+	if err := s.root.Create(); err != nil {
+		return err
+	}
+	return s.engine.Transact(func(tx *engine.Tx) error {
+		settings, err := s.root.Settings()
+		if err != nil {
+			return err
+		}
+		settings[key] = raw
+		if value == "" {
+			delete(settings, key)
+		}
+		return tx.SetSettings(settings)
+	})
+}
+
+// AgentNames lists what --agent accepts.
+func (s SettingService) AgentNames() []string {
+	config, _ := s.Get() // a broken one still leaves those that are built in
+	return agent.Names(config)
+}

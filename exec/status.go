@@ -1,0 +1,87 @@
+package exec
+
+import (
+	"sync"
+	"time"
+
+	"tasks/exec/engine"
+	"tasks/taskfs/ipc"
+	"tasks/taskfs/task"
+)
+
+// Status returns the task that ref names.
+func (m *Manager) Status(ref string) (*Task, error) {
+	key, err := m.resolve(ref)
+	if err != nil {
+		return nil, err
+	}
+	return m.status(key)
+}
+
+// Current is the task as it is now, with all its details.
+func (m *Manager) Current(t *Task) (*Task, error) { return m.status(t.key) }
+
+// Named returns the tasks that refs name, each once, as their records have them.
+func (m *Manager) Named(refs []string) (tasks []*Task, err error) {
+	f, seen := m.engine.Finder(), map[task.Key]bool{}
+	for _, ref := range refs {
+		record, err := f.Resolve(m.Owner(), ref)
+		if err != nil {
+			return nil, err
+		}
+		if !seen[record.Key()] {
+			seen[record.Key()] = true
+			tasks = append(tasks, m.asRecorded(record))
+		}
+	}
+	return tasks, nil
+}
+
+// status is observe, with the details that only someone reading the task cares for.
+func (s *session) status(key task.Key) (*Task, error) {
+	t, err := s.observe(key)
+	if err != nil {
+		return nil, err
+	}
+	tasks := []*Task{t}
+	s.addDetails(tasks)
+	return tasks[0], nil
+}
+
+// addDetails fills in why queued tasks wait, and the pids of those that have just started.
+func (s *session) addDetails(tasks []*Task) {
+	explainer := sync.OnceValues(s.engine.WaitExplainer)
+	for i := range tasks {
+		t := s.awaitPID(tasks[i])
+		tasks[i] = t
+		if t.Status != task.Queued {
+			continue
+		}
+		if x, err := explainer(); err != nil {
+			t.WaitingFor = "a readable configuration: " + err.Error()
+		} else {
+			t.WaitingFor = x.Explain(t.record)
+		}
+	}
+}
+
+// startTimeout is how long a task that has only just started gets to name its pids.
+const startTimeout = 2 * time.Second
+
+// awaitPID asks a supervisor for the pids that it holds back in case its command is quick.
+func (s *session) awaitPID(t *Task) *Task {
+	starting := func() bool {
+		return t.Status == task.Running && t.PID == 0 && t.record.Run.InCommand() && time.Since(t.StartedAt).Abs() < startTimeout
+	}
+	if !starting() {
+		return t
+	}
+	s.root.Dir(t.key).Runtime().Notify(ipc.Notification{})
+	engine.PollUntil(startTimeout, func() bool {
+		if fresh, err := s.observe(t.key); err == nil { // else the task is shown as it was
+			t = fresh
+		}
+		return !starting()
+	})
+	return t
+}

@@ -1,0 +1,91 @@
+package supervisor
+
+import (
+	"errors"
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"tasks/exec/proc"
+	"tasks/taskfs/ipc"
+	"tasks/taskfs/task"
+	"tasks/taskfs/textutil"
+	"tasks/taskfs/units"
+)
+
+// command is one process of the task, and the goroutines that serve its streams.
+type command struct {
+	child
+	capture *capture
+	feeder  *feeder // nil unless messages go to its stdin
+}
+
+// storePIDDelay spares a quick command a transaction. A caller who wants the pid sooner
+// notifies the supervisor.
+const storePIDDelay = units.Duration(20 * time.Millisecond)
+
+// runCommand runs one process to its end, and clears away what it leaves.
+func (j *job) runCommand(args []textutil.Bytes, in input) task.Ending {
+	c, err := j.start(args, in)
+	if err != nil {
+		return startFailed(err)
+	}
+	c.onNotification = func(n ipc.Notification) {
+		c.feeder.checkInbox()
+		if n.Signal != 0 {
+			j.driver.Signal(unix.Signal(n.Signal))
+		}
+	}
+	j.loop.child = &c.child
+	j.driver.AwaitStart()
+	for c.exit == nil && !j.stopping() {
+		j.loop.Await(c.storePIDAt, j.deadline(c))
+		j.actOnTime(c)
+	}
+	j.stopProcesses()
+	j.loop.child = nil
+	c.feeder.stop()
+	report := c.capture.finish(j.cleanup.Survivors)
+	end := j.driver.Judge(task.Ending{Exit: *c.exit, Report: report, Resources: j.loop.resources})
+	j.loop.resources = end.Resources
+	return end
+}
+
+// startFailed gives a command that could not be started the exit code that a shell would.
+func startFailed(err error) task.Ending {
+	if errors.Is(err, proc.ErrNotFound) {
+		return task.StartFailed(task.ExitNotFound, err)
+	}
+	return task.StartFailed(task.ExitNotExecutable, err)
+}
+
+// deadline is the earlier of the attempt's deadline and the end of its idle time, or 0.
+func (j *job) deadline(c *command) task.Uptime {
+	record := j.record()
+	if record.IdleTimeout == 0 || !record.Run.InCommand() {
+		return record.Run.Deadline
+	}
+	now := proc.Now()
+	active := c.capture.lastActive()
+	if event := j.run.Dir().LastEventAt(); !event.After(now.Time) {
+		active = max(active, now.Uptime.Add(units.Duration(event.Sub(now.Time))))
+	}
+	idle := active.Add(record.IdleTimeout)
+	if record.Run.Deadline == 0 {
+		return idle
+	}
+	return min(idle, record.Run.Deadline)
+}
+
+// actOnTime does what has come due, unless the command has ended meanwhile.
+func (j *job) actOnTime(c *command) {
+	now := proc.Now().Uptime
+	due := func(at task.Uptime) bool { return at != 0 && at <= now }
+	switch {
+	case due(j.deadline(c)) && !j.loop.ChildExited():
+		j.run.Stop(task.OriginDeadline)
+	case due(c.storePIDAt) && c.exit == nil:
+		j.loop.storePID()
+		j.background.Go(j.run.Checkpoint) // the command is a long one, so nobody waits for this
+	}
+}

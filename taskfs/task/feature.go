@@ -1,0 +1,23 @@
+package task
+
+import "slices"
+
+// Feature names something that a build must understand before it starts a task. A
+// supervisor outlives an upgrade, and would otherwise ignore the fields that are new to it.
+type Feature string
+
+// Features is the "requires" list of a record or a queue.
+type Features []Feature
+
+// supported lists the features of this build. Names are stored, so they never change.
+func supported() Features { return Features{} }
+
+// Unsupported returns the first feature that this build lacks, or "".
+func (fs Features) Unsupported() Feature {
+	for _, feature := range fs {
+		if !slices.Contains(supported(), feature) {
+			return feature
+		}
+	}
+	return ""
+}

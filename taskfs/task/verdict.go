@@ -1,0 +1,120 @@
+package task
+
+import "time"
+
+// Presence is whether a supervisor holds a task's liveness lock.
+type Presence int
+
+// The answers to that.
+const (
+	PresenceUnknown Presence = iota
+	Present
+	Absent
+)
+
+// Evidence is all that can be seen of a task whose record says that it is running.
+type Evidence struct {
+	Here       Space // who is looking
+	Now        Moment
+	Supervisor Presence
+	Exit       *Ending // from the fallback marker of an outcome that could not be stored
+	ExitedAt   time.Time
+
+	// These are gathered only if the supervisor is Absent.
+	RecordChanged bool // the task has settled, or begun another run, since its record was read
+	Unlaunched    bool // the proof that the command was never forked still stands
+	WitnessHeld   bool // some process still holds the command's stdout
+}
+
+// Condition is what has become of a running task.
+type Condition int
+
+// The conditions. Each says what is to be done about the task.
+const (
+	// Supervised: all is well.
+	Supervised Condition = iota
+	// Undetermined: it cannot be told from here, so nothing may change.
+	Undetermined
+	// Outdated: the record is no longer current, and must be read again.
+	Outdated
+	// Overdue: it is past its deadline or a stop, and the grace. Its supervisor is late.
+	Overdue
+	// Storing: it has ended, and its supervisor is still trying to store that.
+	Storing
+	// Unstarted: its command never ran, and its supervisor has gone. Requeue it.
+	Unstarted
+	// Ended: nothing of it is left, and its supervisor has gone. Settle it.
+	Ended
+	// Lost: its supervisor has gone. Kill what is left, then settle it.
+	Lost
+	// Vanished: Lost, in a sandbox that took all its local processes along.
+	Vanished
+	// OutOfSight: Lost, but its processes cannot be reached from here. It keeps its slot.
+	OutOfSight
+)
+
+// Verdict is a Condition, and how and when the task ended if it has.
+type Verdict struct {
+	Condition Condition
+	Ending    Ending
+	At        time.Time
+}
+
+// Assess decides what has become of a running task. Nothing else does.
+func (r *Record) Assess(e Evidence) Verdict {
+	switch {
+	case e.RecordChanged:
+		return Verdict{Condition: Outdated}
+	case e.Exit != nil && e.Supervisor == Absent:
+		return Verdict{Ended, *e.Exit, e.ExitedAt}
+	case e.Exit != nil:
+		return Verdict{Storing, *e.Exit, e.ExitedAt}
+	case e.Supervisor == PresenceUnknown:
+		return Verdict{Condition: Undetermined}
+	case e.Supervisor == Absent:
+		return Verdict{r.lossCondition(e), r.lossEnding(e.Here), e.Now.Time}
+	case r.Overdue() != 0 && r.Overdue() <= e.Now.Uptime:
+		return Verdict{Condition: Overdue}
+	}
+	return Verdict{Condition: Supervised}
+}
+
+func (r *Record) lossCondition(e Evidence) Condition {
+	space := r.Run.Space
+	// The proof is given up without a sync, so it proves nothing after a reboot.
+	neverRan := e.Unlaunched && space.Boot == e.Here.Boot
+	switch {
+	case neverRan && r.Stop == nil:
+		return Unstarted
+	case neverRan:
+		return Ended
+	case e.Here.CanManage(space):
+		return Lost
+	case space.Sandboxed() && !e.WitnessHeld:
+		return Vanished
+	}
+	return OutOfSight
+}
+
+func (r *Record) lossEnding(here Space) Ending {
+	const died = "its supervisor died before it could store an outcome"
+	switch space := r.Run.Space; {
+	case space.Boot != here.Boot:
+		return Endedf(CodeWorkerLost, "the machine restarted while it was running")
+	case space.Sandboxed() && !space.Is(here):
+		return Endedf(CodeWorkerLost, died+"; it ran in a sandbox (another pid namespace), and a sandbox that ends kills all that was started in it")
+	}
+	return Endedf(CodeWorkerLost, died)
+}
+
+// Stale reports whether the task has left the state that its record shows.
+func (c Condition) Stale() bool { return c == Storing || c.Unsupervised() }
+
+// Unsupervised reports whether it falls to whoever is looking to put the record right.
+func (c Condition) Unsupervised() bool {
+	return c == Unstarted || c == Ended || c == Lost || c == Vanished || c == OutOfSight
+}
+
+// Decided reports whether readers may already have been shown an outcome that no stop
+// can alter any more.
+func (c Condition) Decided() bool { return c == Storing || c == Ended }
