@@ -26,7 +26,9 @@ func FuzzIndexLine(f *testing.F) {
 		}
 		record := task.NewRecord(line, lease, task.Spec{Queue: queue, Priority: int(number), Leases: []string{lease, queue}}, time.Time{})
 		record.Seq = 1
-		record.Start(task.Run{Token: "token", KillAt: task.Uptime(number), Grant: task.Grant{Slots: []int{0, int(number)}, HeldLeases: record.Leases}}, task.Moment{})
+		if err := record.Start(task.Run{Token: "token", KillAt: task.Uptime(number), Grant: task.Grant{Slots: []int{0, int(number)}, HeldLeases: record.Leases}}, task.Moment{}); err != nil {
+			t.Fatal(err)
+		}
 		members := entriesOf(record).Members
 		stored := members[slices.IndexFunc(members, func(m index.Member) bool { return m.Set == runningSet })].Line
 		run, ok := parseRunning(stored)

@@ -38,21 +38,24 @@ func FuzzEnvelope(f *testing.F) {
 			e.Seq != 7 || e.MessageID != "job:7" || e.AgentID != "job" || e.TurnID != "job" || !e.Timestamp.Equal(now) {
 			t.Fatalf("it is stored as %s, %v", line, err)
 		}
-		var update WorkerUpdate
-		update.Add(event)
-		if update.Report == nil {
-			return
-		}
-		fresh := *record
-		result, err := fresh.Settle(Ending{Exit: Exited(0), Report: *update.Report}, now)
-		if err != nil {
-			t.Fatal(err)
-		}
-		if _, err := textutil.JSONLine(result); err != nil || result.Stopped() || result.Error != nil &&
-			(result.Error.Code == CodeShutdown || result.Error.Code == CodeDeadline || utf8.RuneCountInString(result.Error.Message) > MaxFailureLength) {
-			t.Fatalf("it settles as %+v, %v", result, err)
-		}
+		checkForgesNoStop(t, *record, event, now)
 	})
+}
+
+func checkForgesNoStop(t *testing.T, record Record, event Event, now time.Time) {
+	var update WorkerUpdate
+	update.Add(event)
+	if update.Report == nil {
+		return
+	}
+	result, err := record.Settle(Ending{Exit: Exited(0), Report: *update.Report}, now)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if _, err := textutil.JSONLine(result); err != nil || result.Stopped() || result.Error != nil &&
+		(result.Error.Code == CodeShutdown || result.Error.Code == CodeDeadline || utf8.RuneCountInString(result.Error.Message) > MaxFailureLength) {
+		t.Fatalf("it settles as %+v, %v", result, err)
+	}
 }
 
 func FuzzFileName(f *testing.F) {
