@@ -19,6 +19,7 @@ type Task struct {
 	Type          string            `json:"task_type"`
 	Agent         string            `json:"agent,omitempty"`
 	Model         string            `json:"model,omitempty"`
+	Allow         task.Allow        `json:"allow,omitempty"`
 	Description   string            `json:"description,omitempty"`
 	Command       []string          `json:"command"`
 	Cwd           string            `json:"cwd"`
@@ -36,14 +37,17 @@ type Task struct {
 	PID           int               `json:"pid,omitempty"`
 	SupervisorPID int               `json:"supervisor_pid,omitempty"`
 	task.JobRef
-	CreatedAt  time.Time      `json:"created_at"`
-	StartedAt  time.Time      `json:"started_at,omitzero"`
-	DeadlineAt time.Time      `json:"deadline_at,omitzero"`
-	FinishedAt time.Time      `json:"finished_at,omitzero"`
-	Stop       *task.Cause    `json:"stop,omitempty"`
-	Progress   *task.Progress `json:"progress,omitempty"`
-	Dir        string         `json:"dir"`
-	Result     *task.Result   `json:"result,omitempty"`
+	CreatedAt     time.Time      `json:"created_at"`
+	StartedAt     time.Time      `json:"started_at,omitzero"`
+	DeadlineAt    time.Time      `json:"deadline_at,omitzero"`
+	FinishedAt    time.Time      `json:"finished_at,omitzero"`
+	Stop          *task.Cause    `json:"stop,omitempty"`
+	Progress      *task.Progress `json:"progress,omitempty"`
+	Activity      *task.Activity `json:"activity,omitempty"`
+	Spend         task.Spend     `json:"spend,omitzero"`
+	DeniedActions int            `json:"denied_actions,omitempty"`
+	Dir           string         `json:"dir"`
+	Result        *task.Result   `json:"result,omitempty"`
 
 	record   *task.Record
 	key      task.Key
@@ -65,6 +69,7 @@ func newTask(root *taskfs.Root, seen engine.Observation) *Task {
 		Parent: r.Parent, Depth: r.Depth, ResumedFrom: r.ResumedFrom, Attempt: r.Attempt,
 		CreatedAt: r.CreatedAt, StartedAt: r.StartedAt, DeadlineAt: r.DeadlineAt, FinishedAt: r.FinishedAt,
 		Progress: r.Worker.Progress, Dir: root.Dir(key).Path(), Result: seen.Result,
+		Spend: r.Worker.Spend, DeniedActions: r.Worker.DeniedActions,
 		record: r, key: key, unstored: seen.Unstored,
 	}
 	maps.Copy(t.Meta, r.Meta)
@@ -72,6 +77,10 @@ func newTask(root *taskfs.Root, seen engine.Observation) *Task {
 		t.Type = "agent"
 		t.Agent = r.Agent.Name
 		t.Model = r.Agent.Model
+		t.Allow = r.Agent.Allow
+	}
+	if r.Agent != nil && r.Status == task.Running {
+		t.Activity = r.Worker.Activity
 	}
 	if r.Run != nil {
 		t.JobRef = r.Run.Ref(r.Run.Job)

@@ -24,12 +24,7 @@ func (tx *Tx) Apply(record *task.Record, update *task.WorkerUpdate, now time.Tim
 			return err
 		}
 	}
-	if update.Progress != nil {
-		record.Worker.Progress = update.Progress
-	}
-	if update.Conversation != "" {
-		record.Worker.Conversation = update.Conversation
-	}
+	record.Worker.Apply(update, now)
 	tx.Save(record)
 	if update.Report != nil {
 		if err := putJSON(tx, taskFile(record.Key(), reportFile), update.Report); err != nil {

@@ -56,6 +56,7 @@ func Command(a *task.Agent, template []string, conversation string) []textutil.B
 	if a.Model != "" {
 		options = fill(a.Profile.Model, "{model}", a.Model)
 	}
+	options = append(options, a.Profile.Allow[a.Allow]...)
 	for _, attachment := range a.Attachments {
 		options = append(options, fill(a.Profile.Attach, "{file}", string(attachment.Path))...)
 	}

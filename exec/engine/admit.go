@@ -163,6 +163,7 @@ func (a *admitter) linkChain(previous, record *task.Record) {
 	record.ResumedFrom = previous.ID
 	record.Chain = previous.ChainID()
 	record.Worker.Conversation = previous.Worker.Conversation
+	record.Worker.Totals = previous.Worker.Totals
 	// If the task that held the scratch directory has been removed, this one starts another.
 	if home, err := a.Load(previous.HomeKey()); err == nil && home.ChainID() == record.Chain {
 		record.Home = home.ID

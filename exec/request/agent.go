@@ -21,9 +21,12 @@ func prepareAgent(r *Request, config task.Config) error {
 		if r.Agent == nil && (r.Prompt != nil || r.Model != "" || len(r.Attachments) > 0) {
 			return fault.Invalidf("--prompt, --model and --attach need an --agent")
 		}
+		if r.Allow != "" {
+			return fault.Invalidf("--allow needs an --agent")
+		}
 		return nil
 	}
-	a := &task.Agent{Name: r.AgentName, Model: r.Model}
+	a := &task.Agent{Name: r.AgentName, Model: r.Model, Allow: r.Allow}
 	r.Agent = a
 	if r.HasProfileAgent() {
 		profile, err := agent.Lookup(a.Name, config)
@@ -68,6 +71,8 @@ func checkAgent(r *Request) error {
 		return fault.Invalidf("a task takes at most %d attachments", task.MaxListLength)
 	case r.Interactive && a.IgnoresMessages():
 		return fault.Invalidf("the agent %s cannot read messages while it runs", a.Name).Hintf("continue it afterwards with tasks resume")
+	case a.Allow != "" && !a.Grants(a.Allow):
+		return fault.Invalidf("the agent %s takes no --allow %s", a.Name, a.Allow).Hintf("pass its own flags after --")
 	case a.Model == "":
 		return nil
 	case !a.HasProfile() || len(a.Profile.Model) == 0:

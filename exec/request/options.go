@@ -75,6 +75,7 @@ func Options(r *Request, files Files) option.Set {
 			{Name: "prompt", Arg: "TEXT", Usage: "the agent's prompt", Excludes: []string{"prompt-file"}, Value: option.Parsed(option.KindText, &r.Prompt, parsePrompt)},
 			{Name: "prompt-file", Arg: "FILE", Usage: "read the prompt from a file", Value: option.Parsed(option.KindFile, &r.Prompt, readPrompt)},
 			{Name: "model", Arg: "NAME", Usage: "the agent's model", Value: option.Word(&r.Model)},
+			{Name: "allow", Arg: "LEVEL", Usage: "what the agent may do: read, edit (files in its directory too) or all (any command)", Details: "Without it the agent's own settings stand.", Value: option.Parsed(option.KindText, &r.Allow, task.ParseAllow)},
 			{Name: "attach", Arg: "FILE", Usage: "a file to go with the prompt", Value: option.List(&r.Attachments, option.NotBlank)},
 			{Name: "worktree", Usage: "run in a git worktree of its own, and record a patch", Details: "Nothing is merged.", Value: option.Switch(&r.InWorktree)},
 		}),

@@ -28,6 +28,7 @@ type Request struct {
 	// With an agent, Command is its further arguments, or an envelope worker's command.
 	AgentName   string
 	Model       string
+	Allow       task.Allow
 	Prompt      []byte
 	Attachments []string
 	InWorktree  bool

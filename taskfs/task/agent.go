@@ -10,6 +10,7 @@ type Agent struct {
 	Name          string           `json:"name"`
 	Profile       *Profile         `json:"profile,omitempty"`
 	Model         string           `json:"model,omitempty"`
+	Allow         Allow            `json:"allow,omitempty"`
 	Args          []textutil.Bytes `json:"args,omitempty"`
 	Attachments   []Attachment     `json:"attachments,omitempty"`
 	PromptDigest  string           `json:"prompt_digest,omitempty"`
@@ -25,12 +26,13 @@ type Attachment struct {
 // Profile says how to drive an agent's command-line program and read its JSON
 // Lines. docs/agents.md describes each field.
 type Profile struct {
-	Start   []string `json:"start"`
-	Resume  []string `json:"resume,omitempty"`
-	Compact []string `json:"compact,omitempty"`
-	Model   []string `json:"model,omitempty"`
-	Attach  []string `json:"attach,omitempty"`
-	Message string   `json:"message,omitempty"`
+	Start   []string           `json:"start"`
+	Resume  []string           `json:"resume,omitempty"`
+	Compact []string           `json:"compact,omitempty"`
+	Model   []string           `json:"model,omitempty"`
+	Attach  []string           `json:"attach,omitempty"`
+	Allow   map[Allow][]string `json:"allow,omitempty"`
+	Message string             `json:"message,omitempty"`
 
 	Answer       []Selector `json:"answer,omitempty"`
 	Delta        []Selector `json:"delta,omitempty"`
@@ -54,3 +56,6 @@ func (a *Agent) HasProfile() bool { return a != nil && a.Profile != nil }
 
 // IgnoresMessages reports whether there is an agent that cannot read a message as it runs.
 func (a *Agent) IgnoresMessages() bool { return a.HasProfile() && a.Profile.Message == "" }
+
+// Grants reports whether there is a way to give the agent a level of --allow.
+func (a *Agent) Grants(level Allow) bool { return a.HasProfile() && a.Profile.Allow[level] != nil }

@@ -23,6 +23,10 @@ const (
 	EventProgress      = "turn.progress"
 	EventDelta         = "message.delta"
 	EventResult        = "turn.result"
+	EventToolStarted   = "tool.started"
+	EventToolFinished  = "tool.finished"
+	EventTurnRetrying  = "turn.retrying"
+	EventTurnFinished  = "turn.finished"
 )
 
 // Event is something that happened, before it is given its place in a log.

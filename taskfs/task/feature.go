@@ -9,8 +9,19 @@ type Feature string
 // Features is the "requires" list of a record or a queue.
 type Features []Feature
 
+// FeatureAllow is an agent's --allow, which an older build would drop from a resume.
+const FeatureAllow Feature = "allow"
+
+// Features lists what a build must understand in order to run the spec.
+func (s *Spec) Features() (features Features) {
+	if s.Agent != nil && s.Agent.Allow != "" {
+		features = append(features, FeatureAllow)
+	}
+	return features
+}
+
 // supported lists the features of this build. Names are stored, so they never change.
-func supported() Features { return Features{} }
+func supported() Features { return Features{FeatureAllow} }
 
 // Unsupported returns the first feature that this build lacks, or "".
 func (fs Features) Unsupported() Feature {

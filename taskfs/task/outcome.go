@@ -110,6 +110,7 @@ func (r *Record) Settle(end Ending, now time.Time) (*Result, error) {
 		ChangedFiles: append([]string{}, end.Report.ChangedFiles...),
 		Resources:    end.Resources, OutputBytes: end.OutputBytes, LeftoversKilled: end.Leftovers,
 		KeptWorktree: end.KeptWorktree, Warning: end.Warning, DroppedEvents: r.Worker.DroppedEvents,
+		Spend: r.Worker.Spend, DeniedActions: r.Worker.DeniedActions,
 	}
 	if end.ChangedFiles != nil {
 		result.ChangedFiles = end.ChangedFiles

@@ -105,13 +105,6 @@ type Inbox struct {
 	Closed    bool `json:"closed,omitempty"`
 }
 
-// Worker is what the task has said about itself.
-type Worker struct {
-	Progress      *Progress `json:"progress,omitempty"`
-	Conversation  string    `json:"conversation,omitempty"`
-	DroppedEvents int       `json:"dropped_events,omitempty"`
-}
-
 // AckState is how far a task's end has been acknowledged. It is one digit, so
 // that raising it takes no room on a full disk.
 type AckState int

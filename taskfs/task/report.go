@@ -58,53 +58,18 @@ type Progress struct {
 	Total   *float64 `json:"total,omitempty"`
 }
 
-// WorkerUpdate is a worker's latest events, and what they change in its task.
-type WorkerUpdate struct {
-	Events       []Event
-	Progress     *Progress
-	Conversation string
-	Report       *Report
-	Answer       []byte // more of the answer
-	NewAnswer    bool   // Answer replaces what came before
-}
-
-// Empty reports whether there is nothing to store.
-func (u *WorkerUpdate) Empty() bool {
-	return len(u.Events) == 0 && u.Conversation == "" && u.Report == nil && len(u.Answer) == 0 && !u.NewAnswer
-}
-
-// SetAnswer replaces the answer.
-func (u *WorkerUpdate) SetAnswer(text string) { u.Answer, u.NewAnswer = []byte(text), true }
-
-// Add takes in one of a worker's events.
-func (u *WorkerUpdate) Add(event Event) {
-	u.Events = append(u.Events, event)
-	switch event.Type {
-	case EventProgress:
-		if progress, ok := decodePayload[Progress](event); ok {
-			progress.Message = textutil.Clip(progress.Message, MaxFailureLength)
-			u.Progress = &progress
-		}
-	case EventDelta:
-		delta, _ := decodePayload[struct{ Text string }](event) // a malformed one adds nothing
-		u.Answer = append(u.Answer, delta.Text...)
-	case EventResult:
-		u.addResult(event)
-	}
-}
-
 func (u *WorkerUpdate) addResult(event Event) {
 	// A malformed result has no status, and is ignored below.
-	result, _ := decodePayload[struct {
+	result, _ := DecodePayload[struct {
 		Report
 		Output       *string
 		Artifacts    json.RawMessage `json:"artifacts"`
 		ChangedFiles json.RawMessage `json:"changed_files"`
-	}](event)
+	}](event.Payload)
 	if s := result.Status; s != TurnSucceeded && s != TurnFailed && s != TurnCanceled {
 		return
 	}
-	if plain, _ := decodePayload[struct{ Error string }](event); plain.Error != "" {
+	if plain, _ := DecodePayload[struct{ Error string }](event.Payload); plain.Error != "" {
 		result.Error.Message = plain.Error
 	}
 	result.Summary = textutil.Clip(result.Summary, PreviewBytes)
@@ -140,9 +105,10 @@ func decodeList[T any](data json.RawMessage) (list []T) {
 	return list
 }
 
-// decodePayload skips fields of the wrong type: one must not cost a worker the rest.
-func decodePayload[T any](event Event) (payload T, ok bool) {
-	err := json.Unmarshal(event.Payload, &payload)
+// DecodePayload reads the payload of an event. It skips fields of the wrong type: one must not
+// cost a worker the rest.
+func DecodePayload[T any](data json.RawMessage) (payload T, ok bool) {
+	err := json.Unmarshal(data, &payload)
 	mismatch, _ := errors.AsType[*json.UnmarshalTypeError](err)
 	return payload, err == nil || mismatch != nil && mismatch.Field != ""
 }

@@ -48,6 +48,7 @@ type Result struct {
 	Artifacts       []json.RawMessage `json:"artifacts"`
 	ChangedFiles    []string          `json:"changed_files"`
 	Usage           json.RawMessage   `json:"usage,omitempty"`
+	Spend           Spend             `json:"spend,omitzero"`
 	Resources       Resources         `json:"resources,omitzero"`
 	KeptWorktree    string            `json:"kept_worktree,omitempty"`
 	Warning         string            `json:"warning,omitempty"`
@@ -55,6 +56,7 @@ type Result struct {
 	LeftoversKilled     int       `json:"leftovers_killed"`
 	UndeliveredMessages int       `json:"undelivered_messages"`
 	DroppedEvents       int       `json:"dropped_events"`
+	DeniedActions       int       `json:"denied_actions"`
 	CreatedAt           time.Time `json:"created_at"`
 }
 

@@ -98,6 +98,8 @@ func (s *Spec) Differs(other *Spec) string {
 		return "other -e values"
 	case s.Agent != nil && other.Agent != nil && s.Agent.PromptDigest != other.Agent.PromptDigest:
 		return "another prompt"
+	case s.Agent != nil && other.Agent != nil && s.Agent.Allow != other.Agent.Allow:
+		return "another --allow"
 	}
 	return ""
 }

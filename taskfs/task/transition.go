@@ -15,7 +15,7 @@ type Moment struct {
 
 // NewRecord returns a queued top-level task.
 func NewRecord(owner, id string, spec Spec, now time.Time) *Record {
-	return &Record{Version: Version, ID: id, Owner: owner, Status: Queued, Spec: spec, Depth: 1, CreatedAt: now}
+	return &Record{Version: Version, ID: id, Owner: owner, Status: Queued, Spec: spec, Requires: spec.Features(), Depth: 1, CreatedAt: now}
 }
 
 // ErrTransition marks a change of status that the lifecycle does not allow.
@@ -102,6 +102,7 @@ func (r *Record) NextAttempt(logOffset int64, now Moment) error {
 	r.Attempt++
 	r.RetryOffsets = append(r.RetryOffsets, logOffset)
 	r.Worker.Progress = nil
+	r.Worker.Activity = nil
 	r.EnterCommand(now)
 	return nil
 }
