@@ -22,7 +22,7 @@ import (
 
 // Patience is how long a condition may take before a test fails. It is never waited out
 // by a test that passes.
-const Patience = 30 * time.Second
+var Patience = 30 * time.Second
 
 // Bin is the binary under test, once Main has built it.
 var Bin string

@@ -1,0 +1,2 @@
+# Codex runs commands in a login shell, which resets PATH.
+PATH='${PATH}'
