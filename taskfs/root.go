@@ -33,8 +33,10 @@ type Root struct {
 
 // Host is what a root must be told about the machine.
 type Host struct {
-	// Boot differs after every reboot.
+	// Boot is the boot id, which may be empty, or a container's own.
 	Boot string
+	// BootName differs after every reboot, and perhaps more often.
+	BootName string
 	// Stuck, if set, is asked now and then while another process holds the lock at
 	// path. An error ends the wait.
 	Stuck func(path string) error
@@ -66,7 +68,7 @@ func Open(path string, host Host) (*Root, error) {
 	root := &Root{path: path, host: host}
 	root.tree = journal.Tree{
 		Path:        path,
-		Boot:        host.Boot,
+		Boot:        host.BootName,
 		Exists:      root.Exists,
 		TrashName:   tmpName,
 		Wake:        func(fifo string) { ipc.Notify(fifo, ipc.Notification{}) },

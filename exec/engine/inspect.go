@@ -2,6 +2,7 @@ package engine
 
 import (
 	"errors"
+	"fmt"
 
 	"tasks/exec/proc"
 	"tasks/taskfs/ipc"
@@ -38,7 +39,7 @@ func (e *Engine) probe(key task.Key) task.Presence {
 	alive, err := e.root.Dir(key).Runtime().Alive()
 	switch {
 	case err != nil:
-		e.Warn(err)
+		e.Warn(fmt.Errorf("cannot tell whether task %s is still running, so it is left as it is: %w", key, err))
 		return task.PresenceUnknown
 	case alive:
 		return task.Present

@@ -60,6 +60,10 @@ func (r reconciler) clearRemains(record *task.Record, condition task.Condition) 
 // treeOf finds a running task's processes from outside its supervisor.
 func (r reconciler) treeOf(record *task.Record) *proc.Tree {
 	run := r.root.Dir(record.Key()).Runtime().LaunchedBy(*record.Run)
+	if record.BootOfRun(r.here, proc.Now()) != task.SameBoot {
+		// Its pids may be strangers' now. The mark is random, so it is safe in any boot.
+		run = task.Run{Token: run.Token, Space: run.Space}
+	}
 	return &proc.Tree{Mark: runMark(r.root.Tag(), record.Key(), run.Token), Run: run}
 }
 

@@ -38,7 +38,7 @@ func Identify(pid int) (task.Process, error) {
 // Alive reports whether that very process is still there.
 func Alive(p task.Process) bool {
 	row, ok := lookup(p.PID)
-	return ok && row.Start == p.Start && !row.dead
+	return ok && row.Is(p) && !row.dead
 }
 
 // Signal sends sig to that very process.
@@ -60,13 +60,6 @@ func AwaitExit(ctx context.Context, p task.Process) bool {
 		}
 	}
 	return true
-}
-
-// Now reads both clocks.
-func Now() task.Moment {
-	var uptime unix.Timespec
-	_ = unix.ClockGettime(unix.CLOCK_MONOTONIC, &uptime)
-	return task.Moment{Time: time.Now().UTC().Truncate(time.Microsecond), Uptime: task.Uptime(uptime.Nano())}
 }
 
 // ParseSignal reads TERM, sigterm or 15.
@@ -117,14 +110,14 @@ func Locate(bind task.Binding) (p task.Process, visible bool) {
 	switch here := Here(); {
 	case here.Is(bind.Space):
 		return bind.Process, true
-	case here.Boot != bind.Space.Boot:
+	case here.OtherBoot(bind.Space):
 		return task.Process{}, true
 	case !here.CanManage(bind.Space):
 		return task.Process{}, false
 	}
 	// It has another pid out here, but the same start time.
 	for _, row := range processTable() {
-		if row.Start == bind.Start && namespaceOf(row.PID) == bind.Space.Namespace {
+		if row.StartedWith(bind.Process) && namespaceOf(row.PID) == bind.Space.Namespace {
 			return row.Process, true
 		}
 	}

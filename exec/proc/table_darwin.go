@@ -19,7 +19,7 @@ const (
 
 // Here is the space that this process lives in. macOS has one a boot.
 var Here = sync.OnceValue(func() task.Space {
-	boot, _ := unix.Sysctl("kern.bootsessionuuid")
+	boot, _ := unix.Sysctl("kern.bootsessionuuid") // a sandbox refuses it, and then the boot is unknown
 	return task.Space{Boot: boot, Namespace: task.HostNamespace}
 })
 

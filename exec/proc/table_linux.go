@@ -42,13 +42,16 @@ func procPath(pid int, name string) string { return "/proc/" + strconv.Itoa(pid)
 
 // Here is the space that this process lives in.
 var Here = sync.OnceValue(func() task.Space {
-	space := task.Space{Boot: crash.Boot(string(bytes.TrimSpace(readProc("/proc/sys/kernel/random/boot_id"))))}
+	id, masked := bootID()
+	space := task.Space{Boot: crash.Boot(id)}
+	space.BootMasked = masked && space.Boot == id // a test's id stands for the kernel's
 	var stat unix.Stat_t
 	if unix.Stat("/proc/self/ns/pid", &stat) != nil {
 		stat.Ino = task.HostNamespace // a kernel without namespaces
 	}
-	if space.Namespace = stat.Ino; space.Sandboxed() {
-		first, _ := lookup(tablePID(1))
+	space.Namespace = stat.Ino
+	if space.Sandboxed() {
+		first, _ := lookup(tablePID(1)) // if it is hidden, the age stays unknown
 		space.Born = first.Start
 	}
 	return space
@@ -90,7 +93,7 @@ func lookup(pid int) (info, bool) {
 	}
 	state, threads := fields[0], field(20)
 	return info{
-		Process: task.Process{PID: pid, Start: uint64(field(22))},
+		Process: task.Process{PID: pid, Start: unshiftStart(uint64(field(22)))},
 		parent:  field(4), group: field(5), session: field(6),
 		// A process whose first thread has ended shows as a zombie while the others run.
 		dead:    state == "X" || state == "Z" && threads <= 1,

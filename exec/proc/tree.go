@@ -79,7 +79,7 @@ func (t *Tree) descend(pending []info, children func(pid int) []info) (members [
 // supervisor dead there is no common parent, so it goes by the mark, by the
 // supervisor's session, and by descent from either.
 func (t *Tree) Search(here task.Space) []task.Process {
-	if t.Run.Space.Boot != here.Boot {
+	if here.OtherBoot(t.Run.Space) {
 		return nil
 	}
 	table := processTable()
@@ -91,10 +91,10 @@ func (t *Tree) Search(here task.Space) []task.Process {
 	for _, row := range table {
 		children[row.parent] = append(children[row.parent], row)
 		switch {
-		case row.dead || row.Start < t.Run.Supervisor.Start:
-		case local && row.Process == t.Run.Supervisor:
+		case row.dead || row.StartedBefore(t.Run.Supervisor):
+		case local && row.Is(t.Run.Supervisor):
 			sessions[row.PID] = true
-		case local && row.Process == t.Run.Process, t.ownership(row.PID) == ours:
+		case local && row.Is(t.Run.Process), t.ownership(row.PID) == ours:
 			seeds = append(seeds, row)
 			if row.session == row.PID || local && row.session == t.Run.Supervisor.PID {
 				sessions[row.session] = true
@@ -104,7 +104,7 @@ func (t *Tree) Search(here task.Space) []task.Process {
 		}
 	}
 	for _, row := range table {
-		if local && row.Process == t.Run.Supervisor {
+		if local && row.Is(t.Run.Supervisor) {
 			seeds = append(seeds, children[row.PID]...)
 		} else if row.session > 1 && sessions[row.session] {
 			seeds = append(seeds, row)

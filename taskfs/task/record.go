@@ -90,6 +90,8 @@ type Run struct {
 	Process
 	Job *Job `json:"job,omitempty"`
 
+	StartedUptime Uptime `json:"started_uptime,omitempty"` // at the record's StartedAt
+
 	Deadline    Uptime `json:"deadline_uptime,omitempty"`
 	KillAt      Uptime `json:"kill_uptime,omitempty"` // when a stop's grace ends
 	Phase       Phase  `json:"phase,omitempty"`

@@ -36,6 +36,7 @@ func (r *Record) Start(run Run, now Moment) error {
 	}
 	r.Status = Running
 	r.Run = &run
+	r.Run.StartedUptime = now.Uptime
 	r.StartedAt = now.Time
 	r.Attempt = 1
 	r.EnterCommand(now)

@@ -72,7 +72,9 @@ func (r *Record) Assess(e Evidence) Verdict {
 	case e.Supervisor == PresenceUnknown:
 		return Verdict{Condition: Undetermined}
 	case e.Supervisor == Absent:
-		return Verdict{r.lossCondition(e), r.lossEnding(e.Here), e.Now.Time}
+		return Verdict{r.lossCondition(e), r.lossEnding(e), e.Now.Time}
+	case e.Here.OtherBoot(r.Run.Space): // so on another machine, whose clock this is not
+		return Verdict{Condition: Supervised}
 	case r.Overdue() != 0 && r.Overdue() <= e.Now.Uptime:
 		return Verdict{Condition: Overdue}
 	}
@@ -81,14 +83,15 @@ func (r *Record) Assess(e Evidence) Verdict {
 
 func (r *Record) lossCondition(e Evidence) Condition {
 	space := r.Run.Space
+	boot := r.BootOfRun(e.Here, e.Now)
 	// The proof is given up without a sync, so it proves nothing after a reboot.
-	neverRan := e.Unlaunched && space.Boot == e.Here.Boot
+	neverRan := e.Unlaunched && boot == SameBoot
 	switch {
 	case neverRan && r.Stop == nil:
 		return Unstarted
 	case neverRan:
 		return Ended
-	case e.Here.CanManage(space):
+	case boot == EarlierBoot, e.Here.CanManage(space):
 		return Lost
 	case space.Sandboxed() && !e.WitnessHeld:
 		return Vanished
@@ -96,12 +99,16 @@ func (r *Record) lossCondition(e Evidence) Condition {
 	return OutOfSight
 }
 
-func (r *Record) lossEnding(here Space) Ending {
+func (r *Record) lossEnding(e Evidence) Ending {
 	const died = "its supervisor died before it could store an outcome"
-	switch space := r.Run.Space; {
-	case space.Boot != here.Boot:
+	space := r.Run.Space
+	boot := r.BootOfRun(e.Here, e.Now)
+	switch {
+	case boot == EarlierBoot:
 		return Endedf(CodeWorkerLost, "the machine restarted while it was running")
-	case space.Sandboxed() && !space.Is(here):
+	case boot == BootUnknown:
+		return Endedf(CodeWorkerLost, died+"; the boot id is hidden, so it is not known whether a reboot was the cause")
+	case space.Sandboxed() && !space.Is(e.Here):
 		return Endedf(CodeWorkerLost, died+"; it ran in a sandbox (another pid namespace), and a sandbox that ends kills all that was started in it")
 	}
 	return Endedf(CodeWorkerLost, died)

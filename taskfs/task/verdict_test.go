@@ -12,6 +12,10 @@ func TestAssess(t *testing.T) {
 	rebooted := task.Space{Boot: "b", Namespace: task.HostNamespace}
 	sandbox := task.Space{Boot: "a", Namespace: 7, Born: 100}
 	laterSandbox := task.Space{Boot: "a", Namespace: 8, Born: 200}
+	masked := task.Space{Boot: "c", BootMasked: true, Namespace: task.HostNamespace}
+	blank := task.Space{Namespace: task.HostNamespace}
+	shorterBoot := task.Moment{Time: at(99).Time, Uptime: 1}
+	clockSet := task.Moment{Time: at(9999).Time, Uptime: at(99).Uptime}
 	marked := exited(3)
 	const present, absent = task.Present, task.Absent
 
@@ -33,6 +37,11 @@ func TestAssess(t *testing.T) {
 		"never forked":                 {host, host, task.Evidence{Supervisor: absent, Unlaunched: true}, false, task.Unstarted, "supervisor died"},
 		"never forked, and stopped":    {host, host, task.Evidence{Supervisor: absent, Unlaunched: true}, true, task.Ended, "supervisor died"},
 		"no proof outlasts a reboot":   {host, rebooted, task.Evidence{Supervisor: absent, Unlaunched: true}, false, task.Lost, "restarted"},
+		"alive on another machine":     {host, rebooted, task.Evidence{Supervisor: present, Now: at(99)}, false, task.Supervised, ""},
+		"a container's boot id":        {masked, host, task.Evidence{Supervisor: absent, Unlaunched: true, Now: at(99)}, false, task.Unstarted, "supervisor died"},
+		"no boot id":                   {host, blank, task.Evidence{Supervisor: absent, Now: at(99)}, false, task.Lost, "supervisor died"},
+		"no boot id, and a reboot":     {blank, blank, task.Evidence{Supervisor: absent, Unlaunched: true, Now: shorterBoot}, false, task.Lost, "restarted"},
+		"no boot id, and perhaps one":  {masked, masked, task.Evidence{Supervisor: absent, Unlaunched: true, Now: clockSet}, false, task.Lost, "not known"},
 		"supervisor killed":            {host, host, task.Evidence{Supervisor: absent, Now: at(99)}, false, task.Lost, "supervisor died"},
 		"the host reaches a sandbox":   {sandbox, host, task.Evidence{Supervisor: absent, WitnessHeld: true}, false, task.Lost, "sandbox"},
 		"a sandbox not the host":       {host, sandbox, task.Evidence{Supervisor: absent}, false, task.OutOfSight, "supervisor died"},

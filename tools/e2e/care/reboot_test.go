@@ -9,10 +9,10 @@ import (
 	"tasks/tools/e2e/harness"
 )
 
-// earlierBoot sees another boot id, in a mount namespace of its own.
+// earlierBoot sees another boot id, in a mount namespace of its own. Only a file of /proc
+// passes for the kernel's id: any other is taken for a container's.
 const earlierBoot = `
-echo 11111111-2222-3333-4444-555555555555 >boot_id
-mount --bind boot_id /proc/sys/kernel/random/boot_id
+mount --bind /proc/sys/kernel/ostype /proc/sys/kernel/random/boot_id
 tasks run --wait --id done -- echo kept >/dev/null
 tasks run --id running --queue q --lease gpu --retries 3 --field pid -- sleep 1000
 {

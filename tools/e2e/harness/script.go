@@ -35,7 +35,8 @@ func Scripts(t *testing.T, dir string, env ...string) {
 //	send SIGNAL PID                 signal a process that the scenario started
 //	damaged                         skip the closing doctor
 //
-// The condition [root] holds for uid 0, and [sandbox] where CanSandbox does.
+// The condition [root] holds for uid 0, [sandbox] where CanSandbox does, and [timens] where
+// a time namespace may be made.
 func Params(dir string, env ...string) testscript.Params {
 	return testscript.Params{
 		Dir: dir, RequireUniqueNames: true, Condition: condition,
@@ -95,6 +96,8 @@ func condition(name string) (bool, error) {
 	switch name {
 	case "root":
 		return os.Geteuid() == 0, nil
+	case "timens":
+		return exec.Command("unshare", "-UrT", "true").Run() == nil, nil
 	case "sandbox":
 		return CanSandbox(), nil
 	}

@@ -1,0 +1,8 @@
+package proc
+
+import "golang.org/x/sys/unix"
+
+// clockSinceBoot goes on while the machine sleeps.
+const clockSinceBoot = unix.CLOCK_MONOTONIC
+
+func clockShift() shift { return shift{} }
