@@ -78,6 +78,9 @@ func (e *Engine) Submit(caller Caller, requests []*request.Request, intent Inten
 			return nil, err
 		}
 	}
+	if !intent.Wait {
+		e.warnOfBackends(a.submission.Admissions)
+	}
 	return &a.submission, nil
 }
 

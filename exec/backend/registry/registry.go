@@ -17,6 +17,7 @@ type Remote struct {
 	Usage   string // of that flag
 	Program string // what its options are for
 	Parse   func(options string) (task.Placement, error)
+	Caveat  func() error // what this caller should know of a task that it leaves there, or nil
 	Backend backend.Backend
 }
 
@@ -25,6 +26,7 @@ var remotes = []Remote{{
 	Usage:   "run its tasks on Slurm, with these srun options ('' for none)",
 	Program: "srun",
 	Parse:   slurm.ParseOptions,
+	Caveat:  slurm.Caveat,
 	Backend: &slurm.Backend{},
 }}
 

@@ -8,6 +8,7 @@ import (
 	"tasks/exec/backend"
 	"tasks/taskfs/fault"
 	"tasks/taskfs/task"
+	"tasks/taskfs/textutil"
 )
 
 // envRemote names, to a command on a node, the root that its task is in.
@@ -35,6 +36,17 @@ func sameDir(a, b string) bool {
 	first, firstErr := os.Stat(a)
 	second, secondErr := os.Stat(b)
 	return firstErr == nil && secondErr == nil && os.SameFile(first, second)
+}
+
+// Caveat warns a caller on a node of a job. A shell of salloc on a login node has the job's
+// id too, but no node's name, and what it starts outlives the job.
+func Caveat() error {
+	job := os.Getenv("SLURM_JOB_ID")
+	if job == "" || os.Getenv("SLURMD_NODENAME") == "" {
+		return nil
+	}
+	return fault.Invalidf("this is inside Slurm job %s, and a task is stopped or lost if that job ends first, since its supervisor runs here", textutil.Quote(job)).
+		Hintf("wait for the task before the job ends, or submit it from a login node")
 }
 
 // CheckCommand looks for srun. The command itself need exist only on the nodes.

@@ -17,18 +17,32 @@ import (
 
 // prelude runs on the node, and becomes the command. First it reports on stdout, for srun
 // does not say when a job starts, would run it in /tmp for want of its directory, and
-// exits 2 for want of its program.
-const prelude = `tag=$1 dir=$2 merge=$3; unset "$4"; shift 4
-report() { echo "$tag $1 $SLURM_JOB_ID $SLURMD_NODENAME"; }
-cd -- "$dir" 2>/dev/null || { report ` + noDirectory + `; exit 126; }
+// exits 2 for want of its program. Its second line undoes escape. Its variables have names
+// that the command's environment will not.
+const prelude = `tasks_tag=$1 tasks_dir=$2 tasks_merge=$3; unset "$4"; shift 4
+eval "set -- $(n=0; for word do n=$((n + 1)); printf ' "${%d#+}"' "$n"; done)"
+report() { echo "$tasks_tag $1 $SLURM_JOB_ID $SLURMD_NODENAME"; }
+cd -- "$tasks_dir" 2>/dev/null || { report ` + noDirectory + `; exit 126; }
 case $1 in
 */*) [ -e "$1" ] || { report ` + noCommand + `; exit 127; }
 	[ -x "$1" ] && [ ! -d "$1" ] || { report ` + notExecutable + `; exit 126; } ;;
 *) command -v -- "$1" >/dev/null || { report ` + noCommand + `; exit 127; } ;;
 esac
-[ "$merge" = false ] || exec 2>&1
+[ "$tasks_merge" = false ] || exec 2>&1
 report ` + started + `
 exec "$@"`
+
+// escape hides a bare colon from srun, which splits its whole command line there into the
+// parts of a heterogeneous job. The prelude takes one + off the front of each word.
+func escape(args []string) []string {
+	words := slices.Clone(args)
+	for i, word := range words {
+		if word == ":" || strings.HasPrefix(word, "+") {
+			words[i] = "+" + word
+		}
+	}
+	return words
+}
 
 // What the prelude can report.
 const (
@@ -89,7 +103,7 @@ func (j *Job) Start(c proc.Command, mark string) (*Launch, error) {
 		"--job-name=" + j.name, "--ntasks=1", "--export=ALL", "--chdir=/",
 		"--error=/dev/fd/3", // srun opens it, and so keeps its own messages out of the command's stderr
 		"/bin/sh", "-c", prelude, "sh", j.name, c.Dir, merge, markName,
-	}, c.Args)
+	}, escape(c.Args))
 	c.Env, c.Extra, c.Stdio[2] = j.env, []*os.File{c.Stdio[2]}, write
 	if l.PID, err = proc.Start(c); err != nil {
 		_ = read.Close()

@@ -97,13 +97,15 @@ func (s Status) Pending() bool { return s.State == "PENDING" }
 // over reports whether the job holds nothing any more.
 func (s Status) over() bool {
 	_, cutShort := interruptions[s.State]
-	return cutShort || s.State == "" || s.State == "COMPLETED" || s.State == "FAILED"
+	return cutShort || s.State == "" || s.exited()
 }
+
+func (s Status) exited() bool { return s.State == "COMPLETED" || s.State == "FAILED" }
 
 // Status asks the controller, which remembers a finished job for some minutes.
 func (j *Job) Status(ctx context.Context) (Status, error) {
 	out, err := j.run(ctx, "squeue", "--noheader", "--me", "--all", "--states=all", "--name="+j.name,
-		"--sort=-i", "--Format=JobID:|,State:|,exit_code:|,Partition:|,Reason:|")
+		"--sort=-i", "--Format=JobID:|,State:|,exit_code:|,Partition:|,PreemptTime:|,Reason:|")
 	if err != nil {
 		return Status{}, err
 	}
@@ -113,15 +115,33 @@ func (j *Job) Status(ctx context.Context) (Status, error) {
 // parseStatus reads the first row, which is the newest: an agent's attempt may take several jobs.
 func parseStatus(out string) Status {
 	for line := range strings.Lines(out) {
-		if fields := strings.Split(line, "|"); len(fields) > 5 {
-			status := Status{ID: fields[0], State: fields[1], partitions: fields[3], Reason: fields[4]}
-			if wait, err := strconv.ParseUint(fields[2], 10, 16); err == nil && unix.WaitStatus(wait).Signaled() {
-				status.signal = unix.WaitStatus(wait).Signal()
-			}
-			return status
+		fields := strings.Split(line, "|")
+		if len(fields) <= 6 {
+			continue
 		}
+		status := Status{ID: fields[0], State: fields[1], signal: parseSignal(fields[2]), partitions: fields[3], Reason: fields[5]}
+		// Slurm 22.05 goes by the exit code of a preempted job that ends within its grace time.
+		// But that job was sent TERM, and 0 may mean no more than that it saved its state.
+		preempted := strings.ContainsAny(fields[4], "0123456789") // a time, or a word for none
+		if preempted && status.exited() {
+			status.State = "PREEMPTED"
+		}
+		return status
 	}
 	return Status{}
+}
+
+// parseSignal returns the signal in squeue's exit_code, or 0. That is a wait status up to
+// Slurm 22.05, and CODE:SIGNAL from 23.02.
+func parseSignal(exitCode string) unix.Signal {
+	if _, signal, paired := strings.Cut(exitCode, ":"); paired {
+		exitCode = signal // which is also the wait status of a death by that signal
+	}
+	wait, err := strconv.ParseUint(exitCode, 10, 16)
+	if err != nil || !unix.WaitStatus(wait).Signaled() {
+		return 0
+	}
+	return unix.WaitStatus(wait).Signal()
 }
 
 // Signal sends sig to the processes of the command, in the job with that id. It names the

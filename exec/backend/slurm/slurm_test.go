@@ -1,8 +1,12 @@
 package slurm
 
 import (
+	"os/exec"
 	"slices"
+	"strings"
 	"testing"
+
+	"golang.org/x/sys/unix"
 )
 
 func TestOptionsAreSplitAsByAShell(t *testing.T) {
@@ -36,6 +40,52 @@ func TestTheReportIsFilteredOutHoweverItArrives(t *testing.T) {
 		}
 		if job := l.Placed(); output != "from a prolog\nname started 8 n1\nno newline" || reports != 1 || job.ID != "7" || job.Node != "n2" {
 			t.Fatalf("in pieces of %d: output %q, %d reports, job %v", size, output, reports, job)
+		}
+	}
+}
+
+func TestBothFormsOfSqueuesExitCode(t *testing.T) {
+	for exitCode, want := range map[string]unix.Signal{
+		"0": 0, "768": 0, "35584": 0, "9": unix.SIGKILL, "139": unix.SIGSEGV, "4294967294": 0, // up to 22.05
+		"0:0": 0, "3:0": 0, "139:0": 0, "0:9": unix.SIGKILL, "0:11": unix.SIGSEGV, // from 23.02
+		"": 0, "N/A": 0, "0:": 0,
+	} {
+		got := parseStatus("7|FAILED|" + exitCode + "|main|N/A|None|\n6|COMPLETED|0|main|N/A|None|\n")
+		if got != (Status{ID: "7", State: "FAILED", Reason: "None", partitions: "main", signal: want}) {
+			t.Errorf("%q: got %+v, want signal %d", exitCode, got, want)
+		}
+	}
+}
+
+func TestAPreemptedJobIsOneInEveryVersion(t *testing.T) {
+	for row, want := range map[string]string{
+		"7|COMPLETED|0|main|2026-01-02T03:04:05|None|":   "PREEMPTED",
+		"7|FAILED|15|main|2026-01-02T03:04:05|None|":     "PREEMPTED",
+		"7|PREEMPTED|0:0|main|2026-01-02T03:04:05|None|": "PREEMPTED",
+		"7|RUNNING|0|main|2026-01-02T03:04:05|None|":     "RUNNING",
+		"7|COMPLETED|0|main|N/A|None|":                   "COMPLETED",
+		"7|COMPLETED|0:0|main|None|None|":                "COMPLETED",
+	} {
+		if got := parseStatus(row + "\n").State; got != want {
+			t.Errorf("%s: got %s, want %s", row, got, want)
+		}
+	}
+}
+
+func TestThePreludePassesArgumentsOnUnchanged(t *testing.T) {
+	args := []string{":", "+", "+:", "++", "", "a b", "*", `'"$(x)\`, "\xff\n", "-n", ":"}
+	words := escape(append([]string{"printf", `%s\0`}, args...))
+	if slices.Contains(words, ":") {
+		t.Errorf("srun would split %q", words)
+	}
+	for _, shell := range []string{"sh", "bash"} {
+		if _, err := exec.LookPath(shell); err != nil {
+			continue
+		}
+		out, err := exec.Command(shell, append([]string{"-c", prelude, "sh", "name", "/", "false", "MARK"}, words...)...).Output()
+		_, printed, _ := strings.Cut(string(out), "\n") // the report comes first
+		if err != nil || printed != strings.Join(args, "\x00")+"\x00" {
+			t.Errorf("%s printed %q: %v", shell, out, err)
 		}
 	}
 }

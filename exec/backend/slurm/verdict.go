@@ -43,6 +43,9 @@ func (l *Launch) Verdict(srun task.Exit, status Status) (task.Exit, task.Failure
 		return exit, task.Failure{Code: task.CodeStartFailed, Message: l.whyNot(r)}
 	case interrupted:
 		interruption.Message = fmt.Sprintf("Slurm job %s %s", status.ID, interruption.Message)
+		if exit.Code != nil && *exit.Code == 0 && status.State == "PREEMPTED" {
+			interruption.Message += "; it exited with code 0 when told to end, and may not have finished"
+		}
 		return exit, interruption
 	case r == nil:
 		return refused("%s", cmp.Or(said, "srun gave no reason"))

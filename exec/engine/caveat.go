@@ -1,0 +1,29 @@
+package engine
+
+import (
+	"slices"
+
+	"tasks/exec/backend/registry"
+)
+
+// warnOfBackends passes on the caveat of each back end that one of the new tasks will run on.
+func (e *Engine) warnOfBackends(admissions []Admission) {
+	for _, remote := range registry.Remotes() {
+		caveat := remote.Caveat()
+		if caveat == nil {
+			continue
+		}
+		queues, err := e.root.Queues()
+		if err != nil {
+			e.Warn(err)
+			return
+		}
+		runsThere := func(admission Admission) bool {
+			name, _ := queues.Get(admission.Record.Queue).Backend()
+			return !admission.Replayed && name == remote.Name
+		}
+		if slices.ContainsFunc(admissions, runsThere) {
+			e.Warn(caveat)
+		}
+	}
+}
