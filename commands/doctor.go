@@ -12,26 +12,39 @@ import (
 type doctorOptions struct {
 	*env
 	repair bool
+	adopt  bool
 }
 
 func doctorVerb(e *env) *cli.Verb {
 	o := &doctorOptions{env: e}
 	return &cli.Verb{
-		Name: "doctor", Group: groupUpkeep, Args: "[--repair]",
-		Flags:   option.Set{{Name: "repair", Usage: "rebuild the index, and move what is unreadable to damaged/", Value: option.Switch(&o.repair)}},
+		Name: "doctor", Group: groupUpkeep, Args: "[--repair] [--adopt]",
+		Flags: option.Set{
+			{Name: "repair", Usage: "rebuild the index, and move what is unreadable to damaged/", Value: option.Switch(&o.repair)},
+			{Name: "adopt", Usage: "make a copy a root of its own, or take a root over from another host", Value: option.Switch(&o.adopt)},
+		},
 		Summary: "Check every invariant of the state root",
-		Details: "The exit code is 0 when all hold, and 1 otherwise. A repair deletes nothing.",
+		Details: "The exit code is 0 when all hold, and 1 otherwise. Notes do not count. A repair deletes nothing. " +
+			"After --adopt, the tasks that were running have failed as worker_lost, with no signal sent, and the queued ones start here.",
 		Example: "tasks doctor || tasks doctor --repair",
-		Run:     e.managed(o.run),
+		Run:     o.run,
 	}
 }
 
-func (o *doctorOptions) run(_ context.Context, m *exec.Manager, _ []string) error {
+func (o *doctorOptions) run(_ context.Context, _ []string) error {
+	options, err := o.managerOptions()
+	if err != nil {
+		return err
+	}
+	m, err := exec.OpenUnreconciled(options)
+	if err != nil {
+		return err
+	}
 	passes := []string{"checking"}
 	if o.repair {
 		passes = []string{"repairing", "checking"}
 	}
-	diagnosis, err := m.Doctor(o.repair, o.countProgress(passes...))
+	diagnosis, err := m.Doctor(exec.DoctorOptions{Adopt: o.adopt, Repair: o.repair, Progress: o.countProgress(passes...)})
 	o.meter.Stop()
 	if err != nil {
 		return err

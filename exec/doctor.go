@@ -4,9 +4,11 @@ import (
 	"slices"
 
 	"tasks/taskfs"
+	"tasks/taskfs/fault"
+	"tasks/taskfs/task"
 )
 
-// Problem is one broken invariant.
+// Problem is one broken invariant, or a note.
 type Problem = taskfs.Problem
 
 // Diagnosis is the JSON of doctor.
@@ -15,27 +17,70 @@ type Diagnosis struct {
 	Tasks    int       `json:"tasks_checked"`
 	Problems []Problem `json:"problems"`
 	Repaired []Problem `json:"repaired"`
+	Notes    []Problem `json:"notes"` // worth knowing, though nothing is broken
 }
 
-// Doctor checks every invariant of the root, for all owners, after repairing it if asked.
-func (m *Manager) Doctor(repair bool, progress func(done, total int)) (*Diagnosis, error) {
-	diagnosis := &Diagnosis{Repaired: []Problem{}}
-	if repair && m.root.Exists() {
-		found, err := m.engine.Repair(progress)
-		if err != nil {
-			return nil, err
-		}
-		diagnosis.Repaired = append(diagnosis.Repaired, found...)
-	}
-	findings, err := m.root.Check(progress)
-	if err != nil {
+// DoctorOptions says what to do before the check.
+type DoctorOptions struct {
+	Adopt    bool
+	Repair   bool
+	Progress func(done, total int)
+}
+
+// Doctor checks every invariant of the root, for all owners, after adopting and repairing it if
+// asked. It reconciles the root itself. After an error, the Diagnosis is nil unless something was done.
+func (m *Manager) Doctor(options DoctorOptions) (*Diagnosis, error) {
+	d := &Diagnosis{Problems: []Problem{}, Repaired: []Problem{}, Notes: []Problem{}}
+	err := m.diagnose(d, options)
+	if err != nil && len(d.Repaired) == 0 && len(d.Notes) == 0 {
 		return nil, err
 	}
-	diagnosis.Tasks = findings.Tasks
-	diagnosis.Problems = append([]Problem{}, findings.Problems...)
-	diagnosis.OK = len(diagnosis.Problems) == 0
-	diagnosis.Repaired = slices.DeleteFunc(diagnosis.Repaired, func(p Problem) bool {
-		return slices.ContainsFunc(diagnosis.Problems, func(left Problem) bool { return left.Path == p.Path })
+	return d, err
+}
+
+func (m *Manager) diagnose(d *Diagnosis, options DoctorOptions) error {
+	note := func(message string) { d.Notes = append(d.Notes, Problem{Path: m.root.Path(), Message: message}) }
+	if options.Adopt {
+		was, err := m.root.Adopt()
+		if err != nil {
+			return err
+		}
+		if was.Foreign() {
+			note(describeAdoption(was))
+		}
+	}
+	switch err := m.root.CheckOwn(); {
+	case err == nil:
+		m.Reconcile()
+	case options.Repair || taskfs.AsForeign(err) == nil:
+		return err
+	default:
+		note(err.Error() + "; " + fault.HintOf(err))
+	}
+	if options.Repair && m.root.Exists() {
+		found, err := m.engine.Repair(options.Progress)
+		d.Repaired = append(d.Repaired, found...)
+		if err != nil {
+			return err
+		}
+	}
+	findings, err := m.root.Check(options.Progress)
+	if err != nil {
+		return err
+	}
+	d.Tasks = findings.Tasks
+	d.Problems = append(d.Problems, findings.Problems...)
+	d.Notes = append(d.Notes, findings.Notes...)
+	d.OK = len(d.Problems) == 0
+	d.Repaired = slices.DeleteFunc(d.Repaired, func(p Problem) bool {
+		return slices.ContainsFunc(d.Problems, func(left Problem) bool { return left.Path == p.Path })
 	})
-	return diagnosis, nil
+	return nil
+}
+
+func describeAdoption(was task.Standing) string {
+	if was.Provenance == task.OtherHost {
+		return "taken over from " + was.HolderName()
+	}
+	return "no longer a copy of " + was.HolderName() + ", but a root of its own"
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"sync"
 
 	"tasks/exec/engine"
 	"tasks/taskfs"
@@ -97,8 +98,12 @@ func unknownIfGone(key task.Key, err error) error {
 func (s *session) watch(ctx context.Context, look func(*taskfs.Watcher) (done bool, err error)) error {
 	watcher := s.root.NewWatcher()
 	defer watcher.Close()
+	checkWaitable := sync.OnceValue(s.refuseCopy)
 	for {
 		if done, err := look(watcher); done || err != nil {
+			return err
+		}
+		if err := checkWaitable(); err != nil {
 			return err
 		}
 		sweep, err := watcher.Next(ctx)
@@ -109,6 +114,15 @@ func (s *session) watch(ctx context.Context, look func(*taskfs.Watcher) (done bo
 			s.engine.Reconcile()
 		}
 	}
+}
+
+// refuseCopy ends a wait on a copy, where nothing will ever change. Another host's tasks do end.
+func (s *session) refuseCopy() error {
+	err := s.root.CheckOwn()
+	if foreign := taskfs.AsForeign(err); foreign != nil && foreign.Provenance == task.Copy {
+		return err
+	}
+	return nil
 }
 
 // acknowledgeBatch bounds how long one transaction holds the lock.

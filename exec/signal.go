@@ -17,6 +17,9 @@ const signalTimeout = 5 * time.Second
 
 // Signal has a running task's supervisor send it a signal, and returns when that is done.
 func (m *Manager) Signal(ctx context.Context, ref string, sig unix.Signal) (*Task, error) {
+	if err := m.root.CheckOwn(); err != nil {
+		return nil, err
+	}
 	t, err := m.Status(ref)
 	if err != nil {
 		return nil, err

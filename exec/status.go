@@ -1,10 +1,12 @@
 package exec
 
 import (
+	"slices"
 	"sync"
 	"time"
 
 	"tasks/exec/engine"
+	"tasks/taskfs"
 	"tasks/taskfs/ipc"
 	"tasks/taskfs/task"
 )
@@ -50,6 +52,9 @@ func (s *session) status(key task.Key) (*Task, error) {
 
 // addDetails fills in why queued tasks wait, and the pids of those that have just started.
 func (s *session) addDetails(tasks []*Task) {
+	if s.addForeignDetails(tasks) {
+		return
+	}
 	explainer := sync.OnceValues(s.engine.WaitExplainer)
 	for i := range tasks {
 		t := s.awaitPID(tasks[i])
@@ -63,6 +68,28 @@ func (s *session) addDetails(tasks []*Task) {
 			t.WaitingFor = x.Explain(t.record)
 		}
 	}
+}
+
+// addForeignDetails says whose the active tasks are, and reports true, if they are not this caller's.
+func (s *session) addForeignDetails(tasks []*Task) bool {
+	if !slices.ContainsFunc(tasks, func(t *Task) bool { return t.Status.Active() }) {
+		return false
+	}
+	foreign := taskfs.AsForeign(s.root.CheckOwn())
+	if foreign == nil {
+		return false
+	}
+	for _, t := range tasks {
+		switch {
+		case t.Status == task.Queued && foreign.Provenance == task.Copy:
+			t.WaitingFor = "this copy to be adopted"
+		case t.Status == task.Queued:
+			t.WaitingFor = foreign.HolderName() + " to start it"
+		case t.Status == task.Running && foreign.Provenance == task.OtherHost:
+			t.Host = foreign.Holder
+		}
+	}
+	return true
 }
 
 // startTimeout is how long a task that has only just started gets to name its pids.

@@ -36,6 +36,7 @@ type Task struct {
 	Attempt       int               `json:"attempt"`
 	PID           int               `json:"pid,omitempty"`
 	SupervisorPID int               `json:"supervisor_pid,omitempty"`
+	Host          string            `json:"host,omitempty"` // where it runs, if that is another host
 	task.JobRef
 	CreatedAt     time.Time      `json:"created_at"`
 	StartedAt     time.Time      `json:"started_at,omitzero"`

@@ -21,6 +21,7 @@ type Problem struct {
 type Findings struct {
 	Tasks    int
 	Problems []Problem
+	Notes    []Problem // advice: they break no invariant
 }
 
 // checker is one pass over the whole root.
@@ -57,6 +58,10 @@ func checkRoot(r *Root, progress func(done, total int)) (Findings, error) {
 	}
 	c.checkSettings()
 	c.checkGrants()
+	c.advise()
+	if AsForeign(r.CheckOwn()) != nil { // it was copied or is changing, and adopting it rebuilds the index
+		return c.Findings, nil
+	}
 	indexErr := c.checkIndex(want)
 	envErr := c.checkEnvironments(want)
 	return c.Findings, errors.Join(indexErr, envErr)
@@ -64,6 +69,18 @@ func checkRoot(r *Root, progress func(done, total int)) (Findings, error) {
 
 func (c *checker) report(path string, fix func() error, format string, args ...any) {
 	c.Problems = append(c.Problems, Problem{c.root.abs(path), fmt.Sprintf(format, args...), fix})
+}
+
+// advise notes what a user may want to act on.
+func (c *checker) advise() {
+	if onNetwork(c.root.path) {
+		c.Notes = append(c.Notes, Problem{Path: c.root.path, Message: "it is on a network file system, where one host at a time " +
+			"can have active tasks; to use several, give each a TASKS_DIR of its own"})
+	}
+	// An unreadable damaged/ is not worth a word.
+	if names, _ := disk.ReadNames(c.root.abs(damagedDir)); len(names) > 0 {
+		c.Notes = append(c.Notes, Problem{Path: c.root.abs(damagedDir), Message: "it holds what a repair set aside; delete it when you no longer need that"})
+	}
 }
 
 func (c *checker) checkTask(key task.Key, record *task.Record, err error) {

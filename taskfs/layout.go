@@ -9,6 +9,7 @@ import (
 // The names in a root.
 const (
 	formatFile   = "format.json"
+	identityFile = "identity.json"
 	lockFile     = "lock"
 	configFile   = "config.json"
 	queuesFile   = "queues.json"
@@ -37,6 +38,7 @@ const (
 	witnessFIFO    = "stdout"
 	unlaunchedMark = "unlaunched"
 	launchedPrefix = "launched."
+	disownedMark   = "disowned"
 	stopMarker     = "unstored-stop"
 	exitMarker     = "unstored-exit"
 )

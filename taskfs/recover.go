@@ -3,6 +3,7 @@ package taskfs
 import (
 	"tasks/taskfs/disk"
 	"tasks/taskfs/journal"
+	"tasks/taskfs/task"
 )
 
 // exclusively runs work under the lock, on a root with nothing left to recover.
@@ -10,7 +11,7 @@ func (r *Root) exclusively(work func(*journal.Journal) error) error {
 	if !r.Exists() {
 		return ErrNoRoot
 	}
-	return r.locked(func() error {
+	return r.owned(func(s survey) error {
 		j, err := journal.Open(&r.tree)
 		if err != nil {
 			return err
@@ -18,6 +19,12 @@ func (r *Root) exclusively(work func(*journal.Journal) error) error {
 		defer j.Close()
 		// Ask first: redoing the journal can bring back part of a deleted index.
 		lost := indexLost(r)
+		// Only in the directory where the journal was written does a missing task mean anything.
+		if j.Rebooted() && s.Stored != nil {
+			if err := stopRemoved(r); err != nil {
+				return err
+			}
+		}
 		if err := j.Recover(); err != nil {
 			return err
 		}
@@ -30,11 +37,20 @@ func (r *Root) exclusively(work func(*journal.Journal) error) error {
 	})
 }
 
-// Recover finishes what a crash or a reboot left unfinished. It does not wait for a
-// transaction that is merely in progress.
+// Recover finishes what a crash, a reboot or a restore left unfinished, or returns a
+// ForeignError. It does not wait for a transaction that is merely in progress.
 func (r *Root) Recover() error {
 	locked := func() bool { return disk.IsLocked(r.abs(lockFile)) }
-	if !indexLost(r) && !journal.NeedsRecovery(&r.tree, locked) {
+	s, err := surveyRoot(r)
+	if err != nil {
+		return err
+	}
+	if err := s.refusal(); err != nil {
+		return err
+	}
+	// A new path can be noted by a later caller, if the lock is busy now.
+	claimed := s.current || !r.Exists() || s.Provenance == task.Original && locked()
+	if claimed && !indexLost(r) && !journal.NeedsRecovery(&r.tree, locked) {
 		return nil
 	}
 	return r.exclusively(func(*journal.Journal) error { return nil })

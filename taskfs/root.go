@@ -34,9 +34,12 @@ type Root struct {
 // Host is what a root must be told about the machine.
 type Host struct {
 	// Boot is the boot id, which may be empty, or a container's own.
-	Boot string
+	Boot       string
+	BootMasked bool
 	// BootName differs after every reboot, and perhaps more often.
 	BootName string
+	// OpenFiles, if set, reports whether a process is alive, and lists what it has open.
+	OpenFiles func(task.Binding) (paths []string, alive bool)
 	// Stuck, if set, is asked now and then while another process holds the lock at
 	// path. An error ends the wait.
 	Stuck func(path string) error
@@ -99,7 +102,7 @@ func TagOf(path string) string {
 // Exists reports whether anything was ever written to the root.
 func (r *Root) Exists() bool { return disk.Exists(r.abs(formatFile)) }
 
-// Writable reports whether this caller could change the root.
+// Writable reports whether this caller has the permission to change the root.
 func (r *Root) Writable() bool { return unix.Access(r.path, unix.W_OK) == nil }
 
 func (r *Root) inspect() error {
@@ -197,7 +200,8 @@ func syncParents(path string) error {
 // IsFull reports whether an error means that the disk or a quota is used up.
 func IsFull(err error) bool { return disk.IsFull(err) }
 
-// IsReadOnly reports whether an error means that the caller may not write the root.
+// IsReadOnly reports whether an error means that the caller may not write the root:
+// it lacks the permission, or the root is foreign.
 func IsReadOnly(err error) bool {
-	return errors.Is(err, unix.EROFS) || errors.Is(err, fs.ErrPermission)
+	return errors.Is(err, unix.EROFS) || errors.Is(err, fs.ErrPermission) || AsForeign(err) != nil
 }

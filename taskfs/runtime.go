@@ -17,7 +17,7 @@ type Runtime struct{ dir Dir }
 // isTransient reports whether a name in a task's directory goes when the task settles.
 func isTransient(name string) bool {
 	switch name {
-	case inboxDir, reportFile, wakeFIFO, relayFIFO, witnessFIFO, unlaunchedMark, stopMarker, exitMarker:
+	case inboxDir, reportFile, wakeFIFO, relayFIFO, witnessFIFO, unlaunchedMark, disownedMark, stopMarker, exitMarker:
 		return true
 	}
 	return strings.HasPrefix(name, launchedPrefix)
@@ -85,7 +85,13 @@ func (r Runtime) LaunchedBy(run task.Run) task.Run {
 
 // Unlaunched reports whether MarkLaunched has yet to be called. That call is not synced, so
 // this proves nothing about a run of an earlier boot.
-func (r Runtime) Unlaunched() bool { return disk.Exists(r.dir.file(unlaunchedMark)) }
+// Nor does a mark that came back from a backup: it is no longer a link to the FIFO, or it is
+// younger than its own date.
+func (r Runtime) Unlaunched() bool {
+	mark := r.dir.file(unlaunchedMark)
+	info, err := os.Lstat(mark)
+	return err == nil && hardLinked(mark) && birthTime(mark) <= info.ModTime().UnixNano()
+}
 
 // OpenWitness returns a named pipe for the command's stdout. A caller who cannot see the
 // task's processes can then still ask whether any is left.

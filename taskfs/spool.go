@@ -25,7 +25,7 @@ type Spool struct{ file disk.File }
 func (r *Root) Spool(input io.Reader) (*Spool, error) {
 	s := &Spool{}
 	// Under the lock, so that Sweep cannot come between the file and its flock.
-	err := r.locked(func() error {
+	err := r.owned(func(survey) error {
 		return r.tree.InDir(tmpName(), func(path string) (err error) {
 			s.file, err = disk.Open(path, unix.O_WRONLY|unix.O_CREAT|unix.O_EXCL)
 			if err != nil {
@@ -82,7 +82,7 @@ func (tx *Tx) SetPrompt(record *task.Record, prompt []byte) {
 // Sweep frees the space of discarded tasks and abandoned spools.
 func (r *Root) Sweep() error {
 	var names []string
-	err := r.locked(func() (err error) {
+	err := r.owned(func(survey) (err error) {
 		names, err = disk.ReadNames(r.abs(tmpDir))
 		return err
 	})

@@ -220,10 +220,10 @@ func (tx *Tx) commit(j *journal.Journal) error {
 func explainWrite(err error) error {
 	if IsFull(err) {
 		return fault.Errorf(fault.Storage, "the state root's disk is full: %w", err).Hintf("free some space, or try: tasks prune --older-than 0")
-	} else if err != nil {
+	} else if err != nil && AsForeign(err) == nil {
 		return fmt.Errorf("cannot write the state root: %w", err)
 	}
-	return nil
+	return err
 }
 
 func (d *draft) ops() (ops opList, err error) {

@@ -16,6 +16,7 @@ func Diagnosis(w io.Writer, d *exec.Diagnosis, repaired bool) {
 	}
 	list("repaired", d.Repaired)
 	list("problem", d.Problems)
+	list("note", d.Notes)
 	verdict := "every invariant holds"
 	if !d.OK {
 		verdict = count(len(d.Problems), "problem")

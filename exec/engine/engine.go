@@ -46,7 +46,10 @@ func Open(dir string, warn func(error)) (*Engine, error) {
 		return nil, err
 	}
 	here := proc.Here()
-	root, err := taskfs.Open(dir, taskfs.Host{Boot: here.Boot, BootName: proc.BootName(), Stuck: checkLockHolder})
+	root, err := taskfs.Open(dir, taskfs.Host{
+		Boot: here.Boot, BootMasked: here.BootMasked, BootName: proc.BootName(),
+		OpenFiles: proc.OpenFiles, Stuck: checkLockHolder,
+	})
 	if err != nil {
 		return nil, err
 	}

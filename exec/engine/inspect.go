@@ -27,7 +27,7 @@ func (e *Engine) Inspect(record *task.Record) task.Verdict {
 	// Last: a supervisor that left in good order has settled the task, and removed those files.
 	_, err := loadRun(e.root.Load, record.Key(), record.Run.Token)
 	evidence.RecordChanged = err != nil
-	verdict := record.Assess(evidence)
+	verdict := e.unlessDisowned(record, record.Assess(evidence))
 	if home := e.root.Dir(record.HomeKey()); record.Worktree != nil && home.HasWorktree() {
 		verdict.Ending.KeptWorktree = home.WorktreePath()
 	}

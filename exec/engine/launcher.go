@@ -43,7 +43,7 @@ func RunLauncher(dir string) error {
 			}
 			return nil
 		})
-		if errors.Is(err, taskfs.ErrNoRoot) || err == nil && next.empty() || !e.root.HasLauncher(e.launcherName()) {
+		if errors.Is(err, taskfs.ErrNoRoot) || taskfs.AsForeign(err) != nil || err == nil && next.empty() || !e.root.HasLauncher(e.launcherName()) {
 			return err
 		}
 		if err != nil {

@@ -12,7 +12,9 @@ type reconciler struct{ *Engine }
 // Reconcile brings the records in line with what is alive. In a root that needs
 // nothing it takes no lock, and costs one probe for each running task.
 func (e *Engine) Reconcile() {
-	e.WarnUnlessReadOnly(e.root.Recover())
+	if !e.recoverRoot() {
+		return
+	}
 	f := e.Finder()
 	reconciler{e}.checkRunning(f)
 	switch {

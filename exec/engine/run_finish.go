@@ -52,7 +52,7 @@ func (r *Run) handOver(tx *Tx, carryOn bool) (next *Run) {
 
 // giveUp leaves the fallback markers, and reports whether trying again is pointless.
 func (r *Run) giveUp(err error, end task.Ending, at time.Time) bool {
-	if errors.Is(err, errSuperseded) || errors.Is(err, taskfs.ErrNoRoot) || errors.Is(err, taskfs.ErrNoTask) {
+	if errors.Is(err, errSuperseded) || errors.Is(err, taskfs.ErrNoRoot) || errors.Is(err, taskfs.ErrNoTask) || taskfs.AsForeign(err) != nil {
 		return true
 	}
 	marked := r.markOutcome(end, at) == nil

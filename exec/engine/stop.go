@@ -85,6 +85,9 @@ func (e *Engine) Stop(order StopOrder, choose func(Finder) []*task.Record) (stop
 		return err
 	})
 	if stopping.Unstored != nil {
+		if err := e.root.CheckOwn(); taskfs.AsForeign(err) != nil {
+			return Stopping{}, err
+		}
 		f := e.Finder()
 		stopping.Targets, err = e.stopUnstored(f.StopTargets(choose(f), order.Stop), order)
 	}

@@ -1,6 +1,10 @@
 package journal
 
 import (
+	"slices"
+
+	"golang.org/x/sys/unix"
+
 	"tasks/taskfs/disk"
 )
 
@@ -17,8 +21,8 @@ func (j *Journal) Recover() error {
 	switch f := j.file; {
 	case f.generation == 0:
 		return j.initialize()
-	case f.boot != j.tree.Boot:
-		return j.replay()
+	case j.Rebooted():
+		return j.Replay(func(Op) bool { return true })
 	case f.begun(f.end):
 		return j.recoverLastEntry()
 	default:
@@ -56,15 +60,53 @@ func (j *Journal) recoverLastEntry() error {
 	return j.retire(e)
 }
 
-// replay redoes the whole journal, because a power cut may have dropped any write to the
-// files since the last checkpoint.
-func (j *Journal) replay() error {
-	var committed, uncommitted []Op
+// Rebooted reports whether Recover will redo the whole journal.
+func (j *Journal) Rebooted() bool { return j.file.generation != 0 && j.file.boot != j.tree.Boot }
+
+// Replay redoes the ops of the whole journal that keep accepts, because a power cut or a
+// backup may have missed any write to the files since the last checkpoint.
+func (j *Journal) Replay(keep func(Op) bool) error {
+	if j.file.generation == 0 {
+		return j.initialize()
+	}
+	committed, uncommitted, err := j.file.contents()
+	if err != nil {
+		return err
+	}
+	committed = slices.DeleteFunc(committed, func(o Op) bool { return !keep(o) })
+	if err := each(committed, j.tree.redo); err != nil {
+		return err
+	}
+	if err := each(uncommitted, j.tree.undo); err != nil {
+		return err
+	}
+	if err := j.tree.AfterReplay(); err != nil {
+		return err
+	}
+	return j.Checkpoint()
+}
+
+// Committed returns the ops that a replay would redo. It needs no lock, and writes nothing.
+func Committed(tree *Tree) ([]Op, error) {
+	f, err := openFile(tree.abs(fileName), unix.O_RDONLY)
+	if err != nil {
+		return nil, disk.IgnoreMissing(err)
+	}
+	defer f.Close()
+	if f.generation == 0 {
+		return nil, nil
+	}
+	committed, _, err := f.contents()
+	return committed, err
+}
+
+// contents returns the committed ops, compacted, and those of a last entry that is not committed.
+func (f *file) contents() (committed, uncommitted []Op, err error) {
 	offset := int64(headerSize)
 	for {
-		e, err := j.file.entryAt(offset)
+		e, err := f.entryAt(offset)
 		if err != nil {
-			return err
+			return nil, nil, err
 		}
 		if e == nil {
 			break
@@ -78,16 +120,8 @@ func (j *Journal) replay() error {
 	}
 	// If a finished entry is damaged, redoing only those before it would turn files back to
 	// an earlier state. Leaving the files as they are is safer.
-	if intact := offset >= j.file.end; intact {
-		if err := each(compact(committed), j.tree.redo); err != nil {
-			return err
-		}
-		if err := each(uncommitted, j.tree.undo); err != nil {
-			return err
-		}
+	if offset < f.end {
+		return nil, nil, nil
 	}
-	if err := j.tree.AfterReplay(); err != nil {
-		return err
-	}
-	return j.Checkpoint()
+	return compact(committed), uncommitted, nil
 }

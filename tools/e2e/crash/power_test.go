@@ -3,6 +3,7 @@ package crash
 import (
 	"fmt"
 	"math/rand/v2"
+	"os"
 	"path/filepath"
 	"slices"
 	"sync/atomic"
@@ -73,6 +74,8 @@ func endure(t *testing.T, s story, d *disk, cuts []cut, count *atomic.Int64) {
 			c := newClient(t, fault{})
 			c.dismiss() // so this boot has the machine's own id
 			must(t, d.top.restore(filepath.Join(c.Dir, "disk"), cut.number, cut.fortune))
+			// The model builds a new directory, which must not be taken for a copy or a backup.
+			must(t, os.RemoveAll(filepath.Join(c.Root, "identity.json")))
 			c.facts, c.interrupted = slices.Clone(cut.facts), true
 			c.write("ledger", cut.ledger)
 			c.openGate()

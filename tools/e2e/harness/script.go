@@ -37,6 +37,7 @@ func Scripts(t *testing.T, dir string, env ...string) {
 //
 // The condition [root] holds for uid 0, [sandbox] where CanSandbox does, and [timens] where
 // a time namespace may be made.
+// [bindfs] holds where bindfs(1) can be mounted in a private namespace.
 func Params(dir string, env ...string) testscript.Params {
 	return testscript.Params{
 		Dir: dir, RequireUniqueNames: true, Condition: condition,
@@ -98,6 +99,8 @@ func condition(name string) (bool, error) {
 		return os.Geteuid() == 0, nil
 	case "timens":
 		return exec.Command("unshare", "-UrT", "true").Run() == nil, nil
+	case "bindfs":
+		return canBindFS(), nil
 	case "sandbox":
 		return CanSandbox(), nil
 	}
@@ -106,6 +109,12 @@ func condition(name string) (bool, error) {
 
 // CanSandbox reports whether unshare(1) may make user, pid and mount namespaces here.
 func CanSandbox() bool { return exec.Command("unshare", "-Urpf", "--mount-proc", "true").Run() == nil }
+
+func canBindFS() bool {
+	_, missing := exec.LookPath("bindfs")
+	_, noFUSE := os.Stat("/dev/fuse")
+	return missing == nil && noFUSE == nil && exec.Command("unshare", "-mu", "true").Run() == nil
+}
 
 // ExitCode runs a program as the scenario's exec would.
 func ExitCode(ts *testscript.TestScript, program string, args ...string) int {

@@ -1,0 +1,230 @@
+package taskfs
+
+import (
+	"cmp"
+	"errors"
+	"io/fs"
+	"slices"
+	"strings"
+
+	"golang.org/x/sys/unix"
+
+	"tasks/taskfs/fault"
+	"tasks/taskfs/journal"
+	"tasks/taskfs/task"
+	"tasks/taskfs/textutil"
+)
+
+// The records of a copy, or of a root that another host holds, describe tasks that are
+// someone else's. This file gathers the evidence on that, task.RootEvidence.Judge decides,
+// and Root.owned, which every write goes through, enforces the decision.
+
+// survey is the evidence on a root, and the judgement.
+type survey struct {
+	task.RootEvidence
+	task.Standing
+	current bool // the identity says all that this caller would write in it
+}
+
+// surveyRoot costs four system calls and a small read, unless something has changed.
+func surveyRoot(r *Root) (survey, error) {
+	stored, err := readIdentity(r.path)
+	if err != nil {
+		return survey{}, err
+	}
+	here, err := siteOf(r.path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return survey{current: true}, nil
+	} else if err != nil {
+		return survey{}, err
+	}
+	evidence := task.RootEvidence{Stored: stored, Here: here, Path: r.path, Active: true}
+	if stored != nil && unchanged(stored, here, r) {
+		evidence.Here.Host = stored.Host
+		return survey{RootEvidence: evidence, current: true}, nil
+	}
+	evidence.Here.Host = thisMachine(r.host.Boot)
+	if stored != nil {
+		evidence.Twin = findTwin(stored, here)
+	}
+	if evidence.Twin == nil {
+		evidence.SupervisedAt, evidence.Supervised = supervisedElsewhere(r)
+	}
+	// Activity is the dearest evidence, and matters only if it would make the root foreign.
+	if standing := evidence.Judge(); standing.Foreign() {
+		evidence.Active, err = hasActiveTask(r, standing.Provenance)
+	}
+	return survey{RootEvidence: evidence, Standing: evidence.Judge()}, err
+}
+
+func unchanged(stored *task.Identity, here task.Site, r *Root) bool {
+	sameHost := stored.Host.Boot == r.host.Boot && (r.host.Boot != "" || stored.Host == thisMachine(""))
+	return sameHost && stored.SameInode(here) && stored.Device == here.Device && slices.Contains(stored.Paths, textutil.Bytes(r.path))
+}
+
+// supervisedElsewhere looks for a running task whose supervisor lives, but holds the liveness
+// lock of another root. It returns the path of that root, if it can be seen.
+func supervisedElsewhere(r *Root) (path string, found bool) {
+	if r.host.OpenFiles == nil {
+		return "", false
+	}
+	for _, running := range r.View().Running() {
+		record, unsupervised := r.Dir(running.Key).unsupervisedRun()
+		if !unsupervised {
+			continue
+		}
+		run := r.Dir(running.Key).Runtime().LaunchedBy(*record.Run)
+		files, alive := r.host.OpenFiles(task.Binding{Process: run.Supervisor, Space: run.Space})
+		for _, file := range files {
+			if other, held := strings.CutSuffix(file, "/"+taskDir(running.Key)); held && TagOf(other) != r.Tag() {
+				return other, true
+			}
+		}
+		// Its files cannot be seen. Had it just let go of this root's lock, it would have settled.
+		if _, still := r.Dir(running.Key).unsupervisedRun(); alive && len(files) == 0 && still {
+			return "", true
+		}
+	}
+	return "", false
+}
+
+// unsupervisedRun returns the record of a running task whose liveness lock is known to be free.
+func (d Dir) unsupervisedRun() (*task.Record, bool) {
+	if alive, err := d.Runtime().Alive(); alive || err != nil {
+		return nil, false
+	}
+	record, _, err := d.load()
+	return record, err == nil && record.Status == task.Running
+}
+
+// hasActiveTask reports whether any task is queued or running, or has a hook due.
+func hasActiveTask(r *Root, provenance task.Provenance) (bool, error) {
+	isActive := func(key task.Key) bool {
+		record, _, err := r.Dir(key).load()
+		return err == nil && record.NeedsEnvironment()
+	}
+	view := r.View()
+	sets := []Set{DueHooks}
+	for _, owner := range view.Owners() {
+		sets = append(sets, WithStatus(owner, task.Queued))
+	}
+	if slices.ContainsFunc(view.Running(), func(run Running) bool { return isActive(run.Key) }) {
+		return true, nil
+	}
+	for ref := range view.Oldest(sets...) {
+		if isActive(ref.Key) {
+			return true, nil
+		}
+	}
+	// The files of a copy were read at different times, and a host that lost power may have left
+	// tasks that only the journal knows.
+	if provenance == task.Copy || indexLost(r) {
+		keys, err := r.allKeys()
+		if err != nil || slices.ContainsFunc(keys, isActive) {
+			return true, err
+		}
+	}
+	if provenance == task.Copy && hardLinked(journal.Path(&r.tree)) { // it goes on with the original
+		return false, nil
+	}
+	journaled, err := journaledRecords(r)
+	pending := func(record *task.Record) bool {
+		return record.NeedsEnvironment() && !r.Dir(record.Key()).aheadOf(record)
+	}
+	return slices.ContainsFunc(journaled, pending), cmp.Or(err, view.Err())
+}
+
+// Standing says whose the root is now.
+func (r *Root) Standing() (task.Standing, error) {
+	s, err := surveyRoot(r)
+	return s.Standing, err
+}
+
+// CheckOwn returns a ForeignError if the root's tasks are not this caller's to touch.
+func (r *Root) CheckOwn() error {
+	s, err := surveyRoot(r)
+	if err != nil {
+		return err
+	}
+	return s.refusal()
+}
+
+// ForeignError refuses a change to a copy, or to a root that another host holds.
+type ForeignError struct {
+	Path string
+	task.Standing
+}
+
+func (e *ForeignError) Error() string {
+	return e.Summary() + ", whose active tasks it lists, so it can only be read"
+}
+
+// Summary says whose the root is.
+func (e *ForeignError) Summary() string {
+	if e.Provenance == task.OtherHost {
+		return "the state root " + e.Path + " is held by " + e.HolderName()
+	}
+	return "the state root " + e.Path + " is a copy of " + e.HolderName()
+}
+
+// AsForeign returns the ForeignError in err, or nil.
+func AsForeign(err error) *ForeignError {
+	foreign, _ := errors.AsType[*ForeignError](err) // nil if there is none
+	return foreign
+}
+
+func (s survey) refusal() error {
+	if !s.Foreign() {
+		return nil
+	}
+	refusal := fault.Errorf(fault.Refused, "%w", &ForeignError{s.Path, s.Standing})
+	if s.Provenance == task.OtherHost {
+		return refusal.Hintf("use it from that host; if that is gone for good: tasks doctor --adopt")
+	}
+	return refusal.Hintf("to make it a root of its own, which runs its queued tasks too: tasks doctor --adopt")
+}
+
+// owned runs work under the lock, on a root that is this caller's own or can become so unasked.
+// It judges under the lock, because another host may take an idle root at any time.
+func (r *Root) owned(work func(survey) error) error {
+	err := r.locked(func() error {
+		s, err := surveyRoot(r)
+		if err != nil {
+			return err
+		}
+		if err := s.refusal(); err != nil {
+			return err
+		}
+		if err := claim(r, s); err != nil {
+			return err
+		}
+		return work(s)
+	})
+	if IsReadOnly(err) && AsForeign(err) == nil { // of a snapshot, say first that it is a copy
+		if refusal := r.CheckOwn(); AsForeign(refusal) != nil {
+			return refusal
+		}
+	}
+	return err
+}
+
+// claim makes the identity say that the root is this directory, on this host.
+func claim(r *Root, s survey) error {
+	switch {
+	case s.current || !r.Exists():
+		return nil
+	case s.Provenance != task.Original:
+		return explainWrite(adopt(r, s))
+	}
+	err := writeIdentity(r, s.identity())
+	if s.Here.Network && s.Stored != nil && !s.Stored.Host.Is(s.Here.Host) {
+		return explainWrite(err) // or the last holder would take this host's tasks for its own
+	}
+	return nil // a new path or boot can be noted later, and a full disk must not keep prune from working
+}
+
+// hardLinked reports whether a file has another name, as in a copy made by cp -l.
+func hardLinked(path string) bool {
+	var stat unix.Stat_t
+	return unix.Lstat(path, &stat) == nil && stat.Nlink > 1
+}
