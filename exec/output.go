@@ -190,6 +190,9 @@ func (s OutputService) Patch(key task.Key) (io.ReadCloser, error) {
 		return nil, engine.ErrStillActive(t.record)
 	}
 	patch, err := os.Open(s.root.Dir(key).PatchPath())
+	if err == nil && t.Result.KeptWorktree != "" {
+		s.engine.Warn(fmt.Errorf("this patch may not hold all the work: %s", t.Result.Warning))
+	}
 	if !errors.Is(err, fs.ErrNotExist) {
 		return patch, err
 	}
