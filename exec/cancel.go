@@ -107,6 +107,7 @@ func (s *session) cancel(ctx context.Context, origin task.Origin, options Cancel
 
 	count := len(stopping.Targets)
 	result := &Cancellation{CancelledIDs: []string{}, CancelledCount: count, Cancelled: count > 0, Replayed: count > 0}
+	stuck := stopping.Unstored != nil && s.root.Stuck() != nil
 	var waitErr error
 	for _, target := range stopping.Targets {
 		record := target.Record
@@ -115,7 +116,7 @@ func (s *session) cancel(ctx context.Context, origin task.Origin, options Cancel
 		var unstored error
 		// A caller that is being stopped itself would wait for its own end.
 		if !options.NoWait && record.Status.Active() && record.ID != s.enclosing() && waitErr == nil {
-			unstored, waitErr = s.awaitStop(ctx, record.Key())
+			unstored, waitErr = s.awaitStop(ctx, record.Key(), stuck)
 		}
 		if failure := cmp.Or(stopping.Unstored, unstored); failure != nil {
 			result.warn(record.ID, failure)
@@ -132,8 +133,8 @@ func (s *session) requester() task.Requester {
 }
 
 // awaitStop waits until a task's processes are gone. unstored says why its outcome is not
-// on the disk, if so.
-func (s *session) awaitStop(ctx context.Context, key task.Key) (unstored, err error) {
+// on the disk, if so. While the lock is stuck, the outcome is not waited for.
+func (s *session) awaitStop(ctx context.Context, key task.Key, stuck bool) (unstored, err error) {
 	err = s.watch(ctx, func(w *taskfs.Watcher) (bool, error) {
 		t, err := s.observe(key)
 		switch {
@@ -147,6 +148,10 @@ func (s *session) awaitStop(ctx context.Context, key task.Key) (unstored, err er
 		case s.engine.EndedUnrecorded(key):
 			unstored = errors.New("the outcome could not be stored")
 			return true, nil
+		}
+		if stuck {
+			w.Activity(key)
+			return s.root.Dir(key).Runtime().InLull(), nil
 		}
 		w.Outcome(key)
 		return false, nil

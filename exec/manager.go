@@ -67,6 +67,7 @@ func OpenUnreconciled(options Options) (*Manager, error) {
 	}
 	s := &session{engine: e, root: e.Root(), options: options}
 	s.enclosing = sync.OnceValue(func() string { return e.Enclosing(options.Owner) })
+	s.root.SetInside(s.enclosingKey)
 	return &Manager{s, WaitService{s}, OutputService{s}, EventService{s}, InboxService{s}, QueueService{s}, LeaseService{s}, SettingService{s}}, nil
 }
 

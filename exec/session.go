@@ -3,6 +3,7 @@ package exec
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"sync"
 
@@ -33,6 +34,14 @@ func (s *session) ownerNames(f engine.Finder, all bool) []string {
 }
 
 func (s *session) key(id string) task.Key { return task.KeyOf(s.options.Owner, id) }
+
+// enclosingKey is the task that the caller is inside, or empty.
+func (s *session) enclosingKey() task.Key {
+	if s.enclosing() == "" {
+		return ""
+	}
+	return s.key(s.enclosing())
+}
 
 // inside returns the key of the caller's task, for a verb that makes sense only there.
 func (s *session) inside(verb string) (task.Key, error) {
@@ -112,6 +121,9 @@ func (s *session) watch(ctx context.Context, look func(*taskfs.Watcher) (done bo
 		}
 		if sweep {
 			s.engine.Reconcile()
+			if err := s.root.Stuck(); err != nil {
+				s.engine.Warn(fmt.Errorf("no outcome can be stored while the state root is locked: %w", err))
+			}
 		}
 	}
 }

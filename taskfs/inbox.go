@@ -138,6 +138,9 @@ func (tx *Tx) Waiting(key task.Key) ([]Message, error) {
 	messages, unreadable, err := tx.root.Dir(key).Inbox().read(inboxDir)
 	for _, name := range unreadable {
 		path := taskFile(key, inboxDir+"/"+name)
+		if tx.files.has(path) { // an earlier call has seen to it
+			continue
+		}
 		if data, err := disk.ReadFile(tx.root.abs(path)); err == nil {
 			tx.files.put(taskFile(key, unreadableDir+"/"+name), data)
 			tx.files.add(journal.Remove, path)

@@ -40,7 +40,9 @@ const (
 	launchedPrefix = "launched."
 	disownedMark   = "disowned"
 	stopMarker     = "unstored-stop"
+	deadlineMarker = "unstored-deadline"
 	exitMarker     = "unstored-exit"
+	lullMarker     = "lull"
 )
 
 // shardLength leading characters of an id name a subdirectory, so that looking up

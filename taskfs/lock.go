@@ -8,12 +8,19 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
+	"golang.org/x/sys/unix"
 
 	"tasks/taskfs/disk"
+	"tasks/taskfs/journal"
+	"tasks/taskfs/task"
 )
 
-// stuckCheckInterval is how long a lock is waited for before asking who has it.
-const stuckCheckInterval = time.Second
+// standstill is how long the lock must be held, with nothing committed, before anyone asks who
+// has it. Asking is costly, so a queue of waiters that moves never does.
+const standstill = time.Second
+
+// longWait is more than a wait behind an ordinary transaction.
+const longWait = 100 * time.Millisecond
 
 // locked runs work under the root's lock. No other lock is ever waited for.
 func (r *Root) locked(work func() error) error {
@@ -21,7 +28,13 @@ func (r *Root) locked(work func() error) error {
 	lock := flock.New(r.abs(lockFile), flock.SetFlag(os.O_CREATE|os.O_RDWR), flock.SetPermissions(disk.FileMode))
 	held, err := lock.TryLock()
 	if err == nil && !held {
-		err = awaitLock(lock, r.host.Stuck)
+		if key := r.callersTask(); key != "" {
+			end := r.Dir(key).Runtime().announceWait()
+			defer end()
+			err = lock.Lock()
+		} else {
+			err = r.awaitLock(lock)
+		}
 	}
 	if errors.Is(err, fs.ErrNotExist) {
 		return ErrNoRoot
@@ -32,22 +45,20 @@ func (r *Root) locked(work func() error) error {
 	return work()
 }
 
-// awaitLock blocks until it has the lock, or stuck returns an error.
-func awaitLock(lock *flock.Flock, stuck func(path string) error) error {
-	if stuck == nil {
+// awaitLock blocks until it has the lock, or finds it stuck. It asks ever more rarely.
+func (r *Root) awaitLock(lock *flock.Flock) error {
+	if r.host.Stuck == nil {
 		return lock.Lock()
 	}
 	acquired := make(chan error, 1)
 	go func() { acquired <- lock.Lock() }()
-	check := time.NewTicker(stuckCheckInterval)
-	defer check.Stop()
-	for {
+	for pause := standstill; ; pause = min(2*pause, 16*standstill) {
 		select {
 		case err := <-acquired:
 			return err
-		case <-check.C:
+		case <-time.After(pause):
 		}
-		if err := stuck(lock.Path()); err != nil {
+		if err := r.Stuck(); err != nil {
 			go func() { // the wait cannot be cancelled, so release the lock if it comes
 				if <-acquired == nil {
 					lock.Close()
@@ -56,4 +67,55 @@ func awaitLock(lock *flock.Flock, stuck func(path string) error) error {
 			return err
 		}
 	}
+}
+
+// Stuck returns an error if the lock will stay held until someone does something about it.
+func (r *Root) Stuck() error {
+	if r.host.Stuck == nil || !disk.IsLocked(r.abs(lockFile)) {
+		return nil
+	}
+	info, err := os.Stat(journal.Path(&r.tree))
+	if err == nil && time.Since(info.ModTime()).Abs() < standstill {
+		return nil
+	}
+	return r.host.Stuck(r.abs(lockFile))
+}
+
+// NeverGiveUp makes every wait for the lock last as long as it takes. It is for a process
+// that has nobody to tell, and must be called before the root is used.
+func (r *Root) NeverGiveUp() { r.host.Stuck = nil }
+
+// SetInside gives the root a way to ask which task the caller is part of, if any. Such a caller
+// never gives up on the lock either. It must be called before the root is used.
+func (r *Root) SetInside(inside func() task.Key) { r.inside = inside }
+
+func (r *Root) callersTask() task.Key {
+	if r.inside == nil {
+		return ""
+	}
+	return r.inside()
+}
+
+// announceWait tells the supervisor, until end is called, that a process of the task waits for
+// the root's lock. A long wait then counts as activity. If any of this fails, the task merely
+// seems idle.
+func (r Runtime) announceWait() (end func()) {
+	file, err := disk.Open(r.dir.file(eventsFile), unix.O_RDONLY)
+	if err != nil {
+		return func() {}
+	}
+	_ = file.TryLock(unix.LOCK_SH)
+	began := time.Now()
+	return func() {
+		if time.Since(began) > longWait {
+			_ = os.Chtimes(file.Path, time.Time{}, time.Now())
+		}
+		file.Close()
+	}
+}
+
+// AwaitsLock reports whether a process of the task is held up by the root's lock.
+func (r Runtime) AwaitsLock() bool {
+	err := disk.With(r.dir.file(eventsFile), unix.O_RDONLY, func(f disk.File) error { return f.TryLock(unix.LOCK_EX) })
+	return errors.Is(err, unix.EWOULDBLOCK)
 }

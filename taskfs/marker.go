@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -12,10 +13,11 @@ import (
 	"golang.org/x/sys/unix"
 
 	"tasks/taskfs/disk"
+	"tasks/taskfs/journal"
 	"tasks/taskfs/task"
 )
 
-// When the disk is too full for a transaction, a stop or an exit is kept in a fallback
+// When a transaction must wait, for room or for the lock, a stop or an exit is kept in a fallback
 // marker: a symbolic link whose target is the text. A short link needs no disk block and
 // appears atomically, and the first one made stands. A later transaction stores it properly.
 
@@ -41,11 +43,15 @@ func (r Runtime) readMarker(name string) string {
 
 func millis(t time.Time) string { return strconv.FormatInt(t.UnixMilli(), 10) }
 
-// MarkStop keeps a stop that could not be stored, where Load will find it. A marker outlives
-// an attempt, so it rules out a retry.
+// MarkStop keeps a stop that is not stored yet, where Load will find it. One that leaves room
+// for a retry has a marker of its own, which goes with the attempt.
 func (r Runtime) MarkStop(stop task.Stop) error {
+	name := stopMarker
+	if !stop.Final {
+		name = deadlineMarker
+	}
 	byCancel := strconv.FormatBool(stop.ByCancel)[:1]
-	return r.writeMarker(stopMarker, string(stop.Origin), millis(stop.RequestedAt), byCancel, string(stop.RequestedBy))
+	return r.writeMarker(name, string(stop.Origin), millis(stop.RequestedAt), byCancel, string(stop.RequestedBy))
 }
 
 // applyStopMarker adds what MarkStop kept to an active task's record.
@@ -53,19 +59,50 @@ func (r Runtime) applyStopMarker(record *task.Record) {
 	if !record.Status.Active() {
 		return
 	}
-	text := r.readMarker(stopMarker)
-	if text == "" {
-		return
+	stops := r.appendMarkedStop(nil, stopMarker)
+	if record.Status == task.Running && (record.Timeout > 0 || record.IdleTimeout > 0) {
+		stops = r.appendMarkedStop(stops, deadlineMarker)
 	}
-	stop := task.Stop{Unstored: true, Final: true}
+	slices.SortFunc(stops, func(a, b task.Stop) int { return a.RequestedAt.Compare(b.RequestedAt) })
+	for _, stop := range stops {
+		record.RequestStop(stop, 0)
+	}
+}
+
+func (r Runtime) appendMarkedStop(stops []task.Stop, name string) []task.Stop {
+	text := r.readMarker(name)
+	if text == "" {
+		return stops
+	}
+	stop := task.Stop{Unstored: true, Final: name != deadlineMarker}
 	var ms int64
 	_, err := fmt.Sscan(text, &stop.Origin, &ms, &stop.ByCancel, &stop.RequestedBy)
 	if err != nil || !stop.Origin.Known() {
-		return
+		return stops
 	}
 	stop.RequestedAt = time.UnixMilli(ms).UTC()
-	record.RequestStop(stop, 0)
+	return append(stops, stop)
 }
+
+// ForgetDeadline removes the marker of the deadline that ended an attempt, if there is one.
+func (tx *Tx) ForgetDeadline(key task.Key) {
+	if tx.root.Dir(key).Runtime().readMarker(deadlineMarker) != "" {
+		tx.files.add(journal.Remove, taskFile(key, deadlineMarker))
+	}
+}
+
+// MarkLull says that no command of the task runs, whatever its record says. It matters only
+// while the supervisor lives, so it is not synced.
+func (r Runtime) MarkLull() error { return disk.Symlink("-", r.dir.file(lullMarker)) }
+
+// UnmarkLull takes that back.
+func (r Runtime) UnmarkLull() error { return disk.Remove(r.dir.file(lullMarker)) }
+
+// InLull reports whether MarkLull stands.
+func (r Runtime) InLull() bool { return r.readMarker(lullMarker) != "" }
+
+// warned ends the marker of an exit that has a warning, whose text would not fit.
+const warned = "!"
 
 // MarkExit keeps the essentials of an ending that could not be stored.
 func (r Runtime) MarkExit(end task.Ending, at time.Time) error {
@@ -73,8 +110,14 @@ func (r Runtime) MarkExit(end task.Ending, at time.Time) error {
 	if end.Exit.Code != nil {
 		code = *end.Exit.Code
 	}
-	return r.writeMarker(exitMarker, millis(at), strconv.Itoa(code), strconv.Itoa(end.Exit.Signal),
-		strconv.Itoa(end.Leftovers), strconv.FormatInt(end.OutputBytes, 10), failureField(end))
+	fields := []string{
+		millis(at), strconv.Itoa(code), strconv.Itoa(end.Exit.Signal),
+		strconv.Itoa(end.Leftovers), strconv.FormatInt(end.OutputBytes, 10), failureField(end),
+	}
+	if end.Warning != "" {
+		fields = append(fields, warned)
+	}
+	return r.writeMarker(exitMarker, fields...)
 }
 
 // failureField is a failure's CODE, or a worker's STATUS:CODE, since an agent can fail and
@@ -98,7 +141,8 @@ func (r Runtime) MarkedExit() (end task.Ending, at time.Time, ok bool) {
 	var ms int64
 	var code int
 	var failure string
-	if _, err := fmt.Sscan(r.readMarker(exitMarker), &ms, &code, &end.Exit.Signal, &end.Leftovers, &end.OutputBytes, &failure); err != nil {
+	text := r.readMarker(exitMarker)
+	if _, err := fmt.Sscan(text, &ms, &code, &end.Exit.Signal, &end.Leftovers, &end.OutputBytes, &failure); err != nil {
 		return task.Ending{}, time.Time{}, false
 	}
 	if code >= 0 {
@@ -108,6 +152,9 @@ func (r Runtime) MarkedExit() (end task.Ending, at time.Time, ok bool) {
 		end.Exit.SignalName = unix.SignalName(unix.Signal(end.Exit.Signal))
 	}
 	const unstored = "the details could not be stored"
+	if strings.HasSuffix(text, " "+warned) {
+		end.Warning = "something is missing or was left behind, and " + unstored
+	}
 	if status, claimed, isReport := strings.Cut(failure, ":"); isReport {
 		end.Report = task.Report{Status: task.TurnStatus(status), Error: task.Failure{Code: task.Code(claimed), Message: unstored}}
 	} else if failure != "-" {

@@ -29,6 +29,8 @@ type Root struct {
 	path string
 	host Host
 	tree journal.Tree
+
+	inside func() task.Key // see SetInside
 }
 
 // Host is what a root must be told about the machine.

@@ -17,7 +17,8 @@ type Runtime struct{ dir Dir }
 // isTransient reports whether a name in a task's directory goes when the task settles.
 func isTransient(name string) bool {
 	switch name {
-	case inboxDir, reportFile, wakeFIFO, relayFIFO, witnessFIFO, unlaunchedMark, disownedMark, stopMarker, exitMarker:
+	case inboxDir, reportFile, wakeFIFO, relayFIFO, witnessFIFO, unlaunchedMark, disownedMark,
+		stopMarker, deadlineMarker, exitMarker, lullMarker:
 		return true
 	}
 	return strings.HasPrefix(name, launchedPrefix)

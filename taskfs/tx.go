@@ -43,6 +43,10 @@ func (l *opList) put(path string, data []byte) {
 	*l = append(*l, journal.Op{Kind: journal.Put, Path: path, Data: data})
 }
 
+func (l *opList) has(path string) bool {
+	return slices.ContainsFunc(*l, func(op journal.Op) bool { return op.Path == path })
+}
+
 // draft is a record as a transaction has it.
 type draft struct {
 	record  *task.Record
@@ -69,6 +73,9 @@ func (r *Root) Update(decide func(*Tx) error) error {
 		return err
 	})
 }
+
+// OnAbort has release called if the transaction fails, before the lock is given up.
+func (tx *Tx) OnAbort(release func()) { tx.onAbort = append(tx.onAbort, release) }
 
 // Load returns the transaction's one copy of a record, to read, or to alter and Save.
 func (tx *Tx) Load(key task.Key) (*task.Record, error) {
@@ -149,7 +156,7 @@ func (tx *Tx) Settle(record *task.Record, complete func(output, answer *tasklog.
 	}
 	tx.files.put(taskFile(key, resultFile), data)
 	tx.Save(record)
-	return result, tx.Append(record, task.Event{Type: task.EventSettled, Payload: data}, result.CreatedAt)
+	return result, tx.Append(record, task.Event{Type: task.EventSettled, Payload: data}, now())
 }
 
 // Discard removes a finished task. Root.Sweep then frees its space.
@@ -166,6 +173,18 @@ func (tx *Tx) Append(record *task.Record, event task.Event, now time.Time) error
 	}
 	return log.add(record, event, now)
 }
+
+// LogStop writes the event for a stop that this transaction is the first to store.
+func (tx *Tx) LogStop(record *task.Record, now time.Time) error {
+	if record.Stop == nil || !record.Stop.Unstored {
+		return nil
+	}
+	record.Stop.Unstored = false
+	return tx.Append(record, task.NewEvent(task.EventStopRequested, record.Stop.Cause), now)
+}
+
+// now is the time of an event whose cause may be older than the events before it.
+func now() time.Time { return time.Now().UTC().Truncate(time.Microsecond) }
 
 func (tx *Tx) eventLog(record *task.Record) (*eventLog, error) {
 	d := tx.loaded[record.Key()]
@@ -204,6 +223,11 @@ func (tx *Tx) commit(j *journal.Journal) error {
 	entered, left := tx.index.Ops()
 	ops := slices.Concat(tx.first, queues, entered, tx.files)
 	for _, d := range tx.changed {
+		if d.saved { // whoever saves a record stores the stop that a fallback marker added to it
+			if err := tx.LogStop(d.record, now()); err != nil {
+				return err
+			}
+		}
 		more, err := d.ops()
 		if err != nil {
 			return err

@@ -51,8 +51,12 @@ type Driver interface {
 type Supervisor interface {
 	// Record is the task as the supervisor knows it. It changes only through Update and Await.
 	Record() *task.Record
-	// Update alters the record. alter may run more than once.
+	// Update alters the record at once, and stores that when it can. alter runs again on each
+	// copy of the record until then, from any goroutine, so it must do nothing else.
 	Update(alter func(*task.Record, task.Moment))
+	// WhenLocked has act called once, from any goroutine, while no other process holds the
+	// root's lock. Calls take effect in order.
+	WhenLocked(act func())
 	// Await handles the next event, or returns at the earliest of the times that is not 0.
 	Await(times ...task.Uptime)
 	// Wake ends an Await. Any goroutine may call it.

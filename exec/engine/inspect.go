@@ -20,6 +20,7 @@ func (e *Engine) Inspect(record *task.Record) task.Verdict {
 		evidence.ExitedAt = at
 	}
 	if evidence.Supervisor != task.Absent {
+		evidence.Lull = record.Overdue() != 0 && runtime.InLull()
 		return record.Assess(evidence)
 	}
 	evidence.Unlaunched = runtime.Unlaunched()

@@ -3,7 +3,10 @@ package engine
 import (
 	"iter"
 	"os"
+	"slices"
 	"sync"
+	"sync/atomic"
+	"time"
 
 	"tasks/exec/proc"
 	"tasks/taskfs"
@@ -11,8 +14,9 @@ import (
 	"tasks/taskfs/task"
 )
 
-// Run is a supervisor's hold on one running task, and all that it may do to the root. What
-// it cannot store it remembers, so a task is still stopped on time when the disk is full.
+// Run is a supervisor's hold on one running task, and all that it may do to the root. Only
+// Finish waits for the root's lock. All else goes through a backlog, so a task is still stopped
+// on time, and loses nothing, while the lock is busy or the disk is full.
 //
 // One goroutine owns a Run. Others may use only its WorkerIO and its Dir.
 type Run struct {
@@ -20,7 +24,11 @@ type Run struct {
 	rootTag string
 	live    *ipc.Live
 	record  *task.Record
+	backlog *backlog
+	lull    *lull
+	endedAt time.Time // of the last command, unless another has started
 
+	delivered atomic.Int64 // see WorkerIO
 	inherited func() ([]string, error)
 }
 
@@ -44,9 +52,12 @@ func InheritRun(dir string, key task.Key) (*Run, error) {
 }
 
 func (e *Engine) newRun(rootTag string, l launch) *Run {
-	l.record.Run.Supervisor, l.record.Run.Session = proc.OwnSession()
 	inherited := sync.OnceValues(func() ([]string, error) { return e.root.Environment(l.record) })
-	return &Run{engine: e, rootTag: rootTag, live: l.live, record: l.record, inherited: inherited}
+	r := &Run{engine: e, rootTag: rootTag, live: l.live, record: l.record, inherited: inherited}
+	r.backlog = newBacklog(e, l.record)
+	r.lull = &lull{engine: e, runtime: r.Dir().Runtime()}
+	r.note(func(record *task.Record) { record.Run.Supervisor, record.Run.Session = proc.OwnSession() })
+	return r
 }
 
 // Record is the task as the supervisor knows it. Change it only through the Run.
@@ -100,126 +111,113 @@ func (r *Run) EarlierPatch() string {
 	return ""
 }
 
-// load reads the record, and adds what the supervisor knows and may not have stored.
-func (r *Run) load(load func(task.Key) (*task.Record, error)) (*task.Record, error) {
-	known := r.record.Run
-	record, err := loadRun(load, r.record.Key(), known.Token)
-	if err != nil {
-		return nil, err
-	}
-	record.Run.Supervisor = known.Supervisor
-	record.Run.Session = known.Session
-	record.Run.Process = known.Process
-	if stop := r.record.Stop; stop != nil {
-		record.RequestStop(*stop, known.KillAt)
-	}
-	return record, nil
-}
-
 // Refresh reads what callers have stored, and takes in what a notification carried.
 func (r *Run) Refresh(n ipc.Notification) {
-	if record, err := r.load(r.engine.root.Load); err == nil { // else it goes by what it knows
+	if record, err := r.backlog.read(); err == nil { // else it goes by what it knows
 		r.record = record
 	}
 	if n.Stop != nil {
-		n.Stop.Unstored = true
-		r.record.RequestStop(*n.Stop, n.KillAt)
+		r.note(stopRequest(*n.Stop, n.KillAt))
 	}
 	if r.record.Stop != nil && r.record.Run.KillAt == 0 { // a fallback marker names no grace
-		r.record.Run.KillAt = proc.Now().Uptime.Add(r.record.Grace)
+		killAt := proc.Now().Uptime.Add(r.record.Grace)
+		r.note(func(record *task.Record) {
+			if record.Stop != nil && record.Run.KillAt == 0 {
+				record.Run.KillAt = killAt
+			}
+		})
 	}
 }
 
-func (r *Run) transact(decide func(*Tx, *task.Record) error) error {
-	var record *task.Record
-	err := r.engine.transactEnding(func(tx *Tx) (err error) {
-		record, err = r.load(tx.Load)
-		if err != nil {
-			return err
-		}
-		if err := tx.logStop(record); err != nil {
-			return err
-		}
-		if err := decide(tx, record); err != nil {
-			return err
-		}
-		tx.Save(record)
-		return nil
-	})
-	if err != nil {
-		return err
-	}
-	r.record = record
-	return nil
+// note alters the record, and leaves the storing to the next transaction.
+func (r *Run) note(alter func(*task.Record)) {
+	alter(r.record)
+	r.backlog.add(&change{alter: alter, lazy: true})
 }
 
-// Update alters the record under the root's lock, or else only in memory. alter runs more
-// than once if storing fails.
+// submit alters the record at once, and reports whether that was stored in good time. If not,
+// it will be.
+func (r *Run) submit(c *change) (stored bool) {
+	c.alter(r.record)
+	stored = r.backlog.submit(c, lockPatience)
+	r.catchUp()
+	return stored
+}
+
+// catchUp takes in what the supervisor's own transactions have stored.
+func (r *Run) catchUp() {
+	if record := r.backlog.takeLatest(); record != nil {
+		r.record = record
+	}
+}
+
+// Update alters the record. alter runs on every copy of it, from any goroutine, until the
+// change is stored, so it must do nothing else.
 func (r *Run) Update(alter func(*task.Record, task.Moment)) {
-	err := r.transact(func(tx *Tx, record *task.Record) error {
-		alter(record, tx.Now)
+	now := proc.Now()
+	stored := r.submit(&change{alter: func(record *task.Record) { alter(record, now) }})
+	switch {
+	case r.record.Run.InCommand() && r.endedAt.IsZero():
+		r.lull.end()
+	case !stored: // the record on the disk has a deadline that does not run
+		r.lull.begin()
+	}
+}
+
+// WhenLocked has act called once, from any goroutine, while no other process holds the root's
+// lock. Calls take effect in order.
+func (r *Run) WhenLocked(act func()) {
+	once := sync.OnceFunc(act)
+	c := &change{store: func(*Tx, *task.Record) error {
+		once()
 		return nil
-	})
-	if err != nil {
-		alter(r.record, proc.Now())
+	}}
+	if !r.backlog.submit(c, lockPatience) && r.backlog.failing() { // the lock may never be had
+		once()
 	}
 }
 
 // Started remembers the command's process. The next transaction stores it.
-func (r *Run) Started(process task.Process) { r.record.Run.Process = process }
+func (r *Run) Started(process task.Process) {
+	r.note(func(record *task.Record) { record.Run.Process = process })
+	r.endedAt = time.Time{}
+	if r.record.Run.InCommand() {
+		r.lull.end()
+	}
+}
 
-// Stop stores a request of the system's for the task and its descendants.
+// Ended is told when the command's processes have gone.
+func (r *Run) Ended() {
+	r.endedAt = proc.Now().Time
+	r.lull.begin()
+}
+
+// Stop makes a request of the system's for the task and its descendants. When it returns, the
+// request is in their records or in fallback markers beside them.
 func (r *Run) Stop(origin task.Origin) {
-	order := systemStop(origin, proc.Now().Time)
-	err := r.transact(func(tx *Tx, record *task.Record) error {
-		_, err := tx.stop([]*task.Record{record}, order)
-		return err
+	now := proc.Now()
+	order := systemStop(origin, now.Time)
+	stored := r.submit(&change{
+		alter: stopRequest(order.Stop, order.killAt(r.record, now)),
+		store: func(tx *Tx, record *task.Record) error {
+			_, err := tx.stop([]*task.Record{record}, order)
+			return err
+		},
 	})
-	if err == nil {
+	if stored {
 		return
 	}
-	_, err = r.engine.stopUnstored(r.engine.Finder().StopTargets([]*task.Record{r.record}, order.Stop), order)
+	r.engine.Warn(r.Dir().Runtime().MarkStop(order.Stop))
+	// No notification for this supervisor: that of a deadline could arrive in the next attempt.
+	targets := r.engine.Finder().StopTargets([]*task.Record{r.record}, order.Stop)
+	descendants := slices.DeleteFunc(targets, func(t StopTarget) bool { return t.Record == r.record })
+	_, err := r.engine.stopUnstored(descendants, order)
 	r.engine.Warn(err)
-	r.Refresh(ipc.Notification{Stop: &order.Stop, KillAt: order.killAt(r.record, proc.Now())})
 }
 
 // LapseLeases gives up the leases whose time has run out, which starts who waits for them.
 func (r *Run) LapseLeases() {
 	r.Update(func(record *task.Record, _ task.Moment) { record.Run.HeldLeases = nil })
-}
-
-// EndAttempt reports whether another attempt is to follow one that ended so.
-func (r *Run) EndAttempt(end task.Ending) (retry bool) {
-	if r.record.Attempt > r.record.Retries {
-		return false
-	}
-	end.Report = r.Dir().Report().Merge(end.Report)
-	err := r.transact(func(_ *Tx, record *task.Record) error {
-		retry = record.MayRetry(end)
-		if !retry {
-			return nil
-		}
-		return record.EndAttempt()
-	})
-	return retry && err == nil
-}
-
-// NextAttempt begins an attempt whose output starts at logOffset, unless a stop has come.
-func (r *Run) NextAttempt(logOffset int64) (begun bool) {
-	err := r.transact(func(tx *Tx, record *task.Record) error {
-		begun = record.Stop == nil
-		if !begun {
-			return nil
-		}
-		if err := record.NextAttempt(logOffset, tx.Now); err != nil {
-			return err
-		}
-		if err := tx.ForgetAttempt(record); err != nil {
-			return err
-		}
-		return tx.saveWithEvent(record, task.EventStarted)
-	})
-	return begun && err == nil
 }
 
 // Checkpoint empties the journal if it has grown long. Any goroutine may call it.

@@ -1,7 +1,9 @@
 package engine
 
 import (
+	"cmp"
 	"errors"
+	"strings"
 	"time"
 
 	"tasks/exec/proc"
@@ -16,28 +18,33 @@ import (
 // again until it can be: only this process knows all of it, and the queue behind it should
 // go on unwatched.
 func (r *Run) Finish(end task.Ending, carryOn bool) (next *Run) {
-	at := proc.Now().Time
+	at := cmp.Or(r.endedAt, proc.Now().Time)
+	r.lull.begin()
+	defer r.lull.freeze()
+	r.backlog.close()
 	for retry := Backoff(0); ; time.Sleep(retry.Next()) {
-		tx, err := r.engine.commitEnding(func(tx *Tx) error {
-			record, err := r.load(tx.Load)
-			if err != nil {
-				return err
-			}
-			if retry == 0 { // a stop may have been stored while it waited for the lock
-				at = tx.Now.Time
-			}
-			return tx.settle(record, end, at)
+		tx, err := r.backlog.flush(func(tx *Tx, record *task.Record, answerCut bool) error {
+			r.lull.freeze()
+			return tx.settle(record, noteLoss(end, answerCut), at)
 		})
 		if err == nil {
 			r.live.Close()
 			return r.handOver(tx, carryOn)
 		}
-		if r.giveUp(err, end, at) {
+		if r.giveUp(err, noteLoss(end, r.backlog.answerUnstored()), at) {
 			r.live.Close()
 			return nil
 		}
 		r.live.CloseWake() // tells waiters that the processes are gone
 	}
+}
+
+// noteLoss adds a warning to the ending of a task whose answer is not whole.
+func noteLoss(end task.Ending, answerCut bool) task.Ending {
+	if answerCut {
+		end.Warning = strings.TrimSuffix("part of the answer could not be stored; "+end.Warning, "; ")
+	}
+	return end
 }
 
 // handOver spawns what the settling transaction started, less the task that it returns.
@@ -61,6 +68,7 @@ func (r *Run) giveUp(err error, end task.Ending, at time.Time) bool {
 
 // markOutcome lets readers tell how the task ended.
 func (r *Run) markOutcome(end task.Ending, at time.Time) error {
+	r.catchUp()
 	runtime := r.Dir().Runtime()
 	if stop := r.record.Stop; stop != nil && stop.Unstored {
 		if err := runtime.MarkStop(*stop); err != nil {

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"slices"
 	"time"
 
 	"tasks/exec/output"
@@ -11,7 +12,7 @@ import (
 
 // settle stores an active task's outcome, and all that follows from it.
 func (tx *Tx) settle(record *task.Record, end task.Ending, at time.Time) error {
-	if err := tx.logStop(record); err != nil {
+	if err := tx.LogStop(record, tx.Now.Time); err != nil {
 		return err
 	}
 	result, err := tx.Settle(record, func(log, answer *tasklog.Log) (*task.Result, error) {
@@ -57,6 +58,7 @@ func (tx *Tx) meetDependency(dependent *task.Record, id string, status task.Stat
 
 // buildResult makes a record final in memory, and returns its whole result.
 func (e *Engine) buildResult(record *task.Record, end task.Ending, at time.Time, log, answer *tasklog.Log) (*task.Result, error) {
+	at = finishTime(record, at)
 	if record.Status == task.Queued {
 		return record.Settle(end, at)
 	}
@@ -77,4 +79,14 @@ func (e *Engine) buildResult(record *task.Record, end task.Ending, at time.Time,
 	result.Output, result.OutputTruncated, err = output.Preview(log)
 	e.Warn(err) // an outcome must not wait on a log that cannot be read
 	return result, nil
+}
+
+// finishTime keeps a task's end from preceding its start, or a stop that came while the
+// outcome waited to be stored.
+func finishTime(record *task.Record, ended time.Time) time.Time {
+	times := []time.Time{ended, record.StartedAt}
+	if record.Stop != nil {
+		times = append(times, record.Stop.RequestedAt)
+	}
+	return slices.MaxFunc(times, time.Time.Compare)
 }

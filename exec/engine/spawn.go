@@ -38,5 +38,10 @@ func (e *Engine) startHelper(role string, files []*os.File, args ...string) erro
 func OpenAsHelper(dir string) (*Engine, error) {
 	proc.NameSelf()
 	proc.ResetSignals()
-	return Open(dir, nil)
+	e, err := Open(dir, nil)
+	if err != nil {
+		return nil, err
+	}
+	e.root.NeverGiveUp()
+	return e, nil
 }

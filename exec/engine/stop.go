@@ -123,22 +123,19 @@ func (tx *Tx) stop(named []*task.Record, order StopOrder) ([]StopTarget, error) 
 }
 
 func (tx *Tx) requestStop(record *task.Record, stop task.Stop, killAt task.Uptime) error {
-	stop.Unstored = true // if this request is the first, logStop writes its event
-	record.RequestStop(stop, killAt)
+	stopRequest(stop, killAt)(record)
 	if record.Status == task.Running {
 		tx.Wake(record.Key())
 	}
 	tx.Save(record)
-	return tx.logStop(record)
+	return tx.LogStop(record, tx.Now.Time)
 }
 
-// logStop writes the event for a request that this transaction is the first to store.
-func (tx *Tx) logStop(record *task.Record) error {
-	if record.Stop == nil || !record.Stop.Unstored {
-		return nil
-	}
-	record.Stop.Unstored = false
-	return tx.Append(record, task.NewEvent(task.EventStopRequested, record.Stop.Cause), tx.Now.Time)
+// stopRequest returns what makes a request of a record. If that is the first, LogStop writes
+// its event.
+func stopRequest(stop task.Stop, killAt task.Uptime) func(*task.Record) {
+	stop.Unstored = true
+	return func(record *task.Record) { record.RequestStop(stop, killAt) }
 }
 
 // stopUnstored carries out an order that could not be committed, through fallback markers

@@ -1,71 +1,75 @@
 package engine
 
 import (
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"tasks/exec/proc"
 	"tasks/taskfs"
 	"tasks/taskfs/task"
 )
 
-// WorkerIO carries a run's messages in and its worker's updates out. It is safe for concurrent use.
+// WorkerIO carries a run's messages in and its worker's updates out. It is safe for concurrent
+// use, and what it cannot store at once it stores later.
 type WorkerIO struct {
-	engine *Engine
-	key    task.Key
-	token  string
+	backlog   *backlog
+	delivered *atomic.Int64 // the newest seq that was written to a command
 }
 
 // WorkerIO returns that of the run.
-func (r *Run) WorkerIO() WorkerIO { return WorkerIO{r.engine, r.record.Key(), r.record.Run.Token} }
+func (r *Run) WorkerIO() WorkerIO { return WorkerIO{r.backlog, &r.delivered} }
 
-func (w WorkerIO) transact(decide func(*Tx, *task.Record) error) error {
-	return w.engine.Transact(func(tx *Tx) error {
-		record, err := loadRun(tx.Load, w.key, w.token)
-		if err != nil {
-			return err
-		}
-		return decide(tx, record)
-	})
-}
-
-// Apply stores what the worker has said.
-func (w WorkerIO) Apply(update *task.WorkerUpdate) error {
-	err := w.transact(func(tx *Tx, record *task.Record) error { return tx.Apply(record, update, tx.Now.Time) })
-	w.engine.Warn(w.engine.root.Checkpoint())
-	return err
-}
+// Apply takes what the worker has said, and reports whether that is stored already. It blocks
+// while the worker is far ahead of a busy lock.
+func (w WorkerIO) Apply(update *task.WorkerUpdate) (stored bool) { return w.backlog.say(update) }
 
 // Undelivered returns the messages that wait, and whether no more can come. What cannot be
 // read now is read at the next call.
 func (w WorkerIO) Undelivered() (waiting []taskfs.Message, closed bool) {
-	record, err := w.engine.root.Load(w.key) // first: the end of the input is the last message
+	record, err := w.backlog.peek() // first: the end of the input is the last message
 	closed = err == nil && record.Inbox.Closed
-	waiting, err = w.engine.root.Dir(w.key).Inbox().Waiting()
-	w.engine.Warn(err)
-	return waiting, closed
+	return w.waiting(), closed
+}
+
+func (w WorkerIO) waiting() []taskfs.Message {
+	e := w.backlog.engine
+	waiting, err := e.root.Dir(w.backlog.key).Inbox().Waiting()
+	e.Warn(err)
+	return slices.DeleteFunc(waiting, func(m taskfs.Message) bool { return int64(m.Seq) <= w.delivered.Load() })
 }
 
 // MarkDelivered is for a message that has been written to the command. It also sets aside
 // any that cannot be decoded.
-func (w WorkerIO) MarkDelivered(message taskfs.Message) error {
-	return w.transact(func(tx *Tx, record *task.Record) error {
-		if _, err := tx.Waiting(w.key); err != nil {
+func (w WorkerIO) MarkDelivered(message taskfs.Message) {
+	w.delivered.Store(int64(message.Seq))
+	now := proc.Now().Time
+	w.backlog.submit(&change{store: func(tx *Tx, record *task.Record) error {
+		if _, err := tx.Waiting(record.Key()); err != nil {
 			return err
 		}
-		return tx.Deliver(record, &message, tx.Now.Time)
-	})
+		return tx.Deliver(record, &message, now)
+	}}, lockPatience)
 }
 
+// senderPatience is how long CloseInbox waits for the lock, whose holder may be sending.
+const senderPatience = time.Second
+
 // CloseInbox refuses further messages, unless one is waiting, and reports whether it did.
+//
+// An agent left waiting for input would run to its deadline, so a lock that stays busy is not
+// waited for. A message that then gets in first is counted as undelivered.
 func (w WorkerIO) CloseInbox() (closed bool) {
-	err := w.transact(func(tx *Tx, record *task.Record) error {
-		waiting, err := tx.Waiting(w.key)
-		if err != nil {
-			return err
-		}
-		closed = len(waiting) == 0
-		if closed {
-			record.Inbox.Closed = true
-			tx.Save(record)
-		}
-		return nil
-	})
-	return closed || err != nil // an agent left waiting for input would run to its deadline
+	decide := sync.OnceValue(func() bool { return len(w.waiting()) == 0 })
+	var closing atomic.Bool
+	w.backlog.submit(&change{
+		alter: func(record *task.Record) { record.Inbox.Closed = record.Inbox.Closed || closing.Load() },
+		store: func(_ *Tx, record *task.Record) error {
+			record.Inbox.Closed = record.Inbox.Closed || decide()
+			return nil
+		},
+	}, senderPatience)
+	closing.Store(decide())
+	return decide()
 }

@@ -85,9 +85,9 @@ func SignalName(sig unix.Signal) string {
 // StoppedHolder returns the pid of a process that holds the flock on path and is
 // stopped, or 0.
 func StoppedHolder(path string) int {
-	for _, pid := range lockHolders(path) {
-		if row, ok := lookup(pid); ok && row.stopped {
-			return pid
+	for _, row := range processTable() { // reading /proc/locks would hold up every flock on the machine
+		if row.stopped && holdsLock(row.PID, path) {
+			return row.PID
 		}
 	}
 	return 0

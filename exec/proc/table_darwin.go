@@ -69,8 +69,6 @@ func signalIfAlive(p task.Process, sig unix.Signal) error {
 	return unix.Kill(p.PID, sig)
 }
 
-func lockHolders(string) []int { return nil }
-
 func holdsLock(int, string) bool { return false }
 
 func namespaceOf(int) uint64 { return task.HostNamespace }

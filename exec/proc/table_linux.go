@@ -177,23 +177,7 @@ func signalIfAlive(p task.Process, sig unix.Signal) error {
 	return err
 }
 
-// lockHolders reads lines such as "1: FLOCK ADVISORY WRITE 4242 fe:00:1234 0 EOF".
-func lockHolders(path string) (pids []int) {
-	var stat unix.Stat_t
-	if unix.Stat(path, &stat) != nil {
-		return nil
-	}
-	for line := range strings.Lines(string(readProc("/proc/locks"))) {
-		fields := strings.Fields(line)
-		if len(fields) > 5 && fields[1] == "FLOCK" && strings.HasSuffix(fields[5], ":"+strconv.FormatUint(stat.Ino, 10)) {
-			pid, _ := strconv.Atoi(fields[4])
-			pids = append(pids, pid)
-		}
-	}
-	return pids
-}
-
-// holdsLock also finds a lock that was inherited, which /proc/locks credits to its taker.
+// holdsLock also finds a lock that was inherited.
 func holdsLock(pid int, path string) bool {
 	locked, _ := os.Stat(path)
 	for _, fd := range dirNames(procPath(pid, "fd")) {

@@ -26,7 +26,7 @@ type capture struct {
 	mark   string
 
 	activeAt atomic.Int64
-	unstored task.Report // the worker's result, if it could not be stored
+	unstored task.Report // the worker's result, if it was not stored at once
 	done     chan struct{}
 }
 
@@ -100,12 +100,12 @@ func (c *capture) apply(update task.WorkerUpdate) {
 	if update.Empty() {
 		return
 	}
-	err := c.worker.Apply(&update)
+	stored := c.worker.Apply(&update)
 	if update.Report == nil {
 		return
 	}
 	c.unstored = task.Report{}
-	if err != nil {
+	if !stored {
 		c.unstored = *update.Report
 	}
 }

@@ -43,6 +43,7 @@ func (j *job) runCommand(args []textutil.Bytes, in input) task.Ending {
 		j.actOnTime(c)
 	}
 	j.stopProcesses()
+	j.run.Ended()
 	j.loop.child = nil
 	c.feeder.stop()
 	report := c.capture.finish(j.cleanup.Survivors)
@@ -67,6 +68,9 @@ func (j *job) deadline(c *command) task.Uptime {
 	}
 	now := proc.Now()
 	active := c.capture.lastActive()
+	if j.run.Dir().Runtime().AwaitsLock() { // asked first: the end of such a wait shows as an event would
+		active = now.Uptime
+	}
 	if event := j.run.Dir().LastEventAt(); !event.After(now.Time) {
 		active = max(active, now.Uptime.Add(units.Duration(event.Sub(now.Time))))
 	}

@@ -6,7 +6,6 @@ import (
 
 	"tasks/exec/agent"
 	"tasks/exec/engine"
-	"tasks/taskfs"
 	"tasks/taskfs/ipc"
 	"tasks/taskfs/task"
 )
@@ -14,11 +13,9 @@ import (
 // feeder writes to a command's stdin: a prompt, then messages. A message is delivered
 // when all of it is in the pipe. A nil feeder does nothing.
 type feeder struct {
-	pipe    *os.File
-	worker  engine.WorkerIO
-	spec    task.Spec
-	written int // the newest seq, in case marking it failed
-	retry   engine.Backoff
+	pipe   *os.File
+	worker engine.WorkerIO
+	spec   task.Spec
 
 	inbox, turnEnd chan struct{}
 	quit, done     chan struct{}
@@ -61,10 +58,6 @@ func (f *feeder) serve() {
 func (f *feeder) deliver() bool {
 	waiting, closed := f.worker.Undelivered()
 	for _, message := range waiting {
-		if message.Seq <= f.written {
-			f.markDelivered(message)
-			continue
-		}
 		select {
 		case <-f.turnEnd: // this message starts another turn
 		default:
@@ -78,20 +71,12 @@ func (f *feeder) deliver() bool {
 		if _, err := f.pipe.Write(line); err != nil {
 			return false
 		}
-		f.written = message.Seq
-		f.markDelivered(message)
+		f.worker.MarkDelivered(message)
 	}
 	if closed && f.spec.TTY {
 		typeEnd(f.pipe, f.quit)
 	}
 	return !closed
-}
-
-// markDelivered records a delivery, or sees to it that this is tried again.
-func (f *feeder) markDelivered(message taskfs.Message) {
-	if f.worker.MarkDelivered(message) != nil && message.Seq == f.written {
-		time.AfterFunc(f.retry.Next(), f.checkInbox)
-	}
 }
 
 func (f *feeder) checkInbox() {
@@ -106,7 +91,7 @@ func (f *feeder) turnEnded() {
 	}
 }
 
-// stop ends a write that is blocked, and returns once what was delivered is marked so.
+// stop ends a write that is blocked, and returns once what was delivered is noted.
 func (f *feeder) stop() {
 	if f != nil {
 		close(f.quit)

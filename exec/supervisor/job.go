@@ -2,6 +2,7 @@ package supervisor
 
 import (
 	"cmp"
+	"fmt"
 
 	"tasks/exec/backend"
 	"tasks/exec/backend/registry"
@@ -66,17 +67,28 @@ func (j *job) attempts() task.Ending {
 	defer j.stopSurvivors()
 	for {
 		end := j.attempt()
-		if !j.run.EndAttempt(end) {
-			return end
+		retry, err := j.awaitRetry(end)
+		if err != nil {
+			end.Warning = fmt.Sprintf("it was not retried, because that could not be stored: %v", err)
 		}
-		resume := proc.Now().Uptime.Add(j.record().Backoff)
-		for !j.stopping() && proc.Now().Uptime < resume {
-			j.loop.Await(resume)
-		}
-		if !j.run.NextAttempt(j.log.Offset()) {
+		if !retry {
 			return end
 		}
 	}
+}
+
+// awaitRetry reports whether another attempt follows one that ended so, once it is due.
+func (j *job) awaitRetry(end task.Ending) (retry bool, err error) {
+	ended := proc.Now().Uptime
+	retry, err = j.run.EndAttempt(end, j.loop)
+	if !retry {
+		return false, err
+	}
+	resume := ended.Add(j.record().Backoff)
+	for !j.stopping() && proc.Now().Uptime < resume {
+		j.loop.Await(resume)
+	}
+	return j.run.NextAttempt(j.log.Offset(), j.loop)
 }
 
 // stopSurvivors kills what --keep-orphans spared, if a stop came after the command had exited.

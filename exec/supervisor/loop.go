@@ -97,6 +97,8 @@ func (l *eventLoop) Update(alter func(*task.Record, task.Moment)) {
 	}
 }
 
+func (l *eventLoop) WhenLocked(act func()) { l.run.WhenLocked(act) }
+
 // storePID stores the child's pid, unless that has been done.
 func (l *eventLoop) storePID() {
 	if l.child.storePIDAt != 0 {

@@ -9,7 +9,8 @@
 //   - A stop is stored, or at worst left in a fallback marker, before any signal is sent.
 //   - The task is settled only when its processes are gone and its output is in the log.
 //   - One goroutine makes every decision and reaps every child (loop.go). It waits on
-//     events and on one timer, so an idle supervisor never wakes.
+//     events and on one timer, so an idle supervisor never wakes. It never waits for the
+//     root's lock while the task has anything left to do.
 package supervisor
 
 import (

@@ -42,20 +42,19 @@ func (driver) Judge(end task.Ending) task.Ending { return end }
 // Signal goes to the command's process group, as a terminal's would. Pausing and
 // continuing reach every process.
 func (d driver) Signal(sig unix.Signal) {
-	sent := false
-	// Under the root's lock, so that no process of the task is paused while it holds that lock.
-	d.Update(func(record *task.Record, _ task.Moment) {
-		backend.RecordSignal(record, sig)
-		if sent {
-			return
-		}
-		sent = true
-		members := d.Tree().Members()
-		if !backend.Pauses(sig) {
-			proc.Broadcast(proc.InGroup(members, record.Run.Process), sig)
-			return
-		}
-		proc.Broadcast(members, sig)
-		proc.Broadcast(d.Tree().Members(), sig) // those forked meanwhile
-	})
+	tree := d.Tree()
+	broadcast := func() {
+		proc.Broadcast(tree.Members(), sig)
+		proc.Broadcast(tree.Members(), sig) // those forked meanwhile
+	}
+	switch sig {
+	case unix.SIGSTOP: // no process of the task may be paused while it holds the root's lock
+		d.WhenLocked(broadcast)
+	case unix.SIGCONT:
+		broadcast()
+		d.WhenLocked(broadcast) // after any pause that still waits
+	default:
+		proc.Broadcast(proc.InGroup(tree.Members(), d.Record().Run.Process), sig)
+	}
+	d.Update(func(record *task.Record, _ task.Moment) { backend.RecordSignal(record, sig) })
 }

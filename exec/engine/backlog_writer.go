@@ -1,0 +1,220 @@
+package engine
+
+import (
+	"errors"
+	"slices"
+	"time"
+
+	"tasks/taskfs"
+	"tasks/taskfs/task"
+)
+
+// triesBeforeLoss is how often storing the worker's speech must fail before an attempt may
+// end without it. A passing error then loses nothing.
+const triesBeforeLoss = 5
+
+// scope is how much of a backlog one transaction takes.
+type scope int
+
+const (
+	everything  scope = iota
+	changesOnly       // the speech stays for a later one
+	speechLost        // the speech is counted as lost
+)
+
+// finisher settles the task. It is told whether part of the answer is lost.
+type finisher func(tx *Tx, record *task.Record, answerCut bool) error
+
+func (b *backlog) startWriter() {
+	if b.since.IsZero() && !b.isClosed() {
+		b.since = time.Now()
+		b.err = nil
+		b.writer.Go(b.write)
+	}
+}
+
+// write is the writer's whole life, which lasts while there is something to store.
+func (b *backlog) write() {
+	var retry Backoff
+	for b.keepWriting() {
+		tx, err := b.flush(nil)
+		if tx != nil {
+			tx.spawn()
+		}
+		if err == nil {
+			retry = 0
+			b.engine.Warn(b.engine.root.Checkpoint())
+		} else if !isHopeless(err) {
+			b.engine.Warn(err)
+			b.pause(retry.Next())
+		}
+	}
+}
+
+func (b *backlog) keepWriting() bool {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if !b.isClosed() && !isHopeless(b.err) && (b.speech.waiting() || b.hasUrgent()) {
+		return true
+	}
+	b.since = time.Time{}
+	notifyDone(b.changes)
+	return false
+}
+
+func (b *backlog) hasUrgent() bool {
+	return slices.ContainsFunc(b.changes, func(c *change) bool { return !c.lazy })
+}
+
+func notifyDone(changes []*change) {
+	for _, c := range changes {
+		if c.done != nil {
+			c.done()
+		}
+	}
+}
+
+// close returns when the writer has gone. The caller must then flush.
+func (b *backlog) close() {
+	b.mu.Lock()
+	close(b.closed)
+	b.mu.Unlock()
+	b.writer.Wait()
+}
+
+func (b *backlog) isClosed() bool {
+	select {
+	case <-b.closed:
+		return true
+	default:
+		return false
+	}
+}
+
+func (b *backlog) pause(d time.Duration) {
+	select {
+	case <-b.closed:
+	case <-time.After(d):
+	}
+}
+
+// isHopeless reports whether trying again cannot help.
+func isHopeless(err error) bool {
+	return errors.Is(err, errSuperseded) || errors.Is(err, taskfs.ErrNoRoot) || isUnreadable(err)
+}
+
+// flush makes one try at storing the backlog, followed by finish if that is not nil. It
+// returns the transaction that it committed, if any, for the caller to spawn; and an error if
+// something is left.
+func (b *backlog) flush(finish finisher) (*Tx, error) {
+	tx, err := b.commit(everything, finish)
+	if err == nil {
+		return tx, nil
+	}
+	// The speech may be large. It must not hold up a stop, nor an outcome for ever.
+	smaller, ok := b.smallerScope(finish != nil)
+	if !ok {
+		return nil, err
+	}
+	tx, smallerErr := b.commit(smaller, finish)
+	if smallerErr != nil {
+		return nil, smallerErr
+	}
+	if smaller == speechLost {
+		return tx, nil
+	}
+	return tx, err
+}
+
+func (b *backlog) smallerScope(finishing bool) (smaller scope, ok bool) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	switch {
+	case !b.speech.waiting() || isHopeless(b.err):
+		return everything, false
+	case finishing || slices.ContainsFunc(b.changes, func(c *change) bool { return c.last }):
+		return speechLost, b.failures >= triesBeforeLoss
+	}
+	return changesOnly, b.hasUrgent()
+}
+
+func (b *backlog) commit(s scope, finish finisher) (*Tx, error) {
+	var record *task.Record
+	var taken int
+	tx, err := b.engine.commitEnding(func(tx *Tx) (err error) {
+		b.mu.Lock()
+		tx.OnAbort(b.mu.Unlock)
+		record, err = loadRun(tx.Load, b.key, b.token)
+		if err != nil {
+			return err
+		}
+		taken, err = b.store(tx, record, s)
+		if err != nil || finish == nil {
+			return err
+		}
+		return finish(tx, record, b.speech.answerCut || s == speechLost && b.speech.hasAnswer())
+	})
+	if err != nil {
+		b.mu.Lock()
+		b.err = err
+		b.failures++
+	} else {
+		b.committed(record, taken, s)
+	}
+	close(b.tried)
+	b.tried = make(chan struct{})
+	b.mu.Unlock()
+	return tx, err
+}
+
+// store puts the backlog in a transaction, and returns how many of the changes it took.
+func (b *backlog) store(tx *Tx, record *task.Record, s scope) (taken int, err error) {
+	switch s {
+	case everything:
+		err = b.speech.store(tx, record)
+	case speechLost:
+		b.speech.storeLoss(tx, record)
+	case changesOnly:
+	}
+	if err != nil {
+		return 0, err
+	}
+	for _, c := range b.changes {
+		if c.last && s == changesOnly { // it came during the wait for the lock
+			break
+		}
+		if err := c.apply(tx, record); err != nil {
+			return 0, err
+		}
+		taken++
+	}
+	tx.Save(record)
+	return taken, nil
+}
+
+func (c *change) apply(tx *Tx, record *task.Record) error {
+	if c.alter != nil {
+		c.alter(record)
+	}
+	if err := tx.LogStop(record, tx.Now.Time); err != nil || c.store == nil {
+		return err
+	}
+	return c.store(tx, record)
+}
+
+// committed forgets what a transaction has stored.
+func (b *backlog) committed(record *task.Record, taken int, s scope) {
+	b.latest = record
+	for _, c := range b.changes[:taken] {
+		c.stored = true
+	}
+	notifyDone(b.changes[:taken])
+	b.changes = slices.Delete(b.changes, 0, taken)
+	if s == changesOnly {
+		return
+	}
+	b.speech.clear(s == speechLost)
+	b.since = time.Now()
+	b.err = nil
+	b.failures = 0
+}

@@ -1,0 +1,73 @@
+package engine
+
+import (
+	"time"
+
+	"tasks/taskfs/task"
+)
+
+// EventLoop is how a supervisor goes on hearing of its task while a Run makes it wait.
+type EventLoop interface {
+	// Await handles the next event.
+	Await(times ...task.Uptime)
+	// Wake ends an Await. Any goroutine may call it.
+	Wake()
+}
+
+// EndAttempt reports whether another attempt is to follow one that ended so. An error says why
+// that can never be stored.
+func (r *Run) EndAttempt(end task.Ending, loop EventLoop) (retry bool, err error) {
+	if r.record.Attempt > r.record.Retries {
+		return false, nil
+	}
+	end.Report = r.Dir().Report().Merge(end.Report)
+	mayRetry := func(record *task.Record) bool { return record.MayRetry(end) }
+	return r.step(loop, mayRetry, func(tx *Tx, record *task.Record) error {
+		tx.ForgetDeadline(record.Key())
+		return record.EndAttempt()
+	})
+}
+
+// NextAttempt begins an attempt whose output starts at logOffset, unless a stop has come.
+func (r *Run) NextAttempt(logOffset int64, loop EventLoop) (begun bool, err error) {
+	unstopped := func(record *task.Record) bool { return record.Stop == nil }
+	begun, err = r.step(loop, unstopped, func(tx *Tx, record *task.Record) error {
+		if err := record.NextAttempt(logOffset, tx.Now); err != nil {
+			return err
+		}
+		if err := tx.ForgetAttempt(record); err != nil {
+			return err
+		}
+		return tx.saveWithEvent(record, task.EventStarted)
+	})
+	if begun {
+		r.endedAt = time.Time{}
+		r.lull.end()
+		r.backlog.forgetAnswer()
+	}
+	return begun, err
+}
+
+// step is a change that must be on the disk before the supervisor goes on. It waits for the
+// lock and for room for as long as wanted holds, and reports whether take was stored.
+func (r *Run) step(loop EventLoop, wanted func(*task.Record) bool, take func(*Tx, *task.Record) error) (taken bool, err error) {
+	if !wanted(r.record) {
+		return false, nil
+	}
+	c := &change{last: true, done: loop.Wake}
+	c.store = func(tx *Tx, record *task.Record) error {
+		taken = wanted(record)
+		if !taken {
+			return nil
+		}
+		return take(tx, record)
+	}
+	r.backlog.add(c)
+	for stored := false; !stored && err == nil && wanted(r.record); {
+		loop.Await()
+		stored, err = r.backlog.progress(c)
+	}
+	stored := r.backlog.withdraw(c)
+	r.catchUp()
+	return stored && taken, err
+}
