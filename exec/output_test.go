@@ -3,17 +3,20 @@ package exec
 import (
 	"bytes"
 	"flag"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
+	"time"
 	"unicode/utf8"
 
 	"pgregory.net/rapid"
 
 	"tasks/exec/output"
-	"tasks/exec/request"
+	"tasks/taskfs"
 	"tasks/taskfs/task"
 	"tasks/taskfs/tasklog"
 	"tasks/taskfs/units"
@@ -60,13 +63,18 @@ func TestLogAgainstModel(t *testing.T) {
 
 func newLogModel(t *rapid.T, m *Manager) *logModel {
 	l := &logModel{m: m, limit: rapid.OneOf(rapid.Just(0), rapid.IntRange(1, 200), rapid.IntRange(200, 400_000)).Draw(t, "cap")}
-	r := request.New()
-	r.Command, r.MaxOutput = task.ShellCommand("true"), units.Size(l.limit)
-	submission, err := m.Submit([]*request.Request{&r}, Intent{})
+	spec := task.NewSpec()
+	spec.Command, spec.MaxOutput = task.ShellCommand("true"), units.Size(l.limit)
+	spec.ApplyDefaults(task.Config{})
+	record := task.NewRecord(m.Owner(), strconv.FormatUint(rand.Uint64(), 16), spec, time.Now())
+	// Not by Submit, which would start this test's binary as a launcher.
+	err := m.root.Update(func(tx *taskfs.Tx) error {
+		tx.Add(record)
+		return nil
+	})
 	if err != nil {
 		t.Fatal(err)
 	}
-	record := submission.Admissions[0].record
 	l.key, l.writer = record.Key(), m.root.Dir(record.Key()).NewLogWriter(record.MaxOutput)
 	return l
 }

@@ -65,12 +65,12 @@ func (s *session) observe(key task.Key) (*Task, error) {
 	if err != nil {
 		return nil, unknownIfGone(key, err)
 	}
-	return newTask(s.root, seen), nil
+	return NewTask(s.root, seen), nil
 }
 
 // asRecorded returns a task as its record has it, with no result.
 func (s *session) asRecorded(record *task.Record) *Task {
-	return newTask(s.root, engine.Observation{Record: record})
+	return NewTask(s.root, engine.Observation{Record: record})
 }
 
 // onTask runs a transaction on the task that ref names.

@@ -30,7 +30,7 @@ type Submission struct {
 	relay      *ipc.RelayReader
 }
 
-// Submit admits all the requests or none. Those that may start are running when it returns.
+// Submit admits all the requests or none. Those that may start have their slots when it returns.
 func (m *Manager) Submit(requests []*request.Request, intent Intent) (*Submission, error) {
 	caller := engine.Caller{Owner: m.Owner(), Enclosing: m.enclosing(), Umask: m.options.Umask}
 	made, err := m.engine.Submit(caller, requests, intent)

@@ -60,7 +60,8 @@ type Tasks struct {
 	Tasks []*Task `json:"tasks"`
 }
 
-func newTask(root *taskfs.Root, seen engine.Observation) *Task {
+// NewTask words an observation for callers.
+func NewTask(root *taskfs.Root, seen engine.Observation) *Task {
 	r := seen.Record
 	key := r.Key()
 	t := &Task{

@@ -95,18 +95,25 @@ func (s WaitService) Wait(ctx context.Context, tasks []*Task, options WaitOption
 	return waited, nil
 }
 
-// checkDeadlock refuses, inside a task, a wait that could never end.
+// checkDeadlock refuses a wait that could never end.
 func (s WaitService) checkDeadlock(tasks []*Task, anyWillDo bool) error {
+	var records []*task.Record
+	queued := false
+	for _, t := range tasks {
+		records = append(records, t.record)
+		queued = queued || t.Status == task.Queued
+	}
+	if queued {
+		if err := s.engine.CheckStranded(records, anyWillDo); err != nil {
+			return err
+		}
+	}
 	if s.enclosing() == "" {
 		return nil
 	}
 	explainer, err := s.engine.WaitExplainer()
 	if err != nil {
 		return nil //nolint:nilerr // nothing starts until the settings can be read, and then this is asked again
-	}
-	records := make([]*task.Record, len(tasks))
-	for i, t := range tasks {
-		records[i] = t.record
 	}
 	return explainer.CheckDeadlock(s.key(s.enclosing()), records, anyWillDo)
 }

@@ -3,6 +3,8 @@ package taskfs
 import (
 	"slices"
 	"strings"
+
+	"tasks/taskfs/task"
 )
 
 // Changes says what work a transaction has made for others. It is derived from how tasks
@@ -14,6 +16,24 @@ type Changes struct {
 	Timers bool
 	// Hooks means that an --on-finish has become due.
 	Hooks bool
+	// Contexts lists those in which a task began or ceased to need a launcher.
+	Contexts []task.ContextID
+}
+
+// Merge adds other changes to these.
+func (c *Changes) Merge(other Changes) {
+	c.Schedule = c.Schedule || other.Schedule
+	c.Timers = c.Timers || other.Timers
+	c.Hooks = c.Hooks || other.Hooks
+	for _, id := range other.Contexts {
+		c.addContext(id)
+	}
+}
+
+func (c *Changes) addContext(id task.ContextID) {
+	if id != "" && !slices.Contains(c.Contexts, id) {
+		c.Contexts = append(c.Contexts, id)
+	}
 }
 
 // TakeChanges returns what the transaction has changed since the last call.
@@ -25,6 +45,10 @@ func (tx *Tx) TakeChanges() Changes {
 
 // add accounts for one task whose entries are replaced.
 func (c *Changes) add(from, to entries) {
+	if from.context != to.context || to.hookIsDue && !from.hookIsDue {
+		c.addContext(from.context)
+		c.addContext(to.context)
+	}
 	started := from.claim == "" && to.claim != ""
 	if from.claim != "" && from.claim != to.claim {
 		c.Schedule = true

@@ -1,6 +1,7 @@
 package taskfs
 
 import (
+	"reflect"
 	"testing"
 	"time"
 
@@ -47,7 +48,7 @@ func TestChangesAreDerived(t *testing.T) {
 				tx.TakeChanges()
 				test.after(record)
 				tx.Save(record)
-				if got := tx.TakeChanges(); got != test.want {
+				if got := tx.TakeChanges(); !reflect.DeepEqual(got, test.want) {
 					t.Errorf("got %+v, want %+v", got, test.want)
 				}
 				return nil
@@ -73,7 +74,7 @@ func TestChangesThatCallForScheduling(t *testing.T) {
 			err := step(tx)
 			first := tx.TakeChanges()
 			second := tx.TakeChanges()
-			if first != (Changes{Schedule: true}) || second != (Changes{}) {
+			if !reflect.DeepEqual(first, Changes{Schedule: true}) || !reflect.DeepEqual(second, Changes{}) {
 				t.Errorf("after %s came %+v, then %+v", name, first, second)
 			}
 			return err

@@ -3,6 +3,8 @@ package taskfs
 import (
 	"errors"
 	"fmt"
+	"slices"
+	"strings"
 
 	"tasks/taskfs/disk"
 	"tasks/taskfs/index"
@@ -213,6 +215,9 @@ func (c *checker) checkGrants() {
 func (c *checker) checkIndex(want *index.Index) error {
 	diff, err := want.Compare()
 	for _, path := range diff.Pages {
+		if strings.Contains(path, "/"+keyedDir+contextKind+"/") && slices.Contains(diff.OnlyExtra, path) {
+			continue // the first release leaves false leads there, and launchers drop them
+		}
 		c.report(path, nil, "the index does not match the records")
 	}
 	for _, count := range diff.Counters {

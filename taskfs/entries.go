@@ -13,7 +13,9 @@ import (
 // entries is one task's part in the index.
 type entries struct {
 	index.Entries
-	claim string // of a running task, as its line spells it
+	claim     string         // of a running task, as its line spells it
+	context   task.ContextID // if it needs a launcher
+	hookIsDue bool
 }
 
 func (e *entries) add(set, page, line string) {
@@ -53,6 +55,9 @@ func ChildrenOf(key task.Key) Set { return keyed("children", string(key)) }
 // Needing is the active tasks that list a task among their task.Record.Needs.
 func Needing(key task.Key) Set { return keyed("needing", string(key)) }
 
+// WaitingIn is the tasks of a context that task.Record.NeedsLauncher.
+func WaitingIn(id task.ContextID) Set { return keyed(contextKind, string(id)) }
+
 // DueHooks is the finished tasks whose --on-finish has yet to start.
 const DueHooks Set = "hooks"
 
@@ -74,6 +79,7 @@ const (
 	readyKind   = "ready"  // a set for each queue: the queued tasks that nothing but capacity holds back
 	alarmSet    = "alarms" // paged by time
 	boundKind   = "bound"  // a set for each process: the queued tasks tied to it
+	contextKind = "context"
 
 	seqCounter    = "seq"
 	queuedCounter = "queued"
@@ -98,11 +104,15 @@ func pageName(n int64) string {
 	return "0000000000"[min(len(digits), 10):] + digits
 }
 
+// placeOf is a task's page and line in a plain set.
+func placeOf(ref Ref) (page, line string) {
+	return pageName(ref.Seq >> pageBits), strconv.FormatInt(ref.Seq, 10) + " " + string(ref.Key)
+}
+
 // entriesOf is the whole definition of the index.
 func entriesOf(r *task.Record) (e entries) {
 	owner, _ := r.Key().Split()
-	page := pageName(r.Seq >> pageBits)
-	line := strconv.FormatInt(r.Seq, 10) + " " + string(r.Key())
+	page, line := placeOf(Ref{r.Seq, r.Key()})
 	join := func(when bool, set Set) {
 		if when {
 			e.add(string(set), page, line)
@@ -113,6 +123,11 @@ func entriesOf(r *task.Record) (e entries) {
 	join(r.Unseen(), UnseenOf(owner))
 	join(r.Unreported(), UnreportedOf(owner))
 	join(r.OnFinishIsDue, DueHooks)
+	if r.NeedsLauncher() {
+		join(true, WaitingIn(r.Caller.Context))
+		e.context = r.Caller.Context
+		e.hookIsDue = r.OnFinishIsDue
+	}
 	if r.Name != "" {
 		join(true, Named(owner, r.Name))
 	}
@@ -171,6 +186,9 @@ type Running struct {
 	Token   string // finds its processes if its record is lost
 	line    string
 }
+
+// OfFirstRelease reports whether the task was submitted with the first release.
+func (r Running) OfFirstRelease() bool { return !strings.HasPrefix(r.Token, task.ContextTokenPrefix) }
 
 // formatClaim is PRIORITY QUEUE SLOTS RIDES-ON LEASES LEASES-EXPIRE.
 func formatClaim(claim task.Claim) string {

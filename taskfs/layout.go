@@ -8,16 +8,18 @@ import (
 
 // The names in a root.
 const (
-	formatFile   = "format.json"
-	identityFile = "identity.json"
-	lockFile     = "lock"
-	configFile   = "config.json"
-	queuesFile   = "queues.json"
-	tasksDir     = "tasks"
-	envDir       = "env"
-	tmpDir       = "tmp"
-	launchersDir = "sleepers"
-	damagedDir   = "damaged"
+	formatFile    = "format.json"
+	identityFile  = "identity.json"
+	lockFile      = "lock"
+	configFile    = "config.json"
+	queuesFile    = "queues.json"
+	tasksDir      = "tasks"
+	envDir        = "env"
+	tmpDir        = "tmp"
+	launchersDir  = "sleepers" // the first release wakes what it finds there
+	hookSlotsDir  = "hook-slots"
+	helperLogFile = "helpers.log"
+	damagedDir    = "damaged"
 )
 
 // The names in a task's directory.

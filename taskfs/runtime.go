@@ -24,8 +24,8 @@ func isTransient(name string) bool {
 	return strings.HasPrefix(name, launchedPrefix)
 }
 
-// Launch takes the right to run a task. The result is usable once the transaction commits.
-func (tx *Tx) Launch(record *task.Record) *ipc.Live {
+// AcquireRun takes the right to run a task. The result is usable once the transaction commits.
+func (tx *Tx) AcquireRun(record *task.Record) *ipc.Live {
 	dir := tx.root.Dir(record.Key())
 	live := &ipc.Live{}
 	tx.onAbort = append(tx.onAbort, live.Close)

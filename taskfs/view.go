@@ -10,6 +10,7 @@ import (
 
 	"tasks/taskfs/index"
 	"tasks/taskfs/task"
+	"tasks/taskfs/textutil"
 )
 
 // View answers questions from the index. It reads each page once, so take a new
@@ -144,18 +145,23 @@ func (v *View) Alarms() iter.Seq2[time.Time, task.Key] {
 	}
 }
 
-// Bound lists, for each process that queued tasks are tied to, the set of them.
-func (v *View) Bound() (sets []Set) {
+// BindingSets lists, for each process that queued tasks are tied to, the set of them.
+func (v *View) BindingSets() (sets []Set) {
 	for _, name := range v.index.Subsets(keyedDir + boundKind) {
 		sets = append(sets, Set(keyedDir+boundKind+"/"+name))
 	}
 	return sets
 }
 
+// WaitingContexts lists the contexts that have tasks waiting for a launcher.
+func (v *View) WaitingContexts() []task.ContextID {
+	return textutil.Strings[task.ContextID](v.index.Subsets(keyedDir + contextKind))
+}
+
 // HasTimers reports whether any queued task waits on a time or a process.
 func (v *View) HasTimers() bool {
 	hasPages := func(set Set) bool { return len(v.index.Pages(string(set))) > 0 }
-	return hasPages(alarmSet) || slices.ContainsFunc(v.Bound(), hasPages)
+	return hasPages(alarmSet) || slices.ContainsFunc(v.BindingSets(), hasPages)
 }
 
 // Dispatched reports whether every task that can start has started: the last

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"tasks/exec/backend/registry"
+	"tasks/exec/proc"
 	"tasks/exec/request"
 	"tasks/taskfs"
 	"tasks/taskfs/fault"
@@ -110,7 +111,9 @@ func (a *admitter) newRecord(r *request.Request) *task.Record {
 		record.ID = a.freshID()
 		record.Generated = true
 	}
-	record.Caller = task.Caller{Space: a.engine.here, Umask: a.caller.Umask, Environment: a.environment}
+	context, limits := proc.Context()
+	record.Caller = task.Caller{Space: a.engine.here, Context: context, Limits: limits, Umask: a.caller.Umask, Environment: a.environment}
+	record.Requires = append(record.Requires, task.FeatureContext)
 	record.Bind = r.Bind
 	if start := cmp.Or(r.At, a.Now.Time.Add(time.Duration(r.Delay))); start.After(a.Now.Time) {
 		record.NotBefore = start

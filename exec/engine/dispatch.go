@@ -48,12 +48,13 @@ func (tx *Tx) Dispatch() error {
 	for tx.changes().Schedule && tx.Queued() > 0 {
 		tx.changes().Schedule = false
 		scheduler, err := tx.Scheduler()
-		if err != nil || tx.noLaunches { // with unknown bounds, nothing may start
+		if err != nil || tx.startNothing || tx.engine.retired() { // with unknown bounds, nothing may start
 			tx.engine.Warn(err)
+			tx.plan.unfinished = true
 			tx.SetDispatched(false)
 			return nil
 		}
-		d := &dispatcher{Tx: tx, scheduler: scheduler, complete: true}
+		d := &dispatcher{tx: tx, scheduler: scheduler, complete: true, routes: map[task.ContextID]route{}, stranded: map[task.Key]bool{}}
 		tx.Ready(d.room, d.offer)
 		if d.err != nil {
 			return d.err
@@ -72,16 +73,23 @@ func (tx *Tx) forceDispatch() error {
 
 // dispatcher is one pass over the tasks that are ready.
 type dispatcher struct {
-	*Tx
+	tx        *Tx
 	scheduler *task.Scheduler
-	complete  bool // nothing that could start was left for someone else to start
+	routes    map[task.ContextID]route
+	stranded  map[task.Key]bool // the tasks of the contexts that have no route
+	complete  bool              // nothing that could start was left for someone else to start
 	err       error
 }
 
 func (d *dispatcher) room(fileName string) taskfs.Room {
 	queue := d.scheduler.Queues.Named(fileName)
 	switch {
-	case d.err != nil || d.atFileLimit || d.scheduler.Closed(queue):
+	case d.err != nil || d.tx.atFileLimit:
+		return taskfs.RoomForNone
+	case d.scheduler.Closed(queue):
+		if d.scheduler.Queues.Get(queue).Requires.Unsupported() != "" {
+			d.leaveUnfinished()
+		}
 		return taskfs.RoomForNone
 	case !d.scheduler.Full(queue):
 		return taskfs.RoomForAny
@@ -93,47 +101,102 @@ func (d *dispatcher) room(fileName string) taskfs.Room {
 
 // offer starts a task if it may start, and reports whether the rest of its lane is worth trying.
 func (d *dispatcher) offer(key task.Key) (tryLane bool) {
-	record, err := d.Load(key)
-	if err != nil {
-		d.complete = d.complete && isUnreadable(err)
-		d.engine.WarnUnlessRemoved(err)
+	if d.err != nil {
+		return false
+	}
+	if d.stranded[key] {
 		return true
 	}
-	d.err = d.settleIfExpired(record)
+	record, err := d.tx.Load(key)
+	if err != nil {
+		d.complete = d.complete && isUnreadable(err)
+		d.tx.engine.WarnUnlessRemoved(err)
+		return true
+	}
+	d.err = d.tx.settleIfUnstartable(record)
 	if d.err != nil || record.Status != task.Queued {
 		return true
 	}
-	d.atFileLimit = len(d.launches) >= maxLaunches()
-	if d.atFileLimit || !d.engine.here.CanManage(record.Caller.Space) {
+	d.tx.atFileLimit = len(d.tx.started) > 0 && len(d.tx.started) >= maxStarts()
+	if d.tx.atFileLimit {
 		d.complete = false
 		return false
 	}
-	grant, block := d.scheduler.Admit(record)
-	if block != nil {
-		d.complete = d.complete && block.Bound != task.BoundTaskFeature
-		return !block.BlocksLane()
+	route := d.routeTo(record.Caller)
+	if route == routeNone { // it holds up nobody
+		return record.Caller.Context != ""
 	}
-	d.err = d.start(record, grant)
+	grant, block := d.scheduler.Admit(record)
+	switch {
+	case block != nil && block.Kind == task.BlockTaskFeature:
+		d.leaveUnfinished()
+	case block != nil:
+		return !block.BlocksLane()
+	case route == routeHere:
+		d.err = d.tx.start(record, grant)
+	default:
+		d.handOver(record.Caller.Context)
+	}
 	return true
 }
 
-// maxLaunches bounds one transaction: each launch holds descriptors until its supervisor has them.
-func maxLaunches() int {
-	const reserved, perLaunch = 32, 4
-	return max((proc.DescriptorLimit()-reserved)/perLaunch, 1)
+func (d *dispatcher) routeTo(caller task.Caller) route {
+	e, id := d.tx.engine, caller.Context
+	if id == "" { // the first release's rule
+		if e.here.CanManage(caller.Space) {
+			return routeHere
+		}
+		d.leaveUnfinished()
+		return routeNone
+	}
+	if route, known := d.routes[id]; known {
+		return route
+	}
+	d.routes[id] = e.routeTo(id)
+	if d.routes[id] == routeNone { // spare the reading of its other records
+		for ref := range d.tx.Oldest(taskfs.WaitingIn(id)) {
+			d.stranded[ref.Key] = true
+		}
+	}
+	return d.routes[id]
+}
+
+// handOver leaves a task queued for the launcher of its context to start. Every pass until
+// then admits it in the same turn, and so keeps its slot from the tasks behind it.
+func (d *dispatcher) handOver(id task.ContextID) {
+	d.complete = false
+	d.tx.changes().Merge(taskfs.Changes{Contexts: []task.ContextID{id}})
+	d.tx.wakeLauncher(id)
+}
+
+// leaveUnfinished passes over what a newer build, or a process outside this sandbox, could start.
+func (d *dispatcher) leaveUnfinished() {
+	d.complete = false
+	d.tx.plan.unfinished = true
+}
+
+// maxStarts bounds one transaction: each start holds descriptors until its supervisor has them.
+func maxStarts() int {
+	const reserved, perStart = 32, 4
+	return max((proc.DescriptorLimit()-reserved)/perStart, 1)
 }
 
 func (tx *Tx) start(record *task.Record, grant task.Grant) error {
 	run := task.Run{Token: fmt.Sprintf("%016x", rand.Uint64()), Space: tx.engine.here, Grant: grant}
+	if record.Caller.Context != "" {
+		run.Token = task.ContextTokenPrefix + run.Token
+	} else { // no launcher of its own would go on with its queue, should its supervisor be told to end
+		tx.lookForChores = true
+	}
 	if err := record.Start(run, tx.Now); err != nil {
 		return err
 	}
-	tx.launches = append(tx.launches, launch{record, tx.Launch(record)})
+	tx.started = append(tx.started, startedRun{record, tx.AcquireRun(record)})
 	return tx.saveWithEvent(record, task.EventStarted)
 }
 
-// settleIfExpired settles a queued task that must not start any more.
-func (tx *Tx) settleIfExpired(record *task.Record) error {
+// settleIfUnstartable settles a queued task that must not start any more.
+func (tx *Tx) settleIfUnstartable(record *task.Record) error {
 	expiry := record.QueueExpiry()
 	switch {
 	case record.Status != task.Queued:

@@ -4,18 +4,22 @@
 //
 // The path of a task:
 //
-//	admit.go     makes its record, or finds the one that answers a replay
-//	dispatch.go  gives it a slot
-//	run.go       is its supervisor's hold on it
-//	stop.go      stores a request that it end
-//	settle.go    stores its outcome, and tells its children and dependents
+//	submit.go      checks the request, before any lock is taken
+//	admit.go       makes its record, or finds the one that answers a replay
+//	dispatch.go    gives it a slot
+//	spawn.go       starts its supervisor
+//	run.go         is that supervisor's hold on it
+//	stop.go        stores a request that it end
+//	run_finish.go  takes its ending from the supervisor
+//	settle.go      stores its outcome, and tells its children and dependents
 //
 // Nothing is believed to be alive because a record says so. inspect.go gathers the evidence
 // on a running task, task.Record.Assess judges it, and reconcile.go acts on the verdict.
 //
 // Invariants:
 //   - Processes are started and woken only after the commit that calls for them.
-//   - Whoever frees a slot starts what comes next, in the same transaction.
+//   - Whoever frees a slot decides who is next, in the same transaction, but only a process
+//     of a task's own context forks for it (context.go).
 //   - A lost task's processes are killed before it is settled.
 //   - Nothing waits for a process while it holds the root's lock.
 package engine
@@ -23,6 +27,7 @@ package engine
 import (
 	"errors"
 	"sync"
+	"sync/atomic"
 
 	"tasks/exec/backend/registry"
 	"tasks/exec/proc"
@@ -37,6 +42,9 @@ type Engine struct {
 	here   task.Space
 	onWarn func(error)
 	warned sync.Map
+
+	helper     *helper // nil in an invocation
+	retirement atomic.Pointer[retirement]
 }
 
 // Open checks the root at dir, and changes nothing. warn, which may be nil, is told of

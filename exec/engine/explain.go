@@ -28,6 +28,10 @@ func (tx *Tx) explainer() (*WaitExplainer, error) {
 
 // Explain completes "waiting for …" for a queued task.
 func (x *WaitExplainer) Explain(record *task.Record) string {
+	e, caller := x.find.engine, record.Caller
+	if e.Stranded(caller.Context) {
+		return "the sandbox that it was submitted from, which has gone; tasks doctor --repair runs it here"
+	}
 	block := x.scheduler.Block(record)
 	if block == nil {
 		block = x.demandBlock(record)
@@ -35,7 +39,7 @@ func (x *WaitExplainer) Explain(record *task.Record) string {
 	switch {
 	case block != nil:
 		return x.describe(block, record.Owner)
-	case !x.find.engine.here.CanManage(record.Caller.Space):
+	case caller.Context == "" && !e.here.CanManage(caller.Space), caller.Context != "" && e.routeTo(caller.Context) == routeNone:
 		return "a caller outside this sandbox to start it"
 	}
 	return "its turn in queue " + record.Queue

@@ -24,6 +24,7 @@ func (e *Engine) Inspect(record *task.Record) task.Verdict {
 		return record.Assess(evidence)
 	}
 	evidence.Unlaunched = runtime.Unlaunched()
+	evidence.ContextEnded = evidence.Unlaunched && e.contextEnded(record.Caller.Context)
 	evidence.WitnessHeld = runtime.Witnessed()
 	// Last: a supervisor that left in good order has settled the task, and removed those files.
 	_, err := loadRun(e.root.Load, record.Key(), record.Run.Token)

@@ -1,60 +1,153 @@
 package engine
 
 import (
-	"context"
-	"errors"
-	"strconv"
+	"iter"
 	"time"
 
 	"tasks/taskfs"
 	"tasks/taskfs/ipc"
+	"tasks/taskfs/task"
 )
 
-// launcherName is that of this process's launcher. There is one for each pid namespace that
-// needs one, since a launcher can neither see nor start what belongs outside its own.
-func (e *Engine) launcherName() string { return strconv.FormatUint(e.here.Namespace, 10) }
+// Launcher is a launcher's hold on its context, and all that it may do to the root.
+type Launcher struct {
+	engine *Engine
+	fifo   *ipc.LauncherFIFO
+}
 
-// RunLauncher is the whole life of a launcher: it starts and settles queued tasks as their
-// timers fire, and exits when no timer is left.
-func RunLauncher(dir string) error {
+// InheritLauncher takes over the FIFO that this process was started with.
+func InheritLauncher(dir string, id task.ContextID) (*Launcher, error) {
 	fifo := ipc.InheritLauncherFIFO()
-	e, err := OpenAsHelper(dir)
+	e, err := openAsHelper(dir, "launcher "+string(id))
 	if err != nil {
-		return err
+		return nil, err
 	}
-	woken := make(chan struct{}, 1)
-	go func() {
-		for range fifo.Notifications() {
-			ipc.Nudge(woken)
-		}
-	}()
-	var retry Backoff
-	for {
-		reconciler{e}.checkRunning(e.Finder())
-		var next timers
-		err := e.Transact(func(tx *Tx) error {
-			if err := tx.fireTimers(); err != nil {
-				return err
-			}
-			tx.changes().Timers = false // it is this launcher that would be told
-			next = tx.nextTimers()
-			if next.empty() {
-				tx.ReleaseLauncherFIFO(e.launcherName())
-			}
-			return nil
-		})
-		if errors.Is(err, taskfs.ErrNoRoot) || taskfs.AsForeign(err) != nil || err == nil && next.empty() || !e.root.HasLauncher(e.launcherName()) {
+	e.helper.context = id
+	e.helper.isLauncher = true
+	return &Launcher{e, fifo}, nil
+}
+
+// Notifications yields a value whenever the launcher is woken.
+func (l *Launcher) Notifications() iter.Seq[ipc.Notification] { return l.fifo.Notifications() }
+
+// Warn writes to helpers.log.
+func (l *Launcher) Warn(err error) { l.engine.Warn(err) }
+
+// Root is the state root, for reading.
+func (l *Launcher) Root() *taskfs.Root { return l.engine.root }
+
+// FIFOPath is the file whose removal, with the root's, ends the launcher.
+func (l *Launcher) FIFOPath() string { return l.engine.root.Launchers().Path(l.engine.context()) }
+
+// Replaced reports whether callers can no longer reach this launcher: the root was removed
+// or moved, or another has its name.
+func (l *Launcher) Replaced() bool { return !l.fifo.IsAt(l.FIFOPath()) }
+
+// HandOver passes the FIFO to a new process, which has used no CPU time yet.
+func (l *Launcher) HandOver() error {
+	defer l.fifo.Close()
+	return l.engine.startHelper(RoleLauncher, l.fifo.Files(), string(l.engine.context()))
+}
+
+// Agenda is what a launcher is to wait for.
+type Agenda struct {
+	Done      bool // nothing: it has been released
+	HookIsDue bool
+	Alarm     time.Time      // or the zero time
+	Processes []task.Process // that queued tasks are bound to
+	OldRuns   []task.Key     // the first release's tasks, whose ends nobody announces
+}
+
+// Step acts on the timers that have fired, and starts all that may start in this context.
+func (l *Launcher) Step() (agenda Agenda, err error) {
+	e := l.engine
+	e.checkRunning(e.Finder())
+	err = e.Transact(func(tx *Tx) error {
+		if err := tx.fireTimers(); err != nil {
 			return err
 		}
-		if err != nil {
-			next = timers{alarm: time.Now().Add(retry.Next())}
+		agenda = l.agenda(tx)
+		if agenda.Done {
+			tx.Launchers().Release(e.context())
 		}
-		ctx, cancel := context.WithCancel(context.Background())
-		next.watch(ctx, cancel)
-		select {
-		case <-ctx.Done():
-		case <-woken:
+		return nil
+	})
+	return agenda, err
+}
+
+func (l *Launcher) agenda(tx *Tx) (agenda Agenda) {
+	e := l.engine
+	agenda.HookIsDue = e.nextHook(tx.Find, e.context()) != nil
+	agenda.Alarm = tx.nextAlarm()
+	agenda.Processes = tx.boundProcesses()
+	for _, run := range tx.Running() {
+		if run.OfFirstRelease() && tx.Queued() > 0 {
+			agenda.OldRuns = append(agenda.OldRuns, run.Key)
 		}
-		cancel()
 	}
+	chores := !agenda.Alarm.IsZero() || len(agenda.Processes) > 0 || len(agenda.OldRuns) > 0
+	// The last launcher keeps watch for tasks whose own has gone, or that never had one.
+	onWatch := chores && !e.root.Launchers().AnyAlive(e.context())
+	agenda.Done = !l.hasTasks(tx) && !agenda.HookIsDue && !onWatch
+	if agenda.Done && chores { // the others may each have left them to this one
+		tx.Launchers().WakeAll()
+	}
+	return agenda
+}
+
+// hasTasks reports whether a task of this context waits, and drops the leads that are false.
+func (l *Launcher) hasTasks(tx *Tx) bool {
+	id := l.engine.context()
+	for ref := range tx.Oldest(taskfs.WaitingIn(id)) {
+		record, err := tx.Load(ref.Key)
+		if err != nil && !isUnreadable(err) || err == nil && record.Seq == ref.Seq && record.NeedsLauncher() {
+			return true
+		}
+		tx.Launchers().Forget(id, ref)
+	}
+	return false
+}
+
+// Hook is an --on-finish command that this process has claimed, and must start.
+type Hook struct {
+	Record *task.Record
+	Env    []string
+	EnvErr error // why it has no environment, if so
+}
+
+// ClaimHook takes the next hook that is due in this context, so that no other process runs
+// it. It returns nil if there is none.
+func (l *Launcher) ClaimHook() (hook *Hook, err error) {
+	e := l.engine
+	err = e.Transact(func(tx *Tx) error {
+		record := e.nextHook(tx.Find, e.context())
+		if record == nil {
+			return nil
+		}
+		inherited, err := e.root.Environment(record)
+		env := e.environment(record, inherited, string(record.Cwd), envFinished+"="+record.ID, helperMark(e.root.Tag()))
+		hook = &Hook{record, env, err}
+		record.OnFinishIsDue = false
+		tx.Save(record)
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	return hook, nil
+}
+
+// nextHook returns a task of the given context, or of none, whose --on-finish is due.
+func (e *Engine) nextHook(f Finder, id task.ContextID) *task.Record {
+	for ref := range f.Oldest(taskfs.DueHooks) {
+		record, err := f.Load(ref.Key)
+		if err != nil || !record.OnFinishIsDue || record.Requires.Unsupported() != "" {
+			continue // it waits for a repair, or for a newer build
+		}
+		caller := record.Caller
+		if caller.Context == "" && e.here.CanManage(caller.Space) || caller.Context != "" && caller.Context == id {
+			return record
+		}
+	}
+	return nil
 }

@@ -64,7 +64,7 @@ func (e *Engine) updateStale(record *task.Record, verdict task.Verdict) error {
 		if err != nil {
 			return err
 		}
-		return tx.settleIfExpired(record)
+		return tx.settleIfUnstartable(record)
 	})
 }
 

@@ -10,30 +10,23 @@ import (
 type reconciler struct{ *Engine }
 
 // Reconcile brings the records in line with what is alive. In a root that needs
-// nothing it takes no lock, and costs one probe for each running task.
+// nothing it takes no lock, and costs one probe for each running task and launcher.
 func (e *Engine) Reconcile() {
 	if !e.recoverRoot() {
 		return
 	}
 	f := e.Finder()
-	reconciler{e}.checkRunning(f)
-	switch {
-	case f.HasTimers() && !e.root.HasLauncher(e.launcherName()):
-		e.WarnUnlessReadOnly(e.Transact(func(tx *Tx) error {
-			tx.changes().Timers = true // nobody has acted on them, so a launcher is started
-			return tx.fireTimers()
-		}))
-	case !f.Dispatched():
+	e.checkRunning(f)
+	e.WarnUnlessReadOnly(e.reviveLaunchers(f))
+	if !f.Dispatched() && !e.retired() {
 		e.WarnUnlessReadOnly(e.Transact((*Tx).forceDispatch))
-	}
-	if e.nextHook(f) != nil && e.root.Writable() {
-		e.Warn(e.startHelper(RoleHooks, nil))
 	}
 	e.Warn(f.Err())
 }
 
 // checkRunning reads the record only of a task whose line in the index gives cause.
-func (r reconciler) checkRunning(f Finder) {
+func (e *Engine) checkRunning(f Finder) {
+	r := reconciler{e}
 	now := proc.Now()
 	leaseLapsed := false
 	for _, run := range f.Running() {

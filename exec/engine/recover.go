@@ -31,6 +31,11 @@ func (r reconciler) recover(seen *task.Record, verdict task.Verdict) error {
 		r.Warn(fmt.Errorf("task %s: %s", seen.ID, warning))
 		verdict.Ending.Warning = warning
 	}
+	if failure := &verdict.Ending.Failure; failure.Code == task.CodeWorkerLost {
+		if words := r.root.HelperLog().LastWords(taskSubject(seen.Key()), seen.StartedAt); words != "" {
+			failure.Message += "; helpers.log says: " + words
+		}
+	}
 	return r.transactEnding(func(tx *Tx) error {
 		record, err := loadRun(tx.Load, seen.Key(), seen.Run.Token)
 		if errors.Is(err, errSuperseded) || isUnreadable(err) {

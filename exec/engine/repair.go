@@ -28,23 +28,35 @@ func (e *Engine) Repair(progress func(done, total int)) ([]taskfs.Problem, error
 	return found, nil
 }
 
-// reviveQueued frees queued tasks from waiting for a dependency that was set aside, or for
-// a caller in a container that has gone.
+// reviveQueued frees tasks from waiting for a dependency that was set aside, or for a
+// sandbox that has gone.
 func (tx *Tx) reviveQueued() error {
-	here := tx.engine.here
+	waiting := tx.Find.Members(taskfs.DueHooks)
 	for _, owner := range tx.Owners() {
-		for _, record := range tx.Find.Members(taskfs.WithStatus(owner, task.Queued)) {
-			if record.Status == task.Queued && record.Caller.Space.Sandboxed() && !here.CanManage(record.Caller.Space) {
-				record.Caller.Space = here
-				tx.Save(record)
-			}
-			if err := tx.recheckDependencies(record); err != nil {
-				return err
-			}
+		waiting = append(waiting, tx.Find.Members(taskfs.WithStatus(owner, task.Queued))...)
+	}
+	for _, record := range waiting {
+		tx.adoptIfStranded(record)
+		if err := tx.recheckDependencies(record); err != nil {
+			return err
 		}
 	}
 	tx.changes().Timers = true // the index is new, so launchers must read it again
 	return tx.forceDispatch()
+}
+
+// adoptIfStranded moves a task out of a sandbox that has gone. It keeps its limits.
+func (tx *Tx) adoptIfStranded(record *task.Record) {
+	e, caller := tx.engine, &record.Caller
+	switch {
+	case caller.Context == "" && caller.Space.Sandboxed() && !e.here.CanManage(caller.Space):
+	case e.Stranded(caller.Context):
+		caller.Context = caller.Context.MovedTo(e.context())
+	default:
+		return
+	}
+	caller.Space = e.here
+	tx.Save(record)
 }
 
 func (tx *Tx) recheckDependencies(record *task.Record) error {

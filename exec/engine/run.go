@@ -35,7 +35,7 @@ type Run struct {
 // InheritRun takes over the run whose descriptors this process was started with.
 func InheritRun(dir string, key task.Key) (*Run, error) {
 	live := ipc.InheritLive()
-	e, err := OpenAsHelper(dir)
+	e, err := openAsHelper(dir, taskSubject(key))
 	if err != nil {
 		return nil, err
 	}
@@ -48,10 +48,12 @@ func InheritRun(dir string, key task.Key) (*Run, error) {
 	if record.Status != task.Running {
 		return nil, errSuperseded
 	}
-	return e.newRun(e.root.Tag(), launch{record, live}), nil
+	e.helper.context = record.Caller.Context
+	return e.newRun(e.root.Tag(), startedRun{record, live}), nil
 }
 
-func (e *Engine) newRun(rootTag string, l launch) *Run {
+func (e *Engine) newRun(rootTag string, l startedRun) *Run {
+	e.helper.subject.Store(new(taskSubject(l.record.Key())))
 	inherited := sync.OnceValues(func() ([]string, error) { return e.root.Environment(l.record) })
 	r := &Run{engine: e, rootTag: rootTag, live: l.live, record: l.record, inherited: inherited}
 	r.backlog = newBacklog(e, l.record)
@@ -218,6 +220,11 @@ func (r *Run) Stop(origin task.Origin) {
 // LapseLeases gives up the leases whose time has run out, which starts who waits for them.
 func (r *Run) LapseLeases() {
 	r.Update(func(record *task.Record, _ task.Moment) { record.Run.HeldLeases = nil })
+}
+
+// RetireWhen is Engine.RetireWhen.
+func (r *Run) RetireWhen(toldToEnd func() bool, wakeDelay time.Duration) {
+	r.engine.RetireWhen(toldToEnd, wakeDelay)
 }
 
 // Checkpoint empties the journal if it has grown long. Any goroutine may call it.

@@ -6,6 +6,8 @@ import (
 	"strings"
 	"time"
 
+	"golang.org/x/sys/unix"
+
 	"tasks/exec/proc"
 	"tasks/taskfs"
 	"tasks/taskfs/task"
@@ -33,6 +35,7 @@ func (r *Run) Finish(end task.Ending, carryOn bool) (next *Run) {
 		}
 		if r.giveUp(err, noteLoss(end, r.backlog.answerUnstored()), at) {
 			r.live.Close()
+			r.engine.root.Launchers().NotifyAll() // one of them may be able to store it
 			return nil
 		}
 		r.live.CloseWake() // tells waiters that the processes are gone
@@ -49,9 +52,9 @@ func noteLoss(end task.Ending, answerCut bool) task.Ending {
 
 // handOver spawns what the settling transaction started, less the task that it returns.
 func (r *Run) handOver(tx *Tx, carryOn bool) (next *Run) {
-	if carryOn && len(tx.launches) > 0 {
-		next = r.engine.newRun(r.rootTag, tx.launches[0])
-		tx.launches = tx.launches[1:]
+	if carryOn && len(tx.started) > 0 {
+		next = r.engine.newRun(r.rootTag, tx.started[0])
+		tx.started = tx.started[1:]
 	}
 	tx.spawn()
 	return next
@@ -63,7 +66,9 @@ func (r *Run) giveUp(err error, end task.Ending, at time.Time) bool {
 		return true
 	}
 	marked := r.markOutcome(end, at) == nil
-	return marked && isUnreadable(err)
+	// Under its submitter's limits this process may never succeed, where any other would.
+	ownLimit := errors.Is(err, unix.EFBIG) || errors.Is(err, unix.EMFILE)
+	return marked && (ownLimit || isUnreadable(err))
 }
 
 // markOutcome lets readers tell how the task ended.

@@ -1,41 +1,54 @@
 package engine
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"tasks/exec/proc"
+	"tasks/taskfs"
 	"tasks/taskfs/crash"
 	"tasks/taskfs/task"
 )
 
-// The first arguments with which this program starts itself, detached. The second is
-// the root.
+// The first arguments with which this program starts itself, detached. The second is the root.
 const (
-	RoleSupervisor = "__supervise"
-	RoleLauncher   = "__sleep"
-	RoleHooks      = "__hooks"
+	RoleSupervisor = "__supervise" // then the task's key
+	RoleLauncher   = "__launch"    // then its context
+	RoleStandIn    = "__stand-in"  // then its context, and the limits to take on before it becomes RoleLauncher
 )
 
-// startHelper starts this program again, detached. It gets none of the caller's variables, which may be secrets,
-// except the race detector's, and other roots' marks: to those roots it is just another
-// descendant.
+// CanStartHelpers is set by the main package, which knows those roles. Any other program, such
+// as a test, would start itself again without end.
+var CanStartHelpers bool
+
+// startHelper starts this program again, detached. It gets none of the caller's variables,
+// which may be secrets, except the race detector's, and other roots' marks: to those roots
+// it is just another descendant.
 func (e *Engine) startHelper(role string, files []*os.File, args ...string) error {
+	if !CanStartHelpers {
+		return errors.New("this program has no helper roles")
+	}
 	env := slices.DeleteFunc(os.Environ(), func(setting string) bool {
 		return !strings.HasPrefix(setting, proc.MarkPrefix) && !strings.HasPrefix(setting, "GORACE=")
 	})
 	// One thread's worth of runtime is enough, and the smallest.
 	env = task.MergeEnv(slices.Concat(env, crash.Environ(), []string{helperMark(e.root.Tag()), "GOMAXPROCS=1"}))
-	if err := proc.Detach(append([]string{role, e.root.Path()}, args...), env, files); err != nil {
+	stderr, err := e.root.HelperLog().Open()
+	if err == nil { // a helper does its work without a log, too
+		defer stderr.Close()
+	}
+	if err := proc.Detach(append([]string{role, e.root.Path()}, args...), env, stderr, files); err != nil {
 		return fmt.Errorf("cannot start a background process (the next command will try again): %w", err)
 	}
 	return nil
 }
 
-// OpenAsHelper is Open for a detached process, which has nobody to warn.
-func OpenAsHelper(dir string) (*Engine, error) {
+// openAsHelper is Open for a detached process. Its warnings go to helpers.log, under a subject.
+func openAsHelper(dir, subject string) (*Engine, error) {
 	proc.NameSelf()
 	proc.ResetSignals()
 	e, err := Open(dir, nil)
@@ -43,5 +56,27 @@ func OpenAsHelper(dir string) (*Engine, error) {
 		return nil, err
 	}
 	e.root.NeverGiveUp()
+	e.helper = &helper{}
+	e.helper.subject.Store(&subject)
+	e.onWarn = func(err error) { e.root.HelperLog().Write(*e.helper.subject.Load(), err.Error()) }
 	return e, nil
+}
+
+// helper is what an Engine knows of the detached process that it is in.
+type helper struct {
+	subject atomic.Pointer[string]
+	// context is that of whoever forked it, or empty if the first release's task did not say.
+	context    task.ContextID
+	isLauncher bool
+}
+
+func taskSubject(key task.Key) string { return "task " + string(key) }
+
+// LogFailure writes the error that ends a helper to its stderr, in the form of helpers.log.
+func LogFailure(role, arg string, err error) {
+	subject := "launcher " + arg
+	if role == RoleSupervisor {
+		subject = taskSubject(task.Key(arg))
+	}
+	fmt.Fprint(os.Stderr, taskfs.HelperLogLine(subject, err.Error()))
 }

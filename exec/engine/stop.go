@@ -115,7 +115,7 @@ func (tx *Tx) stop(named []*task.Record, order StopOrder) ([]StopTarget, error) 
 		}
 	}
 	for _, target := range targets {
-		if err := tx.settleIfExpired(target.Record); err != nil {
+		if err := tx.settleIfUnstartable(target.Record); err != nil {
 			return nil, err
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"io"
 	"slices"
 
+	"tasks/exec/proc"
 	"tasks/exec/request"
 	"tasks/taskfs"
 	"tasks/taskfs/fault"
@@ -40,7 +41,7 @@ type Admission struct {
 	Replayed bool // it was there before
 }
 
-// Submit admits all the requests or none. Those that may start are running when it returns.
+// Submit admits all the requests or none. Those that may start have their slots when it returns.
 func (e *Engine) Submit(caller Caller, requests []*request.Request, intent Intent) (*Submission, error) {
 	config, err := e.root.Config()
 	if err != nil {
@@ -69,9 +70,13 @@ func (e *Engine) Submit(caller Caller, requests []*request.Request, intent Inten
 	if intent.Ready != nil {
 		intent.Ready()
 	}
-	if err := e.Transact(a.admitAll); err != nil {
+	proc.Context() // read it before the lock is taken
+	tx, err := e.commit(a.admitAll)
+	a.closeSpools()
+	if err != nil {
 		return nil, err
 	}
+	tx.spawn()
 	if intent.Wait && !a.published() {
 		// A failing disk let the admission commit, but not show. Any transaction completes it.
 		if err := e.Transact(func(*Tx) error { return nil }); err != nil {
@@ -111,6 +116,7 @@ func (a *admitter) closeSpools() {
 	for _, spool := range a.spools {
 		spool.Close()
 	}
+	clear(a.spools)
 }
 
 func spoolInput(root *taskfs.Root, input *request.Input) (*taskfs.Spool, error) {

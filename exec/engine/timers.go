@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"context"
 	"time"
 
 	"tasks/exec/proc"
@@ -15,7 +14,7 @@ import (
 // fireTimers acts on the alarms that are due and the bound processes that have ended.
 func (tx *Tx) fireTimers() error {
 	for _, record := range tx.Find.RecordsOf(tx.dueTasks()) {
-		if err := tx.settleIfExpired(record); err != nil {
+		if err := tx.settleIfUnstartable(record); err != nil {
 			return err
 		}
 		if record.Status == task.Queued && record.NotBefore.Before(tx.Now.Time) {
@@ -33,7 +32,7 @@ func (tx *Tx) dueTasks() (due []task.Key) {
 		}
 		due = append(due, key)
 	}
-	for _, set := range tx.Bound() {
+	for _, set := range tx.BindingSets() {
 		if !bindingEnded(tx.bindingOf(set)) {
 			continue
 		}
@@ -54,45 +53,25 @@ func (tx *Tx) bindingOf(set taskfs.Set) *task.Binding {
 	return nil
 }
 
-// timers is what a launcher sleeps on.
-type timers struct {
-	alarm     time.Time
-	processes []task.Process
-}
-
-func (t timers) empty() bool { return t.alarm.IsZero() && len(t.processes) == 0 }
-
-func (tx *Tx) nextTimers() (next timers) {
+func (tx *Tx) nextAlarm() time.Time {
 	for at := range tx.Alarms() {
 		if !at.Before(tx.Now.Time) { // an earlier one is that of an unreadable task
-			next.alarm = at.Add(time.Microsecond)
-			break
+			return at.Add(time.Microsecond)
 		}
 	}
-	for _, set := range tx.Bound() {
+	return time.Time{}
+}
+
+// boundProcesses lists those that queued tasks are tied to, and that can be seen from here.
+func (tx *Tx) boundProcesses() (processes []task.Process) {
+	for _, set := range tx.BindingSets() {
 		bind := tx.bindingOf(set)
 		if bind == nil {
 			continue
 		}
 		if process, visible := proc.Locate(*bind); visible {
-			next.processes = append(next.processes, process)
+			processes = append(processes, process)
 		}
 	}
-	return next
-}
-
-// watch calls fired when any of the timers fires, unless ctx ends first.
-func (t timers) watch(ctx context.Context, fired func()) {
-	if !t.alarm.IsZero() {
-		go func() {
-			proc.SleepUntil(ctx, t.alarm)
-			fired()
-		}()
-	}
-	for _, process := range t.processes {
-		go func() {
-			proc.AwaitExit(ctx, process)
-			fired()
-		}()
-	}
+	return processes
 }

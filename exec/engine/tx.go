@@ -17,14 +17,17 @@ type Tx struct {
 	queues  task.Queues    // once read
 	pending taskfs.Changes // what has changed, and has not been acted on
 
-	noLaunches  bool // leave the starting of tasks to a later transaction
-	launches    []launch
-	atFileLimit bool // more could start, but not with this many descriptors open
-	onCommit    []func()
+	startNothing bool // leave the starting of tasks to a later transaction
+	started      []startedRun
+	atFileLimit  bool // more could start, but not with this many descriptors open
+
+	plan          launcherPlan
+	lookForChores bool // check that a launcher keeps watch, though no timer has changed
+	afterCommit   []func()
 }
 
-// launch is a task that a transaction has started, and the right to run it.
-type launch struct {
+// startedRun is a task that a transaction has started, and the right to run it.
+type startedRun struct {
 	record *task.Record
 	live   *ipc.Live
 }
@@ -51,7 +54,7 @@ func (e *Engine) TransactOn(key task.Key, decide func(*Tx, *task.Record) error) 
 	})
 }
 
-// transactEnding is Transact by way of commitEnding.
+// transactEnding is Transact for a stop or an outcome: see commitEnding.
 func (e *Engine) transactEnding(decide func(*Tx) error) error {
 	tx, err := e.commitEnding(decide)
 	if err != nil {
@@ -65,11 +68,11 @@ func (e *Engine) transactEnding(decide func(*Tx) error) error {
 // that they make room for cannot be started. decide may run twice.
 func (e *Engine) commitEnding(decide func(*Tx) error) (*Tx, error) {
 	tx, err := e.commit(decide)
-	if err == nil || len(tx.launches) == 0 {
+	if err == nil || len(tx.started) == 0 && len(tx.plan.created) == 0 {
 		return tx, err
 	}
 	return e.commit(func(tx *Tx) error {
-		tx.noLaunches = true
+		tx.startNothing = true
 		return decide(tx)
 	})
 }
@@ -87,41 +90,15 @@ func (e *Engine) commit(decide func(*Tx) error) (*Tx, error) {
 		if err := tx.Dispatch(); err != nil {
 			return err
 		}
-		return tx.arrangeHelpers()
+		return tx.arrangeLaunchers()
 	})
 	return tx, err
 }
 
 // changes returns what the transaction has changed and not yet acted on.
 func (tx *Tx) changes() *taskfs.Changes {
-	latest := tx.TakeChanges()
-	tx.pending.Schedule = tx.pending.Schedule || latest.Schedule
-	tx.pending.Timers = tx.pending.Timers || latest.Timers
-	tx.pending.Hooks = tx.pending.Hooks || latest.Hooks
+	tx.pending.Merge(tx.TakeChanges())
 	return &tx.pending
-}
-
-// arrangeHelpers sees to it that due hooks are run, and that timers are watched.
-func (tx *Tx) arrangeHelpers() error {
-	e := tx.engine
-	if tx.changes().Hooks {
-		tx.onCommit = append(tx.onCommit, func() { e.Warn(e.startHelper(RoleHooks, nil)) })
-	}
-	if !tx.changes().Timers {
-		return nil
-	}
-	tx.WakeLaunchers()
-	if !tx.HasTimers() {
-		return nil
-	}
-	fifo, err := tx.TakeLauncherFIFO(e.launcherName())
-	if fifo != nil {
-		tx.onCommit = append(tx.onCommit, func() {
-			e.Warn(e.startHelper(RoleLauncher, fifo.Files()))
-			fifo.Close()
-		})
-	}
-	return err
 }
 
 // spawn starts the processes that the committed transaction calls for. It may fail or be
@@ -129,11 +106,11 @@ func (tx *Tx) arrangeHelpers() error {
 // launcher and a hook that has not run.
 func (tx *Tx) spawn() {
 	e := tx.engine
-	for _, l := range tx.launches {
+	for _, l := range tx.started {
 		e.Warn(e.startHelper(RoleSupervisor, l.live.Files(), string(l.record.Key())))
 		l.live.Close()
 	}
-	for _, effect := range tx.onCommit {
+	for _, effect := range tx.afterCommit {
 		effect()
 	}
 	if tx.atFileLimit {

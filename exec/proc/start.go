@@ -116,9 +116,9 @@ func looksLikeText(path string) bool {
 
 // Detach starts this program again in a session of its own, with files from descriptor
 // 3 on, and nothing else of the caller's.
-func Detach(args, env []string, files []*os.File) error {
+func Detach(args, env []string, stderr *os.File, files []*os.File) error {
 	attr := &syscall.ProcAttr{Dir: "/", Env: env, Sys: &syscall.SysProcAttr{Setsid: true}}
-	pid, err := fork(selfPath(), append([]string{programName}, args...), attr, append(make([]*os.File, 3), files...))
+	pid, err := fork(selfPath(), append([]string{programName}, args...), attr, append([]*os.File{nil, nil, stderr}, files...))
 	if err == nil {
 		// A caller that lives on, such as the MCP server, must leave no zombie.
 		go func() { _, _ = syscall.Wait4(pid, nil, 0, nil) }()
@@ -162,6 +162,7 @@ func fork(path string, args []string, attr *syscall.ProcAttr, files []*os.File) 
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
 	unblockSignals()
+	defer fileLimit.lower()()
 	return syscall.ForkExec(path, args, attr)
 }
 
@@ -195,11 +196,4 @@ func sleepRoughlyUntil(ctx context.Context, t time.Time) {
 	case <-ctx.Done():
 	case <-time.After(min(time.Until(t), time.Minute)):
 	}
-}
-
-// DescriptorLimit is how many files this process may have open.
-func DescriptorLimit() int {
-	limit := unix.Rlimit{Cur: 256}
-	_ = unix.Getrlimit(unix.RLIMIT_NOFILE, &limit)
-	return int(min(limit.Cur, 1<<20))
 }

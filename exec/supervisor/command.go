@@ -42,7 +42,10 @@ func (j *job) runCommand(args []textutil.Bytes, in input) task.Ending {
 		j.loop.Await(c.storePIDAt, j.deadline(c))
 		j.actOnTime(c)
 	}
-	j.stopProcesses()
+	if !j.stopping() {
+		j.loop.attributeExit(*c.exit)
+	}
+	j.stopProcesses() // this is where a stop sends its signals
 	j.run.Ended()
 	j.loop.child = nil
 	c.feeder.stop()

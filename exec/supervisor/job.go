@@ -112,7 +112,8 @@ func (j *job) stopProcesses() {
 // mayCarryOn reports whether this process may go on to another task. One that has killed
 // processes stays to tidy: a caller among them may have admitted a task, and not started it.
 func (j *job) mayCarryOn() bool {
-	return !j.exiting() && !j.stopping() && !j.cleanup.Survivors && j.cleanup.Leftovers == 0
+	_, cpuLimited := proc.CPUTimeLeft() // what it has used would count against the next task
+	return !cpuLimited && !j.exiting() && !j.stopping() && !j.cleanup.Survivors && j.cleanup.Leftovers == 0
 }
 
 // close is called once the task has settled.

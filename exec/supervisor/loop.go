@@ -6,6 +6,8 @@ import (
 	"slices"
 	"time"
 
+	"golang.org/x/sys/unix"
+
 	"tasks/exec/engine"
 	"tasks/exec/proc"
 	"tasks/taskfs/ipc"
@@ -145,7 +147,23 @@ func (l *eventLoop) Await(times ...task.Uptime) {
 	case <-l.boundExited:
 		l.run.Stop(task.OriginSession)
 	case <-l.exitSignals:
-		l.toldToExit = true
+		l.run.Stop(task.OriginProcess)
+	}
+}
+
+// signalSpread is how much later than its command a supervisor may get the same signal.
+const signalSpread = 100 * time.Millisecond
+
+// attributeExit stops the task if the supervisor was told to exit as the command ended. A
+// logout signals both, and the command may die first.
+func (l *eventLoop) attributeExit(exit task.Exit) {
+	bySignal := func(sig unix.Signal) bool {
+		return exit.Signal == int(sig) || exit.Code != nil && *exit.Code == task.ExitSignalBase+int(sig)
+	}
+	if bySignal(unix.SIGTERM) || bySignal(unix.SIGHUP) {
+		engine.PollUntil(signalSpread, l.exiting)
+	}
+	if l.exiting() {
 		l.run.Stop(task.OriginProcess)
 	}
 }

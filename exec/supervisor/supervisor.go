@@ -17,6 +17,7 @@ import (
 	"os"
 	"os/signal"
 	"sync"
+	"time"
 
 	"golang.org/x/sys/unix"
 
@@ -29,16 +30,21 @@ import (
 type process struct {
 	childEnded  chan os.Signal
 	exitSignals chan os.Signal
-	toldToExit  bool // one of those has been received
+	// toldToExit gets the same signals, and is never drained, so that any goroutine may ask.
+	toldToExit chan os.Signal
 	// background is the work that may go on after its task has settled.
 	background sync.WaitGroup
 }
 
-func (p *process) exiting() bool { return p.toldToExit || len(p.exitSignals) > 0 }
+func (p *process) exiting() bool { return len(p.toldToExit) > 0 }
+
+// logoutTime is ample for a logout or a shutdown to signal every process that it is going to.
+const logoutTime = 500 * time.Millisecond
 
 // Main is the whole life of a supervisor.
 func Main(dir string, key task.Key) error {
-	p := &process{childEnded: make(chan os.Signal, 1), exitSignals: make(chan os.Signal, 1)}
+	p := &process{childEnded: make(chan os.Signal, 1), exitSignals: make(chan os.Signal, 1), toldToExit: make(chan os.Signal, 1)}
+	signal.Notify(p.toldToExit, unix.SIGTERM, unix.SIGINT, unix.SIGHUP)
 	signal.Notify(p.exitSignals, unix.SIGTERM, unix.SIGINT, unix.SIGHUP)
 	signal.Notify(p.childEnded, unix.SIGCHLD)
 	proc.AdoptOrphans()
@@ -46,6 +52,7 @@ func Main(dir string, key task.Key) error {
 	if err != nil {
 		return err
 	}
+	run.RetireWhen(p.exiting, logoutTime)
 	for {
 		j := newJob(p, run)
 		end := j.perform()

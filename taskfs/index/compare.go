@@ -13,8 +13,9 @@ import (
 
 // Differences is where the disk disagrees with an Index.
 type Differences struct {
-	Pages    []string // their paths, relative to the root
-	Counters []WrongCount
+	Pages     []string // their paths, relative to the root
+	OnlyExtra []string // those of them that lack no line
+	Counters  []WrongCount
 }
 
 // WrongCount is a counter that differs.
@@ -34,8 +35,12 @@ func (x *Index) Compare() (Differences, error) {
 			want, found := x.Lines(set, name), stored.Lines(set, name)
 			slices.Sort(want)
 			slices.Sort(found)
-			if !slices.Equal(want, found) {
-				diff.Pages = append(diff.Pages, pagePath(set, name))
+			if slices.Equal(want, found) {
+				continue
+			}
+			diff.Pages = append(diff.Pages, pagePath(set, name))
+			if !slices.ContainsFunc(want, func(line string) bool { return !slices.Contains(found, line) }) {
+				diff.OnlyExtra = append(diff.OnlyExtra, pagePath(set, name))
 			}
 		}
 	}

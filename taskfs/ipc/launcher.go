@@ -29,3 +29,10 @@ func (l *LauncherFIFO) Notifications() iter.Seq[Notification] { return receive(l
 
 // Close closes this process's copy.
 func (l *LauncherFIFO) Close() { l.fifo.Close() }
+
+// IsAt reports whether path still names this FIFO.
+func (l *LauncherFIFO) IsAt(path string) bool {
+	own, ownErr := l.fifo.Stat()
+	named, namedErr := os.Stat(path)
+	return ownErr == nil && namedErr == nil && os.SameFile(own, named)
+}

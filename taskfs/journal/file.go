@@ -3,9 +3,12 @@ package journal
 import (
 	"bytes"
 	"encoding/binary"
+	"errors"
 	"hash/crc32"
 	"math/rand/v2"
 	"path/filepath"
+
+	"golang.org/x/sys/unix"
 
 	"tasks/taskfs/disk"
 )
@@ -84,10 +87,14 @@ func (f *file) reset(boot string) error {
 	if err := f.Sync(); err != nil {
 		return err
 	}
-	if err := f.Truncate(growthStep); err != nil {
-		return err
+	err := f.Truncate(growthStep)
+	if err == nil {
+		err = f.Write(make([]byte, growthStep-headerSize), headerSize)
 	}
-	return f.Write(make([]byte, growthStep-headerSize), headerSize)
+	if errors.Is(err, unix.EFBIG) { // under ulimit -f, do without the spare room
+		return f.Truncate(headerSize)
+	}
+	return err
 }
 
 // begun reports whether an entry, whole or torn, starts at offset.

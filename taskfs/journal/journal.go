@@ -58,7 +58,7 @@ func (j *Journal) Close() { j.file.Close() }
 // journaled. An error means that nothing changed.
 func (j *Journal) Commit(ops []Op, alongside []func() error) error {
 	size, err := j.stage(ops)
-	if disk.IsFull(err) && j.file.end > headerSize {
+	if (disk.IsFull(err) || errors.Is(err, unix.EFBIG)) && j.file.end > headerSize {
 		if j.Checkpoint() == nil { // that frees the journal's own room
 			size, err = j.stage(ops)
 		}

@@ -29,7 +29,7 @@ func (p Placement) Ref(job *Job) JobRef {
 	return JobRef{}
 }
 
-// BackendOptions is the arguments that a queue gives its back end's launcher.
+// BackendOptions is the arguments that a queue gives its back end.
 type BackendOptions struct {
 	Options []string `json:"options"`
 }

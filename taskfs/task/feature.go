@@ -20,8 +20,11 @@ func (s *Spec) Features() (features Features) {
 	return features
 }
 
+// FeatureContext is starting a task only in its submitter's context.
+const FeatureContext Feature = "context"
+
 // supported lists the features of this build. Names are stored, so they never change.
-func supported() Features { return Features{FeatureAllow} }
+func supported() Features { return Features{FeatureAllow, FeatureContext} }
 
 // Unsupported returns the first feature that this build lacks, or "".
 func (fs Features) Unsupported() Feature {

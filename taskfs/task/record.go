@@ -67,9 +67,11 @@ type Record struct {
 
 // Caller is what a command inherits from whoever submitted it.
 type Caller struct {
-	Space       Space `json:"space"`
-	Umask       int   `json:"umask"`
-	Environment int64 `json:"environment"` // names the stored environment, which a batch shares
+	Space       Space     `json:"space"`
+	Context     ContextID `json:"context,omitempty"`
+	Limits      Limits    `json:"limits,omitzero"`
+	Umask       int       `json:"umask"`
+	Environment int64     `json:"environment"` // names the stored environment, which a batch shares
 }
 
 // Dependency is a task that must finish first.

@@ -114,10 +114,13 @@ func DecodePayload[T any](data json.RawMessage) (payload T, ok bool) {
 }
 
 // ReportLimit bounds the worker's events, and again its answer, on disk.
-func (s *Spec) ReportLimit() int64 {
+func (r *Record) ReportLimit() int64 {
 	const least, most = 64 << 10, 32 << 20
-	if s.MaxOutput == 0 {
-		return most
+	limit := uint64(most)
+	if r.MaxOutput != 0 {
+		limit = min(max(uint64(r.MaxOutput), least), most)
 	}
-	return min(max(int64(s.MaxOutput), least), most)
+	// Its supervisor may write no larger file than its submitter could, and has the outcome to add.
+	fileSize, _ := r.Caller.Limits.Rlimit("fsize")
+	return int64(min(limit, fileSize/2))
 }

@@ -1,37 +1,39 @@
 package task
 
 import (
+	"cmp"
 	"fmt"
+	"math"
 	"slices"
 	"time"
 
 	"tasks/taskfs/textutil"
 )
 
-// Bound is a kind of reason why a task may not start.
-type Bound int
+// BlockKind is a kind of reason why a task may not start.
+type BlockKind int
 
-// The bounds, in the order in which they are tried. The first two concern the task alone,
+// The kinds, in the order in which they are tried. The first two concern the task alone,
 // and the others every task with the same Demand.
 const (
-	BoundTaskFeature Bound = iota + 1
-	BoundHeld
-	BoundQueueFeature
-	BoundPaused
-	BoundLease
-	BoundOwner
-	BoundSlots
+	BlockTaskFeature BlockKind = iota + 1
+	BlockHeld
+	BlockQueueFeature
+	BlockPaused
+	BlockLease
+	BlockOwner
+	BlockSlots
 )
 
 // Block is why a task may not start now.
 type Block struct {
-	Bound  Bound
+	Kind   BlockKind
 	Reason string // completes "waiting for …"
 	Holder *Claim // of the lease
 }
 
 // BlocksLane reports whether the later tasks with the same Demand are blocked too.
-func (b *Block) BlocksLane() bool { return b.Bound > BoundHeld }
+func (b *Block) BlocksLane() bool { return b.Kind > BlockHeld }
 
 // Scheduler decides who may start, from what is running and the bounds on it at one moment.
 type Scheduler struct {
@@ -39,7 +41,7 @@ type Scheduler struct {
 	OwnerLimit int
 	Claims     []Claim
 	Now        time.Time
-	keptFor    map[string]*Record // the heavy task for which a queue's free slots are kept
+	reservers  []*Record // the blocked tasks whose slots and leases are kept for them
 }
 
 // Admit decides whether a queued task may start, and if so enters its claim.
@@ -57,10 +59,10 @@ func (s *Scheduler) Admit(r *Record) (Grant, *Block) {
 // Block says why a queued task may not start, or is nil. It changes nothing.
 func (s *Scheduler) Block(r *Record) *Block {
 	if feature := r.Requires.Unsupported(); feature != "" {
-		return featureBlock(BoundTaskFeature, feature)
+		return featureBlock(BlockTaskFeature, feature)
 	}
 	if why := r.Held(); why != "" {
-		return &Block{Bound: BoundHeld, Reason: why}
+		return &Block{Kind: BlockHeld, Reason: why}
 	}
 	return s.DemandBlock(r.Demand(), r.Rank())
 }
@@ -70,7 +72,7 @@ func (s *Scheduler) DemandBlock(d Demand, rank Rank) *Block {
 	if block := s.queueBlock(d.Queue); block != nil {
 		return block
 	}
-	if block := s.leaseBlock(d); block != nil {
+	if block := s.leaseBlock(d, rank); block != nil {
 		return block
 	}
 	if block := s.ownerBlock(d); block != nil {
@@ -79,16 +81,16 @@ func (s *Scheduler) DemandBlock(d Demand, rank Rank) *Block {
 	return s.slotBlock(d, rank)
 }
 
-// Defer notes that a task is blocked, which may keep its queue's free slots for it.
-// Tasks must come in Rank order.
+// Defer notes that a task is blocked. Tasks must come in Rank order.
+//
+// One that needs several things at once would starve if each were taken as it fell free.
+// Others may pass it for as long as it could not start anyway. But once only tasks that rank
+// behind it are in its way, its slots and leases are kept for it.
 func (s *Scheduler) Defer(r *Record, block *Block) {
-	if block.Bound != BoundSlots || s.keptFor[r.Queue] != nil || !s.onlyLatecomersBlock(r) {
-		return
+	needsSeveral := r.Weight > 1 || len(r.Leases) > 1
+	if needsSeveral && block.Kind >= BlockLease && s.onlyLatecomersBlock(r) {
+		s.reservers = append(s.reservers, r)
 	}
-	if s.keptFor == nil {
-		s.keptFor = map[string]*Record{}
-	}
-	s.keptFor[r.Queue] = r
 }
 
 // Closed reports whether a queue starts nothing at all.
@@ -96,7 +98,9 @@ func (s *Scheduler) Closed(queue string) bool { return s.queueBlock(queue) != ni
 
 // Full reports whether no further task can be given a slot of the queue.
 func (s *Scheduler) Full(queue string) bool {
-	return s.keptFor[queue] != nil || len(s.freeSlots(queue, 1)) == 0
+	last := Rank{Priority: math.MinInt}
+	kept, _ := s.keptSlots(queue, last)
+	return len(s.Taken(queue))+kept >= s.Queues.Get(queue).Slots
 }
 
 // Taken lists the slots of a queue that are in use.
@@ -124,17 +128,22 @@ func (s *Scheduler) freeSlots(queue string, want int) (free []int) {
 	return free
 }
 
-// onlyLatecomersBlock reports whether r would fit if the tasks that rank behind
-// it were gone. Until then others may pass it, since it could not start anyway;
-// from then on they may not, or it would starve.
+// onlyLatecomersBlock reports whether r could start if the tasks that rank behind it were gone.
 func (s *Scheduler) onlyLatecomersBlock(r *Record) bool {
-	name, needed := FileName(r.Queue), r.Weight
-	for i := range s.Claims {
-		if claim := &s.Claims[i]; claim.Queue == name && claim.Compare(r.Rank()) < 0 {
-			needed += len(claim.Slots)
+	elders := *s
+	elders.Claims = slices.DeleteFunc(slices.Clone(s.Claims), func(c Claim) bool { return c.Compare(r.Rank()) > 0 })
+	return elders.DemandBlock(r.Demand(), r.Rank()) == nil
+}
+
+// keptSlots counts the slots of a queue that are kept for tasks ahead of a rank, and names the first of those.
+func (s *Scheduler) keptSlots(queue string, rank Rank) (kept int, first *Record) {
+	for _, r := range s.reservers {
+		if r.Queue == queue && r.Rank().Compare(rank) < 0 {
+			kept += r.Weight
+			first = cmp.Or(first, r)
 		}
 	}
-	return needed <= s.Queues.Get(r.Queue).Slots
+	return kept, first
 }
 
 func (s *Scheduler) grant(r *Record) Grant {
@@ -159,26 +168,31 @@ func (s *Scheduler) rides(d Demand) bool {
 	return !slices.ContainsFunc(s.Claims, func(c Claim) bool { return c.RidesOn == parent })
 }
 
-func featureBlock(bound Bound, feature Feature) *Block {
-	return &Block{Bound: bound, Reason: "a newer build of tasks, one with the feature " + textutil.Quote(string(feature))}
+func featureBlock(kind BlockKind, feature Feature) *Block {
+	return &Block{Kind: kind, Reason: "a newer build of tasks, one with the feature " + textutil.Quote(string(feature))}
 }
 
 func (s *Scheduler) queueBlock(name string) *Block {
 	queue := s.Queues.Get(name)
 	if feature := queue.Requires.Unsupported(); feature != "" {
-		return featureBlock(BoundQueueFeature, feature)
+		return featureBlock(BlockQueueFeature, feature)
 	}
 	if queue.Paused {
-		return &Block{Bound: BoundPaused, Reason: fmt.Sprintf("queue %s, which is paused", name)}
+		return &Block{Kind: BlockPaused, Reason: fmt.Sprintf("queue %s, which is paused", name)}
 	}
 	return nil
 }
 
-func (s *Scheduler) leaseBlock(d Demand) *Block {
+func (s *Scheduler) leaseBlock(d Demand, rank Rank) *Block {
 	for _, lease := range d.Leases {
 		for i := range s.Claims {
 			if claim := &s.Claims[i]; claim.Holds(lease, s.Now) {
-				return &Block{Bound: BoundLease, Reason: "lease " + lease, Holder: claim}
+				return &Block{Kind: BlockLease, Reason: "lease " + lease, Holder: claim}
+			}
+		}
+		for _, r := range s.reservers {
+			if r.Rank().Compare(rank) < 0 && slices.Contains(r.Leases, lease) {
+				return &Block{Kind: BlockLease, Reason: "lease " + lease + ", kept for task " + r.KnownTo(d.Owner)}
 			}
 		}
 	}
@@ -198,7 +212,7 @@ func (s *Scheduler) ownerBlock(d Demand) *Block {
 	if running < s.OwnerLimit {
 		return nil
 	}
-	return &Block{Bound: BoundOwner, Reason: fmt.Sprintf("the owner_limit of %d (%d running)", s.OwnerLimit, running)}
+	return &Block{Kind: BlockOwner, Reason: fmt.Sprintf("the owner_limit of %d (%d running)", s.OwnerLimit, running)}
 }
 
 func (s *Scheduler) slotBlock(d Demand, rank Rank) *Block {
@@ -208,15 +222,15 @@ func (s *Scheduler) slotBlock(d Demand, rank Rank) *Block {
 	taken, slots := len(s.Taken(d.Queue)), s.Queues.Get(d.Queue).Slots
 	remark := ""
 	if taken+d.Weight <= slots {
-		heavy := s.keptFor[d.Queue]
-		if heavy == nil || heavy.Rank().Compare(rank) >= 0 {
+		kept, first := s.keptSlots(d.Queue, rank)
+		if taken+kept+d.Weight <= slots {
 			return nil
 		}
-		remark = ", the rest kept for task " + heavy.KnownTo(d.Owner)
+		remark = ", the rest kept for task " + first.KnownTo(d.Owner)
 	}
 	wanted := "a slot"
 	if d.Weight > 1 {
 		wanted = fmt.Sprintf("%d slots", d.Weight)
 	}
-	return &Block{Bound: BoundSlots, Reason: fmt.Sprintf("%s in queue %s (%d of %d in use%s)", wanted, d.Queue, taken, slots, remark)}
+	return &Block{Kind: BlockSlots, Reason: fmt.Sprintf("%s in queue %s (%d of %d in use%s)", wanted, d.Queue, taken, slots, remark)}
 }

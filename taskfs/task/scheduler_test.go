@@ -205,7 +205,13 @@ func (s *scheduler) checkBounds(t *rapid.T) {
 	}
 }
 
-// checkNoneWaitsInVain allows a task to wait beside enough free slots only behind a heavier one.
+func needsSeveral(r *task.Record) bool { return r.Weight > 1 || len(r.Leases) > 1 }
+
+func sharesLease(a, b *task.Record) bool {
+	return slices.ContainsFunc(a.Leases, func(lease string) bool { return slices.Contains(b.Leases, lease) })
+}
+
+// checkNoneWaitsInVain allows a task to wait beside enough free slots only behind one that needs several things.
 func (s *scheduler) checkNoneWaitsInVain(t *rapid.T) {
 	use := s.use()
 	for i, r := range s.queued {
@@ -213,10 +219,13 @@ func (s *scheduler) checkNoneWaitsInVain(t *rapid.T) {
 		switch {
 		case slices.ContainsFunc(r.Leases, func(l string) bool { return use["lease "+l] > 0 }):
 		case s.ownerLimit > 0 && use["owner "+r.Owner] == s.ownerLimit:
+		case slices.ContainsFunc(s.queued[:i], func(ahead *task.Record) bool { return needsSeveral(ahead) && sharesLease(ahead, r) }):
 		case r.Queue == task.DefaultQueue && r.Parent != "" && use["free child "+r.Owner+r.Parent] == 0:
 			t.Fatalf("%s needs no slot, but waits", r.ID)
 		case r.Weight > free:
-		case !slices.ContainsFunc(s.queued[:i], func(ahead *task.Record) bool { return ahead.Queue == r.Queue && ahead.Weight > free }):
+		case !slices.ContainsFunc(s.queued[:i], func(ahead *task.Record) bool {
+			return needsSeveral(ahead) && ahead.Queue == r.Queue && (ahead.Weight > free || len(ahead.Leases) > 0 || s.ownerLimit > 0)
+		}):
 			t.Fatalf("%s, of weight %d, waits beside %d free slots", r.ID, r.Weight, free)
 		}
 	}
@@ -292,6 +301,30 @@ func TestAHeavyTaskIsNotStarved(t *testing.T) {
 				t.Fatalf("%d tasks ended, and the heavy one still waits", passed)
 			}
 			s.finishAny(t)
+		}
+	})
+}
+
+// Tasks that each want one of its leases or slots never stop coming, in its queue and another.
+func TestATaskThatNeedsSeveralThingsIsNotStarved(t *testing.T) {
+	checkSeeded(t, func(t *rapid.T) {
+		s := &scheduler{queues: task.Queues{"q": {Slots: 3}, "other": {Slots: 3}}}
+		rivals := rapid.SampledFrom([]offer{{}, {leases: []string{"a"}}, {queue: "other", leases: []string{"a"}}, {queue: "other", leases: []string{"b"}}})
+		for range rapid.IntRange(1, 6).Draw(t, "elders") {
+			s.submit(rivals.Draw(t, "elder"))
+		}
+		needs := []offer{{leases: []string{"a", "b"}}, {leases: []string{"a"}, weight: 2}, {leases: []string{"a", "b"}, weight: 3}}
+		needy := s.submit(rapid.SampledFrom(needs).Draw(t, "needy"))
+		// The oldest always ends first, so each task in its way has ended within one round.
+		for ended := 0; needy.Status == task.Queued; ended++ {
+			for range 3 {
+				s.submit(rivals.Draw(t, "rival"))
+			}
+			if ended > 6+2*6 {
+				t.Fatalf("%d tasks ended, and it still waits", ended)
+			}
+			s.running = s.running[1:]
+			s.dispatch()
 		}
 	})
 }

@@ -24,6 +24,7 @@ type Evidence struct {
 	// These are gathered only if the supervisor is Absent.
 	RecordChanged bool // the task has settled, or begun another run, since its record was read
 	Unlaunched    bool // the proof that the command was never forked still stands
+	ContextEnded  bool // it was submitted from a sandbox that has gone
 	WitnessHeld   bool // some process still holds the command's stdout
 }
 
@@ -88,7 +89,7 @@ func (r *Record) lossCondition(e Evidence) Condition {
 	// The proof is given up without a sync, so it proves nothing after a reboot.
 	neverRan := e.Unlaunched && boot == SameBoot
 	switch {
-	case neverRan && r.Stop == nil:
+	case neverRan && r.Stop == nil && !e.ContextEnded:
 		return Unstarted
 	case neverRan:
 		return Ended

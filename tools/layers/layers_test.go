@@ -23,7 +23,7 @@ var layers = [][]string{
 	{"commands/cli"},
 	{"commands/render"},
 	{"completions"},
-	{"exec/supervisor"},
+	{"exec/supervisor", "exec/launcher"},
 	{"exec"},
 	{"exec/engine"},
 	{"exec/output", "exec/request"},

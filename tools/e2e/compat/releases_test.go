@@ -8,5 +8,10 @@ type release struct {
 }
 
 var releases = []release{
-	{name: "format1", commit: "a3a4791b59533b4f0f3e436732d546adca8a5b0c"},
+	{name: "format1", commit: "a3a4791b59533b4f0f3e436732d546adca8a5b0c", excuses: []excuse{{
+		scenario:   "hostile/sandbox-reader",
+		lines:      "exec unshare -Urpf tasks status held --field waiting_for\nstdout 'a caller outside this sandbox'",
+		instead:    "exec unshare -Urpf tasks wait held",
+		correction: "a task whose slot a sandbox freed waited for the next invocation outside it; its own launcher now starts it",
+	}}},
 }

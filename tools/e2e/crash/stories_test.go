@@ -123,7 +123,7 @@ func settle() story {
 			}
 		},
 		then: func(c *client) {
-			if c.referee.fault.verb != engine.RoleHooks { // one that is claimed is never tried again
+			if c.referee.fault.verb != engine.RoleLauncher { // one that is claimed is never tried again
 				c.await("the hook", func() bool { return len(c.entries("hook", "a")) > 0 })
 			}
 		},

@@ -1,0 +1,131 @@
+package launcher
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	osexec "os/exec"
+	"sync"
+	"sync/atomic"
+	"syscall"
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"tasks/exec"
+	"tasks/exec/engine"
+	"tasks/exec/proc"
+	"tasks/taskfs/task"
+	"tasks/taskfs/textutil"
+)
+
+// hookLogBytes bounds what is kept of an --on-finish command's output.
+const hookLogBytes = 1 << 20
+
+// slotTime is how long a hook counts as starting. One that runs on holds nobody up.
+const slotTime = 10 * time.Second
+
+// hookRunner runs the --on-finish commands of one context, a few at a time.
+type hookRunner struct {
+	launcher   *engine.Launcher
+	onFreeSlot func()
+	running    sync.WaitGroup
+	count      atomic.Int64 // of those that run
+}
+
+// startDue starts hooks for as long as there are slots. Each is claimed in a transaction
+// before it starts, so that none runs twice.
+func (h *hookRunner) startDue() error {
+	for h.hasDescriptors() {
+		release, err := h.launcher.Root().Launchers().TakeHookSlot()
+		if release == nil {
+			return err
+		}
+		hook, err := h.launcher.ClaimHook()
+		if hook == nil {
+			release()
+			h.onFreeSlot() // the launcher may have nothing left to do
+			return err
+		}
+		h.run(hook, release)
+	}
+	return nil
+}
+
+// hasDescriptors keeps a hook from being claimed that could not then be started.
+func (h *hookRunner) hasDescriptors() bool {
+	const reserved, perHook = 32, 5
+	count := int(h.count.Load())
+	return count == 0 || reserved+(count+1)*perHook <= proc.DescriptorLimit()
+}
+
+func (h *hookRunner) run(hook *engine.Hook, releaseSlot func()) {
+	wait := startHook(h.launcher, hook)
+	release := sync.OnceFunc(func() {
+		releaseSlot()
+		h.onFreeSlot()
+	})
+	timer := time.AfterFunc(slotTime, release)
+	h.count.Add(1)
+	h.running.Go(func() {
+		wait()
+		h.count.Add(-1)
+		timer.Stop()
+		release()
+	})
+}
+
+// startHook returns the function that waits for the command, and logs how it ended.
+func startHook(l *engine.Launcher, hook *engine.Hook) (wait func()) {
+	log := &hookLog{to: io.Discard, room: hookLogBytes}
+	file, err := l.Root().Dir(hook.Record.Key()).CreateHookLog()
+	l.Warn(err) // the hook runs all the same
+	if err == nil {
+		log.to = file
+	}
+	cmd := hookCommand(l, hook, log)
+	err = hook.EnvErr
+	if err == nil {
+		ours := unix.Umask(hook.Record.Caller.Umask)
+		err = cmd.Start()
+		unix.Umask(ours)
+	}
+	return func() {
+		defer file.Close()
+		if err == nil {
+			err = cmd.Wait()
+		}
+		if err != nil {
+			_, _ = fmt.Fprintf(log.to, "tasks: --on-finish: %v\n", err) // there is nowhere else to say it
+		}
+	}
+}
+
+func hookCommand(l *engine.Launcher, hook *engine.Hook, log io.Writer) *osexec.Cmd {
+	record := hook.Record
+	result, err := l.Root().Dir(record.Key()).Result()
+	l.Warn(err) // the hook is given the task without it
+	document, err := textutil.JSONLine(exec.NewTask(l.Root(), engine.Observation{Record: record, Result: result}))
+	l.Warn(err)
+	shell := textutil.Strings[string](task.ShellCommand(string(record.OnFinish)))
+	cmd := osexec.Command(shell[0], shell[1:]...)
+	cmd.Dir = string(record.Cwd)
+	cmd.Env = hook.Env
+	cmd.Stdin = bytes.NewReader(document)
+	cmd.Stdout, cmd.Stderr = log, log
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	return cmd
+}
+
+// hookLog keeps the start of a hook's output, and never fails the hook.
+type hookLog struct {
+	to   io.Writer
+	room int
+}
+
+func (l *hookLog) Write(data []byte) (int, error) {
+	kept := min(len(data), l.room)
+	l.room -= kept
+	_, _ = l.to.Write(data[:kept]) // a full disk must not kill the hook
+	return len(data), nil
+}
