@@ -44,7 +44,7 @@ func (p *printer) whileRead(parent context.Context) context.Context {
 		return parent
 	}
 	ctx, cancel := context.WithCancelCause(parent)
-	pipe := []unix.PollFd{{Fd: int32(p.Out.Fd())}}
+	pipe := []unix.PollFd{{Fd: int32(p.Out.Fd()), Events: unix.POLLHUP}} // macOS watches only what is asked for
 	go func() {
 		var err error = unix.EINTR
 		for errors.Is(err, unix.EINTR) {

@@ -230,14 +230,14 @@ func ReplaceDurably(path string, data []byte) error {
 // SyncDir makes a directory's entries durable.
 func SyncDir(path string) error {
 	return With(path, unix.O_RDONLY|unix.O_DIRECTORY, func(dir File) error {
-		return mutate("sync", path, func() error { return unix.Fsync(dir.FD) })
+		return mutate("sync", path, func() error { return syncDir(dir.FD) })
 	})
 }
 
-// SyncAll makes all that was written on path's file system durable.
+// SyncAll makes all that was written below path durable, by syncing its file system.
 func SyncAll(path string) error {
 	return With(path, unix.O_RDONLY|unix.O_DIRECTORY, func(dir File) error {
-		return mutate("syncfs", path, func() error { return syncFS(dir.FD) })
+		return mutate("syncfs", path, func() error { return syncFS(dir) })
 	})
 }
 

@@ -8,7 +8,7 @@ import (
 
 func syncData(fd int) error { return unix.Fdatasync(fd) }
 
-func syncFS(fd int) error { return unix.Syncfs(fd) }
+func syncDir(fd int) error { return unix.Fsync(fd) }
 
 // reserve takes room for a later write without changing the file's size.
 func reserve(fd int, offset, length int64) error {

@@ -1,6 +1,7 @@
 package ipc
 
 import (
+	"errors"
 	"os"
 	"time"
 
@@ -55,12 +56,12 @@ func HasReader(path string) bool {
 	return true
 }
 
-// HasWriter reports whether any process holds the FIFO at path open for writing. It may
+// HasWriter reports whether any process may hold the FIFO at path open for writing. It may
 // consume a byte, so it is for a FIFO whose own reader has gone.
 func HasWriter(path string) bool {
 	fifo, err := disk.Open(path, unix.O_RDONLY|unix.O_NONBLOCK)
 	if err != nil {
-		return false
+		return !errors.Is(err, unix.ENOENT)
 	}
 	defer fifo.Close()
 	n, err := unix.Read(fifo.FD, make([]byte, 1))
@@ -95,6 +96,6 @@ func (h *Hangup) Wait() {
 func (h *Hangup) Close() { h.fifo.Close() }
 
 func hungUp(fd uintptr) bool {
-	n, err := unix.Poll([]unix.PollFd{{Fd: int32(fd)}}, 0)
+	n, err := unix.Poll([]unix.PollFd{{Fd: int32(fd), Events: unix.POLLHUP}}, 0)
 	return err == nil && n > 0
 }

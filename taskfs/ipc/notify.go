@@ -56,7 +56,7 @@ func Notify(path string, notification Notification) bool {
 // wakes the receiver, as an empty notification.
 func receive(fifo *os.File) iter.Seq[Notification] {
 	return func(yield func(Notification) bool) {
-		lines := bufio.NewScanner(fifo)
+		lines := bufio.NewScanner(&stream{file: fifo})
 		for lines.Scan() {
 			var n Notification
 			err := json.Unmarshal(lines.Bytes(), &n)

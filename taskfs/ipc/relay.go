@@ -7,7 +7,6 @@ import (
 	"io"
 	"os"
 	"sync"
-	"time"
 
 	"golang.org/x/sys/unix"
 
@@ -34,7 +33,7 @@ func (r *RelayReader) Open(path string) (err error) {
 
 // Copy passes on the output until Finish has been called and all of it has come.
 func (r *RelayReader) Copy(stdout, stderr io.Writer) error {
-	frames := bufio.NewReader(r.read)
+	frames := bufio.NewReader(&stream{file: r.read})
 	var header [frameHeaderSize]byte
 	var buf []byte
 	for {
@@ -75,7 +74,7 @@ func (r *RelayReader) Close() {
 // RelayWriter is the supervisor's end. A slow reader slows the command, as a pipe would.
 type RelayWriter struct {
 	mu      sync.Mutex
-	fifo    *os.File
+	fifo    stream
 	backlog []byte
 }
 
@@ -85,13 +84,13 @@ func JoinRelay(path string) *RelayWriter {
 	if err != nil {
 		return nil
 	}
-	return &RelayWriter{fifo: fifo}
+	return &RelayWriter{fifo: stream{file: fifo}}
 }
 
-func (w *RelayWriter) Write(stream tasklog.Stream, data []byte) {
+func (w *RelayWriter) Write(from tasklog.Stream, data []byte) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	w.backlog = append(w.backlog, byte(stream))
+	w.backlog = append(w.backlog, byte(from))
 	w.backlog = binary.LittleEndian.AppendUint32(w.backlog, uint32(len(data)))
 	w.backlog = append(w.backlog, data...)
 	w.flush()
@@ -108,24 +107,11 @@ func (w *RelayWriter) flush() {
 // SetBlocking chooses whether Write waits for the reader, or holds the data in memory.
 // Once a command has ended, a slow reader must not delay the outcome, and only a
 // pipeful is left to hold.
-func (w *RelayWriter) SetBlocking(blocking bool) {
-	var deadline time.Time
-	if !blocking {
-		deadline = time.Unix(1, 0)
-	}
-	_ = w.fifo.SetWriteDeadline(deadline) // where a FIFO has no deadlines, Write goes on waiting
-}
+func (w *RelayWriter) SetBlocking(blocking bool) { w.fifo.setImpatient(!blocking) }
 
-// Attended reports whether there is a relay, and its reader is still there.
-func (w *RelayWriter) Attended() (attended bool) {
-	if w == nil {
-		return false
-	}
-	if conn, err := w.fifo.SyscallConn(); err == nil {
-		_ = conn.Control(func(fd uintptr) { attended = !hungUp(fd) }) // it fails once the FIFO is closed
-	}
-	return attended
-}
+// Attended reports whether there is a relay, and its reader is still there. Ask before the task
+// settles, which removes the FIFO.
+func (w *RelayWriter) Attended() bool { return w != nil && HasReader(w.fifo.file.Name()) }
 
 // Close waits until the reader has taken the rest, or has gone.
 func (w *RelayWriter) Close() {
@@ -133,5 +119,5 @@ func (w *RelayWriter) Close() {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.flush()
-	w.fifo.Close()
+	w.fifo.file.Close()
 }
