@@ -59,7 +59,32 @@ func (r reconciler) clearRemains(record *task.Record, condition task.Condition) 
 	default:
 		return "", nil
 	}
-	return registry.For(record.Run.Placement).Recover(remains)
+	warning, err = registry.For(record.Run.Placement).Recover(remains)
+	if err != nil || warning != "" {
+		return warning, err
+	}
+	return r.doubtRemains(record, remains.Tree), nil
+}
+
+// doubtRemains is a warning if something of a lost task may still be running here, or else "".
+// The tree is the one that was killed, or nil if it was out of reach.
+func (r reconciler) doubtRemains(record *task.Record, tree *proc.Tree) string {
+	boot := record.BootOfRun(r.here, proc.Now())
+	switch {
+	case boot == task.EarlierBoot:
+		return ""
+	case tree == nil && record.TTY: // so it has no witness
+		return "its processes cannot be seen from this sandbox, so some may still be running"
+	case tree == nil:
+		return ""
+	case boot == task.BootUnknown:
+		return "the boot id is hidden, so a process that had cleared its environment may still be running"
+	}
+	doubt := tree.DoubtKill(r.here)
+	if doubt == "" && r.root.Dir(record.Key()).Runtime().Witnessed() {
+		return "a process that could not be found still holds its output"
+	}
+	return doubt
 }
 
 // treeOf finds a running task's processes from outside its supervisor.

@@ -3,9 +3,13 @@
 //
 // Invariants:
 //   - Signal is the only way to signal. It refuses pid 1 and below, and any process
-//     whose start time is not the recorded one.
-//   - A zombie is dead.
+//     whose start time is not the recorded one. One whose start time is hidden it signals
+//     only if that is the caller's own descendant.
+//   - A zombie is dead. A hidden process is not.
+//   - Clocks and start times are the machine's, never a time namespace's.
 //   - A process that carries another run's mark for the same root is never counted
 //     in a Tree, nor is anything below it.
 //   - In a supervisor, Reap is the only wait for a task's processes.
+//
+// The build tag likemac gives Linux the limits of macOS, for tests.
 package proc

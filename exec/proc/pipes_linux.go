@@ -1,3 +1,5 @@
+//go:build !likemac
+
 package proc
 
 import (

@@ -18,7 +18,6 @@ import (
 	"golang.org/x/sys/unix"
 
 	"tasks/taskfs/crash"
-	"tasks/taskfs/task"
 	"tasks/taskfs/textutil"
 )
 
@@ -119,8 +118,8 @@ func looksLikeText(path string) bool {
 func Detach(args, env []string, stderr *os.File, files []*os.File) error {
 	attr := &syscall.ProcAttr{Dir: "/", Env: env, Sys: &syscall.SysProcAttr{Setsid: true}}
 	pid, err := fork(selfPath(), append([]string{programName}, args...), attr, append([]*os.File{nil, nil, stderr}, files...))
-	if err == nil {
-		// A caller that lives on, such as the MCP server, must leave no zombie.
+	if err == nil && !adopting {
+		// A caller that lives on, such as the MCP server, must leave no zombie. A supervisor reaps.
 		go func() { _, _ = syscall.Wait4(pid, nil, 0, nil) }()
 	}
 	return err
@@ -164,30 +163,6 @@ func fork(path string, args []string, attr *syscall.ProcAttr, files []*os.File) 
 	unblockSignals()
 	defer fileLimit.lower()()
 	return syscall.ForkExec(path, args, attr)
-}
-
-// Reap collects every child that has ended, adds what they used to resources, and
-// returns the exit of the one with the given pid, if it is among them.
-func Reap(pid int, resources *task.Resources) (exit task.Exit, found bool) {
-	for {
-		var status unix.WaitStatus
-		var usage unix.Rusage
-		child, err := unix.Wait4(-1, &status, unix.WNOHANG, &usage)
-		if errors.Is(err, unix.EINTR) {
-			continue
-		} else if child <= 0 {
-			return exit, found
-		}
-		resources.CPUSeconds = float64(int64(resources.CPUSeconds*1e6+0.5)+(usage.Utime.Nano()+usage.Stime.Nano())/1e3) / 1e6
-		resources.PeakMemoryBytes = max(resources.PeakMemoryBytes, usage.Maxrss*maxRSSUnit)
-		if child != pid {
-			continue
-		}
-		exit, found = task.Exited(status.ExitStatus()), true
-		if status.Signaled() {
-			exit = task.Exit{Signal: int(status.Signal()), SignalName: SignalName(status.Signal())}
-		}
-	}
 }
 
 // sleepRoughlyUntil wakes each minute at the latest, in case the clock has been set.

@@ -12,10 +12,9 @@ import (
 )
 
 const (
-	hasSubreaper = false
-	maxRSSUnit   = 1
-	getTermios   = unix.TIOCGETA
-	setTermios   = unix.TIOCSETA
+	maxRSSUnit = 1
+	getTermios = unix.TIOCGETA
+	setTermios = unix.TIOCSETA
 )
 
 func selfPath() string {
@@ -23,13 +22,8 @@ func selfPath() string {
 	return path
 }
 
-// AdoptOrphans does nothing here: a tree is found by its session and its mark.
-func AdoptOrphans() {}
-
 // NameSelf does nothing here.
 func NameSelf() {}
-
-func hasChildren() bool { return true }
 
 func sealAllDescriptors() bool { return false }
 

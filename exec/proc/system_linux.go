@@ -13,25 +13,16 @@ import (
 )
 
 const (
-	hasSubreaper = true
-	maxRSSUnit   = 1024
-	getTermios   = unix.TCGETS
-	setTermios   = unix.TCSETS
+	maxRSSUnit = 1024
+	getTermios = unix.TCGETS
+	setTermios = unix.TCSETS
 )
 
 // selfPath names this program even after its file is replaced or removed.
 func selfPath() string { return "/proc/self/exe" }
 
-// AdoptOrphans makes every orphaned descendant a child of this process.
-func AdoptOrphans() { _ = unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0) }
-
 // NameSelf keeps ps from calling a detached process "exe".
 func NameSelf() { _ = os.WriteFile("/proc/self/comm", []byte(programName), 0) }
-
-func hasChildren() bool {
-	var status unix.Siginfo
-	return unix.Waitid(unix.P_ALL, 0, &status, unix.WEXITED|unix.WNOHANG|unix.WNOWAIT, nil) == nil
-}
 
 func sealAllDescriptors() bool {
 	return unix.CloseRange(3, math.MaxUint32, unix.CLOSE_RANGE_CLOEXEC) == nil

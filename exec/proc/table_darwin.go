@@ -1,7 +1,8 @@
 package proc
 
 import (
-	"strings"
+	"errors"
+	"os"
 	"sync"
 
 	"golang.org/x/sys/unix"
@@ -26,7 +27,7 @@ var Here = sync.OnceValue(func() task.Space {
 func tablePID(pid int) int { return pid }
 
 func rowOf(p *unix.KinfoProc) info {
-	session, _ := unix.Getsid(int(p.Proc.P_pid))
+	session, _ := unix.Getsid(int(p.Proc.P_pid)) // -1 is nobody's session
 	return info{
 		Process: task.Process{PID: int(p.Proc.P_pid), Start: uint64(p.Proc.P_starttime.Nano() / 1000)},
 		parent:  int(p.Eproc.Ppid), group: int(p.Eproc.Pgid), session: session,
@@ -42,29 +43,56 @@ func lookup(pid int) (info, bool) {
 	return rowOf(p), true
 }
 
-func processTable() (rows []info) {
-	all, _ := unix.SysctlKinfoProcSlice("kern.proc.all")
+// listProcesses is empty if a sandbox refuses the list.
+func listProcesses(name string, args ...int) (rows []info) {
+	all, err := unix.SysctlKinfoProcSlice(name, args...)
+	if err != nil {
+		return nil
+	}
 	for i := range all {
 		rows = append(rows, rowOf(&all[i]))
 	}
 	return rows
 }
 
+func processTable() []info { return listProcesses("kern.proc.all") }
+
+func processGroup(leader int) []info { return listProcesses("kern.proc.pgrp", leader) }
+
+// tableHides reports whether a sandbox refuses processTable, which would list this process at least.
+var tableHides = sync.OnceValue(func() bool { return len(processTable()) == 0 })
+
 func listsChildren() bool { return false }
 
-func childrenOf(int) []info { return nil }
+func childPIDs(int) []int { return nil }
 
-// environ includes the arguments, which come first in the same buffer.
+// stillRuns asks about a process that lookup is refused. A zombie has no session here.
+func stillRuns(pid int) bool {
+	_, err := unix.Getsid(pid)
+	return !errors.Is(err, unix.ESRCH)
+}
+
+// signalDescendant signals a process whose start time is unknown, if this one leads its session.
+func signalDescendant(pid int, sig unix.Signal) error {
+	if session, err := unix.Getsid(pid); err != nil || session != os.Getpid() {
+		return errHidden
+	}
+	return unix.Kill(pid, sig)
+}
+
 func environ(pid int) []string {
-	raw, _ := unix.SysctlRaw("kern.procargs2", pid)
-	return strings.Split(string(raw), "\x00")
+	raw, err := unix.SysctlRaw("kern.procargs2", pid)
+	if err != nil {
+		return nil
+	}
+	return parseProcArgs(raw)
 }
 
 func sessionTag(int) string { return "" }
 
 func signalIfAlive(p task.Process, sig unix.Signal) error {
-	if !Alive(p) {
-		return ErrGone
+	if !confirmed(p) {
+		return errUnconfirmed
 	}
 	return unix.Kill(p.PID, sig)
 }

@@ -83,7 +83,8 @@ func tablePID(pid int) int {
 func lookup(pid int) (info, bool) {
 	stat := readProc(procPath(pid, "stat"))
 	// The name, field 2, may itself hold spaces and parentheses.
-	fields := strings.Fields(string(stat[bytes.LastIndexByte(stat, ')')+1:]))
+	nameEnd := bytes.LastIndexByte(stat, ')')
+	fields := strings.Fields(string(stat[nameEnd+1:]))
 	if len(fields) < 25 {
 		return info{}, false
 	}
@@ -94,12 +95,14 @@ func lookup(pid int) (info, bool) {
 	state, threads := fields[0], field(20)
 	return info{
 		Process: task.Process{PID: pid, Start: unshiftStart(uint64(field(22)))},
+		name:    string(stat[bytes.IndexByte(stat, '(')+1 : nameEnd]),
 		parent:  field(4), group: field(5), session: field(6),
 		// A process whose first thread has ended shows as a zombie while the others run.
 		dead:    state == "X" || state == "Z" && threads <= 1,
 		stopped: state == "T" || state == "t",
 		// It has memory, but the end of its code, which exec sets last, is not known yet.
-		loading: field(23) != 0 && field(27) == 0,
+		loading:    field(23) != 0 && field(27) == 0,
+		memoryless: field(23) == 0,
 	}, true
 }
 
@@ -113,36 +116,35 @@ func dirNames(path string) []string {
 	return names
 }
 
-func lookupAll(pids []string) (rows []info) {
-	for _, name := range pids {
-		if pid, err := strconv.Atoi(name); err == nil {
-			if row, ok := lookup(pid); ok {
-				rows = append(rows, row)
-			}
+func parsePIDs(words []string) (pids []int) {
+	for _, word := range words {
+		if pid, err := strconv.Atoi(word); err == nil {
+			pids = append(pids, pid)
 		}
 	}
-	return rows
+	return pids
 }
 
-func processTable() []info { return lookupAll(dirNames("/proc")) }
+func processTable() []info { return rowsOf(parsePIDs(dirNames("/proc")), lookup) }
 
 var listsChildren = sync.OnceValue(func() bool { return unix.Access("/proc/thread-self/children", unix.R_OK) == nil })
 
-func childrenOf(pid int) (rows []info) {
+func childPIDs(pid int) (pids []int) {
 	for _, thread := range dirNames(procPath(pid, "task")) {
-		rows = append(rows, lookupAll(strings.Fields(string(readProc(procPath(pid, "task/"+thread+"/children")))))...)
+		pids = append(pids, parsePIDs(strings.Fields(string(readProc(procPath(pid, "task/"+thread+"/children")))))...)
 	}
-	return rows
+	return pids
 }
 
-// environ allows for a process that is in the middle of an exec, when it has no environment,
+// readEnviron allows for a process that is in the middle of an exec, when it has no environment,
 // and a file opened before reads as ended. So it is read in one call, and again if empty.
-func environ(pid int) []string {
+func readEnviron(pid int) []string {
 	buf := make([]byte, 64<<10)
 	data := readProcWith(procPath(pid, "environ"), buf)
 	for tries, loading := 0, true; len(data) == 0 && loading && tries < execTimeout; tries++ {
 		row, _ := lookup(pid)
-		if loading = row.loading; loading {
+		loading = row.loading
+		if loading {
 			time.Sleep(time.Millisecond)
 		}
 		data = readProcWith(procPath(pid, "environ"), buf)
@@ -153,22 +155,16 @@ func environ(pid int) []string {
 // execTimeout is how many milliseconds an exec is waited for.
 const execTimeout = 1000
 
-// sessionTag is the scheduler's autogroup, which every setsid numbers afresh.
-func sessionTag(pid int) string {
-	tag, _, _ := strings.Cut(string(readProc(procPath(pid, "autogroup"))), " ")
-	return strings.TrimPrefix(tag, "/autogroup-")
-}
-
 // signalIfAlive holds the process by a descriptor while it checks and signals, so the
 // pid cannot change hands in between.
 func signalIfAlive(p task.Process, sig unix.Signal) error {
 	fd, err := unix.Open(procPath(p.PID, ""), unix.O_RDONLY|unix.O_DIRECTORY|unix.O_CLOEXEC, 0)
 	if err != nil {
-		return ErrGone
+		return errUnconfirmed
 	}
 	defer unix.Close(fd)
-	if !Alive(p) {
-		return ErrGone
+	if !confirmed(p) {
+		return errUnconfirmed
 	}
 	err = unix.PidfdSendSignal(fd, sig, nil, 0)
 	if err != nil && !errors.Is(err, unix.ESRCH) && !tableIsOuter() { // an old kernel, or a seccomp filter
@@ -188,6 +184,7 @@ func holdsLock(pid int, path string) bool {
 	return false
 }
 
+// namespaceOf is 0 for a process that may not be inspected.
 func namespaceOf(pid int) uint64 {
 	var stat unix.Stat_t
 	_ = unix.Stat(procPath(pid, "ns/pid"), &stat)

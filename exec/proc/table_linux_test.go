@@ -19,7 +19,7 @@ func TestMarkIsSeenDuringExec(t *testing.T) {
 	})
 	missed := 0
 	for range 1000 {
-		if !slices.Contains(environ(tablePID(cmd.Process.Pid)), mark) {
+		if !slices.Contains(readEnviron(tablePID(cmd.Process.Pid)), mark) {
 			missed++
 		}
 	}

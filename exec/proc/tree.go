@@ -21,6 +21,8 @@ const MarkPrefix = "TASKS_RUN_"
 type Tree struct {
 	Mark string // NAME=VALUE, as the run's command was given it
 	Run  task.Run
+
+	adopters []int // the processes to which Search has seen the tree's orphans go
 }
 
 // ownership is what a process's environment says about it.
@@ -44,20 +46,39 @@ func (t *Tree) ownership(pid int) ownership {
 	return unmarked
 }
 
+// followsChildren reports whether every process of a tree can be reached from its supervisor.
+func followsChildren() bool { return adopting && listsChildren() }
+
 // Members lists the tree for its own supervisor, to which, as a subreaper, every
 // orphan has come back.
-func (t *Tree) Members() []task.Process {
-	if !hasChildren() && hasSubreaper {
+func (t *Tree) Members() (members []task.Process) {
+	if _, hasChildren := peekChild(); adopting && !hasChildren {
 		return nil
 	}
-	self, ok := lookup(tablePID(os.Getpid()))
-	if !ok {
-		return nil
+	known.Lock()
+	defer known.Unlock()
+	if followsChildren() {
+		members = t.descend(t.ownChildren(), childrenOf)
+	} else {
+		members = t.search(t.Run.Space, t.wasMember)
 	}
-	if !hasSubreaper || !listsChildren() {
-		return t.Search(t.Run.Space)
+	for _, p := range members {
+		known.members[p] = true
 	}
-	return t.descend(childrenOf(self.PID), childrenOf)
+	return members
+}
+
+// wasMember holds on to a process that shows no mark, when a stop has ended its parent, or
+// when the command that led its session on a terminal has exited.
+func (t *Tree) wasMember(row info) bool {
+	if known.members[row.Process] {
+		return true
+	}
+	if row.session != t.Run.PID || row.session <= 1 {
+		return false
+	}
+	leader, reused := lookup(row.session)
+	return !reused || leader.Is(t.Run.Process)
 }
 
 // descend returns the given processes and all below them, less what is another's.
@@ -79,22 +100,35 @@ func (t *Tree) descend(pending []info, children func(pid int) []info) (members [
 // supervisor dead there is no common parent, so it goes by the mark, by the
 // supervisor's session, and by descent from either.
 func (t *Tree) Search(here task.Space) []task.Process {
+	return t.search(here, func(info) bool { return false })
+}
+
+// visible is the process table and, where that hides some, what can be asked for by number.
+func (t *Tree) visible(local bool) []info {
+	table := processTable()
+	if !local || t.Run.PID == 0 || !tableHides() {
+		return table
+	}
+	return slices.Concat(table, rowsOf([]int{t.Run.Supervisor.PID, t.Run.PID}, describe), processGroup(t.Run.PID))
+}
+
+func (t *Tree) search(here task.Space, isMember func(info) bool) []task.Process {
 	if here.OtherBoot(t.Run.Space) {
 		return nil
 	}
-	table := processTable()
-	children := map[int][]info{}
-	var seeds []info
 	// Recorded pids mean nothing in another namespace; the mark still does.
 	local := t.Run.Space.Is(here)
+	table := t.visible(local)
+	children := map[int][]info{}
+	var seeds []info
 	sessions := map[int]bool{}
 	for _, row := range table {
 		children[row.parent] = append(children[row.parent], row)
 		switch {
-		case row.dead || row.StartedBefore(t.Run.Supervisor):
-		case local && row.Is(t.Run.Supervisor):
+		case row.dead || row.Start != 0 && row.StartedBefore(t.Run.Supervisor):
+		case local && isRecorded(row, t.Run.Supervisor):
 			sessions[row.PID] = true
-		case local && row.Is(t.Run.Process), t.ownership(row.PID) == ours:
+		case local && isRecorded(row, t.Run.Process), isMember(row), t.ownership(row.PID) == ours:
 			seeds = append(seeds, row)
 			if row.session == row.PID || local && row.session == t.Run.Supervisor.PID {
 				sessions[row.session] = true
@@ -104,7 +138,7 @@ func (t *Tree) Search(here task.Space) []task.Process {
 		}
 	}
 	for _, row := range table {
-		if local && row.Is(t.Run.Supervisor) {
+		if local && isRecorded(row, t.Run.Supervisor) {
 			seeds = append(seeds, children[row.PID]...)
 		} else if row.session > 1 && sessions[row.session] {
 			seeds = append(seeds, row)
@@ -112,7 +146,26 @@ func (t *Tree) Search(here task.Space) []task.Process {
 	}
 	self := tablePID(os.Getpid())
 	members := t.descend(seeds, func(pid int) []info { return children[pid] })
+	t.noteAdopters(seeds, members)
 	return slices.DeleteFunc(members, func(p task.Process) bool { return p.PID == self || p.PID <= 1 })
+}
+
+// isRecorded reports whether a row is of that process. A pid with no start time proves that
+// only to the supervisor, which has just started the one and is the other.
+func isRecorded(row info, p task.Process) bool {
+	return row.Is(p) && (row.Start != 0 || row.session == os.Getpid())
+}
+
+func (t *Tree) noteAdopters(seeds []info, members []task.Process) {
+	inTree := map[int]bool{}
+	for _, p := range members {
+		inTree[p.PID] = true
+	}
+	for _, row := range seeds {
+		if inTree[row.PID] && !inTree[row.parent] && !slices.Contains(t.adopters, row.parent) {
+			t.adopters = append(t.adopters, row.parent)
+		}
+	}
 }
 
 // Kill ends the tree from outside, and reports whether it was gone within timeout.
@@ -145,7 +198,7 @@ func (t *Tree) Kill(here task.Space, timeout time.Duration) bool {
 // Broadcast signals each process, and counts those that this user had the right to.
 func Broadcast(processes []task.Process, sig unix.Signal) (permitted int) {
 	for _, p := range processes {
-		if !errors.Is(Signal(p, sig), unix.EPERM) {
+		if err := Signal(p, sig); !errors.Is(err, unix.EPERM) && !errors.Is(err, errHidden) {
 			permitted++
 		}
 	}
@@ -155,8 +208,8 @@ func Broadcast(processes []task.Process, sig unix.Signal) (permitted int) {
 // InGroup keeps the processes that are in leader's process group.
 func InGroup(processes []task.Process, leader task.Process) []task.Process {
 	return slices.DeleteFunc(processes, func(p task.Process) bool {
-		row, ok := lookup(p.PID)
-		return !ok || row.group != leader.PID && p != leader
+		row, ok := describe(p.PID)
+		return !ok || row.group != leader.PID && p.PID != leader.PID
 	})
 }
 

@@ -118,7 +118,7 @@ func (l *eventLoop) reap() {
 	if l.child != nil && l.child.exit == nil {
 		pid = l.child.pid
 	}
-	if exit, found := proc.Reap(pid, &l.resources); found {
+	if exit, found := l.Tree().Reap(pid, &l.resources); found {
 		l.child.exit = &exit
 	}
 }

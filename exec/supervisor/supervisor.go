@@ -59,11 +59,11 @@ func Main(dir string, key task.Key) error {
 		next := run.Finish(end, j.mayCarryOn())
 		j.close()
 		if next == nil {
-			break
+			run.Tidy()
+			p.background.Wait()
+			j.keepSurvivors()
+			return nil
 		}
 		run = next
 	}
-	run.Tidy()
-	p.background.Wait()
-	return nil
 }

@@ -50,7 +50,7 @@ func (t *termination) run() backend.Cleanup {
 			members = t.tree.Members()
 		}
 		if exited && len(members) == 0 {
-			return backend.Cleanup{}
+			return backend.Cleanup{Warning: t.tree.DoubtMembers()}
 		}
 		t.followRequest()
 		now := proc.Now().Uptime

@@ -49,6 +49,9 @@ func Main(m *testing.M, tags ...string) int {
 // build has go run copy the binary instead of running it. Unlike go build, go run caches
 // what it links, so the suites share one link.
 func build(dir string, tags []string) error {
+	if likeMac {
+		tags = append(slices.Clip(tags), "likemac")
+	}
 	cmd := exec.Command("go", "run", "-exec=cp", "-buildvcs=false", "-tags="+strings.Join(tags, ","))
 	if Racing() {
 		cmd.Args = append(cmd.Args, "-race")

@@ -5,6 +5,7 @@ import (
 	"os"
 	"os/exec"
 	"regexp"
+	"runtime"
 	"strconv"
 	"strings"
 	"testing"
@@ -36,7 +37,8 @@ func Scripts(t *testing.T, dir string, env ...string) {
 //	damaged                         skip the closing doctor
 //
 // The condition [root] holds for uid 0, [sandbox] where CanSandbox does, and [timens] where
-// a time namespace may be made.
+// a time namespace may be made. As on macOS, [subreaper] is false where orphans do not return to
+// their supervisor, and [environ] where the system's programs hide their environment.
 // [bindfs] holds where bindfs(1) can be mounted in a private namespace.
 func Params(dir string, env ...string) testscript.Params {
 	return testscript.Params{
@@ -97,6 +99,8 @@ func condition(name string) (bool, error) {
 	switch name {
 	case "root":
 		return os.Geteuid() == 0, nil
+	case "subreaper", "environ":
+		return runtime.GOOS == "linux" && !likeMac, nil
 	case "timens":
 		return exec.Command("unshare", "-UrT", "true").Run() == nil, nil
 	case "bindfs":

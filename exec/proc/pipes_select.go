@@ -1,3 +1,5 @@
+//go:build darwin || likemac
+
 package proc
 
 import (
@@ -9,7 +11,8 @@ import (
 func makePipe() (fds [2]int, err error) {
 	syscall.ForkLock.RLock()
 	defer syscall.ForkLock.RUnlock()
-	if err = unix.Pipe(fds[:]); err == nil {
+	err = unix.Pipe(fds[:])
+	if err == nil {
 		unix.CloseOnExec(fds[0])
 		unix.CloseOnExec(fds[1])
 	}
@@ -43,7 +46,8 @@ func (r *readiness) next(wait bool) (which int, ok bool) {
 		return 0, false
 	}
 	for {
-		if r.last = (r.last + 1) % len(r.fds); r.fds[r.last] >= 0 && set.IsSet(r.fds[r.last]) {
+		r.last = (r.last + 1) % len(r.fds)
+		if r.fds[r.last] >= 0 && set.IsSet(r.fds[r.last]) {
 			return r.last, true
 		}
 	}

@@ -1,0 +1,13 @@
+//go:build !likemac
+
+package proc
+
+import "strings"
+
+func environ(pid int) []string { return readEnviron(pid) }
+
+// sessionTag is the scheduler's autogroup, which every setsid numbers afresh.
+func sessionTag(pid int) string {
+	tag, _, _ := strings.Cut(string(readProc(procPath(pid, "autogroup"))), " ")
+	return strings.TrimPrefix(tag, "/autogroup-")
+}

@@ -1,0 +1,133 @@
+package proc
+
+import (
+	"errors"
+	"os"
+	"sync"
+
+	"golang.org/x/sys/unix"
+
+	"tasks/taskfs/task"
+)
+
+// Not every child of a supervisor is its task's. The helpers that it or its task started are
+// below it too, and when one of them dies, so that it cannot keep its own orphans, they come
+// here. Such strangers are neither signalled nor charged for.
+
+// adopting is set before a supervisor starts anything.
+var adopting bool
+
+// known is what a supervisor must remember, because a process shows it only for a while.
+var known = struct {
+	sync.Mutex
+	strangers map[int]bool          // children, whose pids are safe until they are reaped
+	members   map[task.Process]bool // all that Members has ever listed
+}{strangers: map[int]bool{}, members: map[task.Process]bool{}}
+
+// Reap collects every child that has ended, adds what the tree's own used to resources, and
+// returns the exit of the one with the given pid, if it is among them.
+func (t *Tree) Reap(pid int, resources *task.Resources) (exit task.Exit, found bool) {
+	known.Lock()
+	defer known.Unlock()
+	for {
+		next, _ := peekChild()
+		if next == 0 {
+			return exit, found
+		}
+		ownOrphan := hasSubreaper && next != pid && !t.isStranger(tablePID(next))
+		delete(known.strangers, tablePID(next))
+		var status unix.WaitStatus
+		var usage unix.Rusage
+		child, err := unix.Wait4(next, &status, unix.WNOHANG, &usage)
+		if errors.Is(err, unix.EINTR) || child <= 0 && next > 0 && errors.Is(err, unix.ECHILD) {
+			continue
+		}
+		if child <= 0 {
+			return exit, found
+		}
+		if child == pid || ownOrphan {
+			charge(resources, &usage)
+		}
+		if child == pid {
+			exit, found = exitOf(status), true
+		}
+	}
+}
+
+func charge(resources *task.Resources, usage *unix.Rusage) {
+	microseconds := int64(resources.CPUSeconds*1e6+0.5) + (usage.Utime.Nano()+usage.Stime.Nano())/1e3
+	resources.CPUSeconds = float64(microseconds) / 1e6
+	resources.PeakMemoryBytes = max(resources.PeakMemoryBytes, usage.Maxrss*maxRSSUnit)
+}
+
+func exitOf(status unix.WaitStatus) task.Exit {
+	if status.Signaled() {
+		return task.Exit{Signal: int(status.Signal()), SignalName: SignalName(status.Signal())}
+	}
+	return task.Exited(status.ExitStatus())
+}
+
+// isStranger judges a child that has ended. If it was a stranger, the orphans that it has just
+// left here are noted as strangers too, while their marks can still be read.
+func (t *Tree) isStranger(pid int) bool {
+	zombie, _ := lookup(pid) // one that is hidden is no helper
+	// A zombie has no environment, but a helper is known by its name and its session.
+	helper := zombie.name == programName && zombie.session == pid && !zombie.Is(t.Run.Process) && !known.members[zombie.Process]
+	if !helper && !known.strangers[pid] {
+		return false
+	}
+	for _, child := range childPIDs(tablePID(os.Getpid())) {
+		if known.strangers[child] {
+			continue
+		}
+		row, _ := describe(child) // a hidden zombie has no session
+		whose := t.ownership(child)
+		if whose == anothers || whose == unmarked && row.session != 0 && row.session == zombie.session {
+			known.strangers[child] = true
+		}
+	}
+	return true
+}
+
+// ownChildren lists this process's children, less the strangers.
+func (t *Tree) ownChildren() (own []info) {
+	children := childrenOf(tablePID(os.Getpid()))
+	for _, row := range children {
+		if row.dead {
+			t.isStranger(row.PID) // it is not reaped yet, but its orphans are here
+		}
+	}
+	for _, row := range children {
+		if !known.strangers[row.PID] {
+			own = append(own, row)
+		}
+	}
+	return own
+}
+
+// Enclosing returns the nearest ancestor of this process that is a helper of the same root, or
+// belongs to another of its tasks. Orphans that this process left could fall to a supervisor there.
+func (t *Tree) Enclosing() (ancestor task.Process, found bool) {
+	if !adopting {
+		return task.Process{}, false
+	}
+	for _, row := range ancestors() {
+		if t.ownership(row.PID) == anothers {
+			return row.Process, true
+		}
+	}
+	return task.Process{}, false
+}
+
+// ancestors lists those of this process that can be seen, its parent first.
+func ancestors() (rows []info) {
+	row, ok := lookup(tablePID(os.Getpid()))
+	for ok {
+		row, ok = lookup(row.parent)
+		if ok {
+			rows = append(rows, row)
+		}
+		ok = ok && row.PID > 1
+	}
+	return rows
+}

@@ -1,0 +1,5 @@
+//go:build !likemac
+
+package harness
+
+const likeMac = false
