@@ -27,10 +27,7 @@ func (r reconciler) recover(seen *task.Record, verdict task.Verdict) error {
 	if err != nil {
 		return fault.Errorf(fault.Refused, "task %s has lost its supervisor, and keeps its slot: %w", seen.ID, err)
 	}
-	if warning != "" {
-		r.Warn(fmt.Errorf("task %s: %s", seen.ID, warning))
-		verdict.Ending.Warning = warning
-	}
+	verdict.Ending.Warning = warning
 	if failure := &verdict.Ending.Failure; failure.Code == task.CodeWorkerLost {
 		if words := r.root.HelperLog().LastWords(taskSubject(seen.Key()), seen.StartedAt); words != "" {
 			failure.Message += "; helpers.log says: " + words
@@ -60,8 +57,12 @@ func (r reconciler) clearRemains(record *task.Record, condition task.Condition) 
 		return "", nil
 	}
 	warning, err = registry.For(record.Run.Placement).Recover(remains)
-	if err != nil || warning != "" {
-		return warning, err
+	if err != nil {
+		return "", err
+	}
+	if warning != "" {
+		r.Warn(fmt.Errorf("task %s: %s", record.ID, warning))
+		return warning, nil
 	}
 	return r.doubtRemains(record, remains.Tree), nil
 }
@@ -136,6 +137,9 @@ func (r reconciler) killIfUnreadable(run taskfs.Running) error {
 		return nil
 	}
 	tree := &proc.Tree{Mark: runMark(r.root.Tag(), run.Key, run.Token), Run: task.Run{Space: r.here}}
+	if r.probe(run.Key) == task.Present { // so its supervisor is of this boot, and leads to what shows no mark
+		tree.Run = r.root.Dir(run.Key).Runtime().LaunchedBy(tree.Run)
+	}
 	return backend.Remains{Tree: tree}.KillTree()
 }
 

@@ -1,5 +1,3 @@
-//go:build !likemac
-
 package proc
 
 import (

@@ -1,5 +1,3 @@
-//go:build darwin || likemac
-
 package proc
 
 import (
