@@ -144,10 +144,15 @@ func (t *Tree) search(here task.Space, isMember func(info) bool) []task.Process 
 			seeds = append(seeds, row)
 		}
 	}
-	self := tablePID(os.Getpid())
 	members := t.descend(seeds, func(pid int) []info { return children[pid] })
 	t.noteAdopters(seeds, members)
-	return slices.DeleteFunc(members, func(p task.Process) bool { return p.PID == self || p.PID <= 1 })
+	return withoutSelf(members)
+}
+
+// withoutSelf also leaves out the first process, which is never signalled.
+func withoutSelf(processes []task.Process) []task.Process {
+	self := tablePID(os.Getpid())
+	return slices.DeleteFunc(processes, func(p task.Process) bool { return p.PID == self || p.PID <= 1 })
 }
 
 // isRecorded reports whether a row is of that process. A pid with no start time proves that
