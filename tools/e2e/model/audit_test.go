@@ -15,6 +15,7 @@ import (
 // audit ends a round: it lets every task finish, checks each, and empties the root.
 func (m *model) audit() {
 	m.drain()
+	m.awaitHooks()
 	began, listed := m.clock.Add(1), map[*job]bool{}
 	for _, task := range m.list() {
 		m.see(began, task)
@@ -29,11 +30,19 @@ func (m *model) audit() {
 			m.fail(j, "its batch was admitted in part")
 		}
 		m.checkTrace(j)
+		m.checkContexts(j)
+		m.checkHook(j)
+		if listed[j] {
+			m.checkEvents(j)
+		}
 		if !j.answer.Exists() {
 			continue
 		}
+		m.checkRetries(j)
 		code := j.answer.Get("result.error.code").Str
-		if code == "worker_lost" || code == "signaled" {
+		// One kill, a caller's too, can leave any number of tasks with a slot and no sandbox.
+		stranded := !m.calm && j.from.Sandbox != "" && len(m.trace(j)["start"]) == 0
+		if code == "worker_lost" && !stranded || code == "signaled" {
 			casualties++
 		}
 		m.total.outcomes[strings.TrimSpace(j.answer.Get("status").Str+" "+code+" "+j.answer.Get("stop.origin").Str)]++
@@ -59,7 +68,9 @@ func (m *model) list(filters ...string) []gjson.Result {
 func (m *model) drain() {
 	var active []gjson.Result
 	if !harness.Eventually(func() bool {
+		m.revive()
 		active = m.list("--active")
+		m.adoptStranded(active)
 		for _, task := range active {
 			switch j := m.find(task.Get("task_id").Str); {
 			case task.Get("status").Str != "running" || j.timed || task.Get("stop").Exists():
@@ -73,6 +84,45 @@ func (m *model) drain() {
 		return len(active) == 0
 	}) {
 		m.t.Fatalf("these tasks never finished: %v", active)
+	}
+}
+
+// revive does for the lasting sandbox what any command does for the host: it replaces the
+// launchers that were killed. In a calm round nothing may need that.
+func (m *model) revive() {
+	if m.calm || len(m.cast.sandboxed) == 0 {
+		return
+	}
+	if ls := harness.Finish(m.cast.sandboxed[0].command(m.t.Context(), m.world, harness.Bin, "ls")); ls.Code != 0 {
+		m.t.Errorf("ls in a sandbox: %+v", ls)
+	}
+}
+
+// adoptStranded runs doctor --repair if a task from a fleeting sandbox says that it needs that.
+func (m *model) adoptStranded(active []gjson.Result) {
+	stranded := func(task gjson.Result) bool {
+		return m.find(task.Get("task_id").Str).from.fleeting && strings.Contains(task.Get("waiting_for").Str, "doctor --repair")
+	}
+	if m.calm || !slices.ContainsFunc(active, stranded) {
+		return
+	}
+	for _, task := range active {
+		j := m.find(task.Get("task_id").Str)
+		j.adopted = j.adopted || j.from.fleeting && task.Get("status").Str == "queued"
+	}
+	m.world.Tasks(m.t, "doctor", "--repair")
+	m.total.repairs++
+}
+
+// awaitHooks returns when nothing runs any more.
+func (m *model) awaitHooks() {
+	quiet := func() bool { return len(m.world.Processes()) == 0 }
+	m.revive()
+	if !harness.Eventually(quiet) {
+		for _, p := range m.world.Processes() {
+			m.t.Errorf("every task has finished, and %q still runs", commandLine(p.PID))
+		}
+		m.t.FailNow()
 	}
 }
 
@@ -94,6 +144,8 @@ func (m *model) checkTrace(j *job) {
 		m.fail(j, "it ran with no record")
 	case len(starts) > 0 && j.after != nil && j.after.answer.Exists() && j.after.answer.Get("status").Str != "completed":
 		m.fail(j, "it ran though %s did not complete", j.after.id)
+	case slices.ContainsFunc(trace["root"], func(root string) bool { return root != m.world.Root }):
+		m.fail(j, "it ran from a copy of the root")
 	case len(trace["shared"]) > 0:
 		m.fail(j, "another process held what was its alone")
 	case hasRepeats(heard) || !slices.Equal(inOrder, acknowledged[:min(len(inOrder), len(acknowledged))]),
@@ -123,7 +175,7 @@ func (m *model) explains(j *job) bool {
 	case "completed ":
 		return ranToItsEnd && j.Exit == 0
 	case "failed exit_status":
-		return ranToItsEnd && j.Exit != 0 && int(j.answer.Get("attempt").Int()) == j.retries+1
+		return ranToItsEnd && j.Exit != 0
 	case "failed signaled":
 		return result.Get("signal").Str == "SIGKILL"
 	case "failed worker_lost":

@@ -2,19 +2,16 @@ package model
 
 import (
 	"bytes"
-	"context"
 	"encoding/json"
 	"fmt"
 	"math/rand/v2"
 	"os"
 	"slices"
-	"strings"
 	"syscall"
 	"time"
 
 	"tasks/exec/proc"
 	"tasks/taskfs/textutil"
-	"tasks/tools/e2e/harness"
 )
 
 const (
@@ -42,6 +39,9 @@ func (c client) run() {
 	for range stepsPerClient {
 		step := pick(c, c.submit, c.submit, c.submit, c.submit, c.submitBatch, c.replay, c.status, c.status, c.ls, c.wait,
 			c.cancel, c.cancel, c.message, c.message, c.updates, c.remove)
+		if c.oneIn(12) {
+			step = pick(c, c.freeze, c.backUp)
+		}
 		step(pick(c, c.jobs[max(len(c.jobs)-recent, 0):]...))
 		c.total.operations.Add(1)
 		if !c.calm && c.oneIn(8) {
@@ -50,52 +50,22 @@ func (c client) run() {
 	}
 }
 
-// answer is how a command went, and when it began.
-type answer struct {
-	harness.Outcome
-	began int64
-}
-
-// call runs a command for an owner, and may kill it. If not, it must exit with one of the codes.
-func (c client) call(owner, stdin string, codes []int, args ...string) answer {
-	fuse := harness.Patience
-	if !c.calm && c.oneIn(5) {
-		fuse = time.Duration(c.Int64N(int64(longestFuse)))
-	}
-	c.mu.Unlock()
-	defer c.mu.Lock()
-	ctx, cancel := context.WithTimeout(context.Background(), fuse)
-	defer cancel()
-	cmd := c.world.Command(ctx, append([]string{"--json", "--owner", owner}, args...)...)
-	cmd.Stdin = strings.NewReader(stdin)
-	a := answer{began: c.clock.Add(1)}
-	switch a.Outcome = harness.Finish(cmd); {
-	case a.Code == -1 && fuse < harness.Patience:
-		if cmd.Process != nil {
-			c.total.callersKilled.Add(1)
-		}
-	case !slices.Contains(codes, a.Code) || strings.Contains(a.Stderr, "warning"):
-		c.t.Errorf("tasks %s: exit code %d\n%s%s", textutil.ShellLine(args), a.Code, a.Stdout, a.Stderr)
-	}
-	return a
-}
-
 // ask is call for a verb that names one task.
 func (c client) ask(j *job, codes []int, args ...string) answer {
-	a := c.call(j.owner, "", append(codes, 0, 66), append(args, j.id)...)
+	a := c.call(j.owner, append(codes, 0, 66), append(args, j.id)...)
 	if a.Code == 66 {
 		c.seeUnknown(a.began, j)
 	}
 	return a
 }
 
-// strike kills a supervisor, a sleeper or a worker, or tells a supervisor to exit.
+// strike kills a supervisor, a launcher or a worker, or tells a supervisor to exit.
 func (c client) strike() {
 	processes := c.world.Processes()
 	c.Shuffle(len(processes), func(a, b int) { processes[a], processes[b] = processes[b], processes[a] })
 	role := pick(c, "__supervise", "__supervise", "__", workerRole)
 	for _, p := range processes {
-		if args, _ := os.ReadFile(fmt.Sprintf("/proc/%d/cmdline", p.PID)); !bytes.Contains(args, []byte("\x00"+role)) || bytes.Contains(args, []byte("--owner")) {
+		if args := commandLine(p.PID); !bytes.Contains(args, []byte("\x00"+role)) || bytes.Contains(args, []byte("--owner")) {
 			continue
 		}
 		if role == "__supervise" && c.oneIn(5) {
@@ -109,20 +79,34 @@ func (c client) strike() {
 	}
 }
 
-func (c client) invent(owner string) *job {
+// commandLine is empty for a process that has gone.
+func commandLine(pid int) []byte {
+	args, _ := os.ReadFile(fmt.Sprintf("/proc/%d/cmdline", pid))
+	return args
+}
+
+// origin picks where the next task comes from.
+func (c client) origin() *submitter {
+	if len(c.cast.sandboxed) > 0 && c.oneIn(6) {
+		return pick(c, c.cast.onHost...).inFleetingSandbox(fmt.Sprintf("r%d-%d", c.round, len(c.jobs)))
+	}
+	return pick(c, c.cast.all()...)
+}
+
+func (c client) invent(owner string, from *submitter) *job {
 	j := &job{
 		id: fmt.Sprintf("r%d-%d", c.round, len(c.jobs)), owner: owner, queue: pick(c, "default", "default", "one", "two"),
-		delayed: c.oneIn(8), messages: map[int]string{},
+		from: from, hooked: c.oneIn(3), delayed: c.oneIn(8), messages: map[int]string{},
 		behaviour: behaviour{
 			Lease: pick(c, "", "", "", "gpu"), Lasts: pick(c, 0, 0, 10*time.Millisecond, 40*time.Millisecond, forever),
-			Exit: pick(c, 0, 0, 7), Stubborn: c.oneIn(4), Strays: c.oneIn(3),
+			Exit: pick(c, 0, 0, 7), Stubborn: c.oneIn(4), Strays: c.oneIn(3), Reports: pick(c, "", "", byEnvelope, byEnvelope, byEmit),
 		},
 	}
 	switch c.IntN(5) {
 	case 0:
 		j.timed = true
 	case 1:
-		j.retries = 1
+		j.retries = pick(c, 1, 2)
 	case 2:
 		j.Listens, j.Lasts = true, 0
 	}
@@ -132,9 +116,8 @@ func (c client) invent(owner string) *job {
 
 // request is the job as a batch line, and as the arguments of run.
 func (j *job) request() (line string, args []string) {
-	self, _ := os.Executable()
 	encoded, _ := json.Marshal(j.behaviour)
-	command := []string{self, workerRole, string(encoded)}
+	command := []string{self(), workerRole, string(encoded)}
 	flag := func(when bool, name, value string) {
 		if when {
 			line, args = line+fmt.Sprintf("%q:%q,", name, value), append(args, "--"+name+"="+value)
@@ -149,6 +132,8 @@ func (j *job) request() (line string, args []string) {
 	flag(j.Listens, "interactive", "true")
 	flag(j.delayed, "delay", "30ms")
 	flag(j.timed, "timeout", "30ms")
+	flag(j.Reports == byEnvelope, "agent", "envelope")
+	flag(j.hooked, "on-finish", textutil.ShellLine([]string{"exec", self(), hookRole, j.id}))
 	if j.parent != nil {
 		flag(true, "parent", j.parent.id)
 	}
@@ -160,7 +145,7 @@ func (j *job) request() (line string, args []string) {
 }
 
 func (c client) submit(other *job) {
-	j := c.invent(pick(c, owners()...))
+	j := c.invent(pick(c, owners()...), c.origin())
 	j.removable = c.oneIn(2)
 	if other != nil && other.owner == j.owner && c.oneIn(2) {
 		*pick(c, &j.parent, &j.after) = other
@@ -180,7 +165,10 @@ func (c client) admit(j *job) {
 		codes = append(codes, 66, 69)
 	}
 	_, args := j.request()
-	a := c.call(j.owner, "", codes, args...)
+	c.seeAdmission(j, c.invoke(invocation{from: j.from, owner: j.owner, codes: codes, args: args}))
+}
+
+func (c client) seeAdmission(j *job, a answer) {
 	if a.Code == 0 {
 		c.see(a.began, a.Field("@this"))
 	} else if a.Code > 0 {
@@ -192,12 +180,14 @@ func (c client) admit(j *job) {
 }
 
 func (c client) submitBatch(other *job) {
-	batch, lines := []*job{c.invent(other.owner), c.invent(other.owner), c.invent(other.owner)}, ""
+	from := c.origin()
+	batch := []*job{c.invent(other.owner, from), c.invent(other.owner, from), c.invent(other.owner, from)}
+	lines := ""
 	for _, j := range batch {
 		line, _ := j.request()
 		j.batch, lines = batch, lines+line
 	}
-	c.seeAll(c.call(other.owner, lines, []int{0}, "run", "--batch", "-"))
+	c.seeAll(c.invoke(invocation{from: from, owner: other.owner, stdin: lines, codes: []int{0}, args: []string{"run", "--batch", "-"}}))
 }
 
 func (c client) seeAll(a answer) {
@@ -215,7 +205,7 @@ func (c client) status(j *job) {
 }
 
 func (c client) ls(other *job) {
-	a := c.call(other.owner, "", []int{0}, "ls", "--all")
+	a := c.call(other.owner, []int{0}, "ls", "--all")
 	c.seeAll(a)
 	for _, j := range c.jobs {
 		if listed := a.Field(fmt.Sprintf("tasks.#(task_id==%q)", j.id)).Exists(); a.Code == 0 && j.owner == other.owner && !listed {
@@ -227,7 +217,11 @@ func (c client) ls(other *job) {
 }
 
 func (c client) wait(j *job) {
-	a := c.ask(j, []int{7, 75, 124, 125, 130, 137}, "wait", "--timeout", "20ms")
+	codes := []int{7, 75, 124, 125, 130, 137}
+	if !c.calm { // a kill may have left it, or one that it waits for, with no process in its sandbox
+		codes = append(codes, 69)
+	}
+	a := c.ask(j, codes, "wait", "--timeout", "20ms")
 	if result := a.Field("tasks.0.result"); a.Code != -1 && result.Exists() && a.Code != waitCode(result) {
 		c.fail(j, "wait exited %d for %s", a.Code, result)
 	}
@@ -239,7 +233,7 @@ func (c client) cancel(j *job) {
 	waits := c.oneIn(2)
 	if args := []string{"cancel", fmt.Sprint("--no-wait=", !waits), fmt.Sprint("--force=", c.oneIn(3))}; c.oneIn(8) {
 		c.swept = append(c.swept, j.owner)
-		a = c.call(j.owner, "", []int{0}, append(args, "--all")...)
+		a = c.call(j.owner, []int{0}, append(args, "--all")...)
 	} else {
 		j.cancelAsked = true
 		a = c.ask(j, []int{69}, args...)
@@ -264,7 +258,7 @@ func (c client) message(j *job) {
 		j = c.jobs[i]
 	}
 	text := fmt.Sprint("m", c.clock.Add(1))
-	a := c.call(j.owner, "", []int{0, 66, 69}, "msg", j.id, text)
+	a := c.call(j.owner, []int{0, 66, 69}, "msg", j.id, text)
 	if seq := int(a.Field("seq").Int()); a.Code == 0 && (j.finished.knownAt(a.began) || j.messages[seq] != "") {
 		c.fail(j, "it took message %d", seq)
 	} else if a.Code == 0 && j.Listens {
@@ -273,7 +267,7 @@ func (c client) message(j *job) {
 }
 
 func (c client) updates(other *job) {
-	if a := c.call(other.owner, "", []int{0}, "updates"); a.Code == 0 {
+	if a := c.call(other.owner, []int{0}, "updates"); a.Code == 0 {
 		for _, id := range a.Field("tasks.#.task_id").Array() {
 			j := c.find(id.Str)
 			j.reports++

@@ -2,6 +2,7 @@ package model
 
 import (
 	"flag"
+	"fmt"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
@@ -9,14 +10,17 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"tasks/tools/e2e/harness"
 )
 
 var (
-	operations = flag.Int64("operations", 200, "run at least this many operations")
-	kills      = flag.Int64("kills", 15, "go on until this many processes have been killed")
-	seed       = flag.Uint64("seed", 1, "the seed of the clients' choices")
+	operations    = flag.Int64("operations", 200, "run at least this many operations")
+	kills         = flag.Int64("kills", 15, "go on until this many processes have been killed")
+	seed          = flag.Uint64("seed", 1, "the seed of the clients' choices")
+	sandboxes     = flag.Bool("sandboxes", true, "give some submitters namespaces of their own, where that is allowed")
+	longestFreeze = flag.Duration("freeze", 1500*time.Millisecond, "how long a caller may stay stopped with the lock")
 )
 
 const (
@@ -27,8 +31,15 @@ const (
 )
 
 func TestMain(m *testing.M) {
-	if len(os.Args) > 2 && os.Args[1] == workerRole {
+	switch os.Args[min(1, len(os.Args)-1)] {
+	case workerRole:
 		os.Exit(work(os.Args[2]))
+	case hookRole:
+		openTrace(os.Args[2], "hook", "ran")
+		return
+	case probeRole:
+		fmt.Println(lookAround())
+		return
 	}
 	os.Exit(harness.Main(m))
 }
@@ -36,6 +47,9 @@ func TestMain(m *testing.M) {
 // tally counts what the whole run did.
 type tally struct {
 	operations, callersKilled, othersKilled atomic.Int64
+	freezes, copies                         atomic.Int64
+	contexts, events, hooks                 int // that were checked
+	repairs                                 int // of tasks whose sandbox had gone
 	outcomes                                map[string]int
 }
 
@@ -52,9 +66,10 @@ func TestModel(t *testing.T) {
 	if err := os.Mkdir(filepath.Join(w.Dir, traceDir), 0o700); err != nil {
 		t.Fatal(err)
 	}
+	cast := newCast(t, w)
 	total := &tally{outcomes: map[string]int{}}
 	for round := uint64(0); !t.Failed() && (total.operations.Load() < *operations || total.kills() < *kills); round++ {
-		m := &model{t: t, world: w, total: total, round: round, calm: round%calmEvery == 1}
+		m := &model{t: t, world: w, cast: cast, total: total, round: round, calm: round%calmEvery == 1}
 		var working sync.WaitGroup
 		for i := range uint64(clients) {
 			working.Go(client{m, rand.New(rand.NewPCG(*seed, round*clients+i))}.run)
@@ -64,4 +79,6 @@ func TestModel(t *testing.T) {
 	}
 	t.Logf("seed %d: %d operations; killed %d callers and %d other processes; outcomes %v",
 		*seed, total.operations.Load(), total.callersKilled.Load(), total.othersKilled.Load(), total.outcomes)
+	t.Logf("stopped %d callers under the lock; read %d copies; repaired %d times; checked %d contexts, %d events and %d hooks",
+		total.freezes.Load(), total.copies.Load(), total.repairs, total.contexts, total.events, total.hooks)
 }

@@ -20,26 +20,38 @@ func owners() []string { return []string{"ann", "Ann"} }
 
 func decimal(n int) string { return strconv.Itoa(n) }
 
+// must is for what fails only if the test itself is broken.
+func must(err error) {
+	if err != nil {
+		panic(err)
+	}
+}
+
 // model is all that is known in one round.
 type model struct {
 	t     *testing.T
 	world *harness.World
+	cast  cast
 	total *tally
 	round uint64
 	calm  bool
 
-	clock        atomic.Int64 // orders the starts and ends of commands
-	killed, told atomic.Int64 // background processes that were sent KILL, and TERM
+	clock         atomic.Int64 // orders the starts and ends of commands
+	killed, told  atomic.Int64 // background processes that were sent KILL, and TERM
+	callersKilled atomic.Int64
 
-	mu    sync.Mutex
-	jobs  []*job
-	swept []string // the owners that have run cancel --all
+	mu          sync.Mutex
+	jobs        []*job
+	swept       []string // the owners that have run cancel --all
+	longFreezes freezes
 }
 
 // job is a task as it was asked for, and what has been learnt of it since.
 type job struct {
 	behaviour
 	id, owner, queue string
+	from             *submitter
+	hooked           bool
 	parent, after    *job
 	batch            []*job
 	retries          int
@@ -48,6 +60,7 @@ type job struct {
 
 	admissions, reports int
 	cancelAsked         bool
+	adopted             bool // its sandbox may have gone when doctor --repair ran
 	removalAsked        bool
 	messages            map[int]string // the acknowledged ones, by seq
 	answer              gjson.Result   // its final state
