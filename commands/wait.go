@@ -19,6 +19,7 @@ type waitOptions struct {
 	*env
 	exec.WaitOptions
 	ready   exec.Readiness
+	idle    bool
 	timeout units.Duration
 }
 
@@ -30,6 +31,7 @@ func waitVerb(e *env) *cli.Verb {
 		timeoutFlag(&o.timeout),
 		{Name: "until-output", Arg: "REGEX", Usage: "wait only until the output matches", Value: option.Parsed(option.KindText, &o.ready.Output, output.ParsePattern)},
 		{Name: "until-port", Arg: "PORT", Usage: "wait only until this loopback port accepts connections", Value: option.Number(&o.ready.Port, 1, 65535)},
+		{Name: "until-idle", Usage: "wait only until an agent needs an answer or has ended its turn", Excludes: []string{"fail-fast", "until-output", "until-port"}, Value: option.Switch(&o.idle)},
 	}
 	return &cli.Verb{
 		Name: "wait", Group: groupEveryday, Args: "[FLAGS] [TASK...]", MaxArgs: cli.Many, Flags: flags,
@@ -55,9 +57,7 @@ func (o *waitOptions) run(ctx context.Context, m *exec.Manager, refs []string) e
 	if readiness {
 		return o.waitReady(ctx, m, tasks)
 	}
-	o.Progress = o.waitProgress()
-	waited, err := m.Waits.Wait(ctx, tasks, o.WaitOptions)
-	o.meter.Stop()
+	waited, err := o.wait(ctx, m, tasks)
 	if err != nil {
 		return explainTimeout(m, tasks, err)
 	}
@@ -67,12 +67,28 @@ func (o *waitOptions) run(ctx context.Context, m *exec.Manager, refs []string) e
 		}
 		for _, t := range waited.Tasks {
 			o.noteFailure(t)
+			o.noteApproval(t)
 		}
 	})
 	if err != nil {
 		return err
 	}
 	return exitCode(waited.ExitCode())
+}
+
+func (o *waitOptions) wait(ctx context.Context, m *exec.Manager, tasks []*exec.Task) (*exec.Waited, error) {
+	if o.idle {
+		return m.Waits.UntilIdle(ctx, tasks, o.Any)
+	}
+	o.Progress = o.waitProgress()
+	defer o.meter.Stop()
+	return m.Waits.Wait(ctx, tasks, o.WaitOptions)
+}
+
+func (o *waitOptions) noteApproval(t *exec.Task) {
+	if t.Approval != nil {
+		o.note("task %s asks: %s %s", t.ID, t.Approval.Kind, t.Approval.Title)
+	}
 }
 
 func tasksToAwait(m *exec.Manager, refs []string) ([]*exec.Task, error) {

@@ -94,9 +94,11 @@ func continueConversation(r *request.Request, prompt string) error {
 		return nil
 	}
 	// An active one is refused later, when it is known not to be a replay.
-	if !previous.Status.Active() && (previous.Worker.Conversation == "" || len(next.Profile.Resume) == 0) {
+	if !previous.Status.Active() && (previous.Worker.Conversation == "" || len(next.Profile.Resume) == 0 && !next.SpeaksACP()) {
 		return fault.Refusedf("task %s left no conversation to continue", previous.ID).Hintf("start over with: tasks restart %s", previous.ID)
 	}
-	r.Command = agent.Command(&next, next.Profile.Resume, previous.Worker.Conversation)
+	if !next.SpeaksACP() { // which continues through the protocol, with the same command
+		r.Command = agent.Command(&next, next.Profile.Resume, previous.Worker.Conversation)
+	}
 	return nil
 }

@@ -45,6 +45,7 @@ type Task struct {
 	Stop          *task.Cause    `json:"stop,omitempty"`
 	Progress      *task.Progress `json:"progress,omitempty"`
 	Activity      *task.Activity `json:"activity,omitempty"`
+	Approval      *task.Approval `json:"approval,omitempty"`
 	Spend         task.Spend     `json:"spend,omitzero"`
 	DeniedActions int            `json:"denied_actions,omitempty"`
 	Dir           string         `json:"dir"`
@@ -83,6 +84,7 @@ func NewTask(root *taskfs.Root, seen engine.Observation) *Task {
 	}
 	if r.Agent != nil && r.Status == task.Running {
 		t.Activity = r.Worker.Activity
+		t.showApproval()
 	}
 	if r.Run != nil {
 		t.JobRef = r.Run.Ref(r.Run.Job)

@@ -24,6 +24,8 @@ type UpdateOptions struct{ Wait, Peek bool }
 type Updates struct {
 	Tasks []Update `json:"tasks"`
 	More  bool     `json:"more"`
+
+	Attention []Attention `json:"attention,omitempty"` // running agents that wait for their caller
 }
 
 // Update is a finished task, cut down to fit a model's context.
@@ -91,6 +93,8 @@ func (m *Manager) Updates(ctx context.Context, options UpdateOptions, report fun
 			release()
 		}
 	}()
+	attention := &attentionList{session: m.session, peek: options.Peek}
+	defer attention.release()
 	err := m.watch(ctx, func(w *taskfs.Watcher) (bool, error) {
 		view := m.root.View()
 		for ref := range view.Oldest(taskfs.UnreportedOf(m.ownerName())) {
@@ -104,7 +108,9 @@ func (m *Manager) Updates(ctx context.Context, options UpdateOptions, report fun
 				releases = append(releases, release)
 			}
 		}
-		if len(updates.Tasks) > 0 || !options.Wait {
+		updates.More = attention.gather(m.engine.Finder().RunningOf(m.ownerName())) || updates.More
+		updates.Attention = attention.items
+		if len(updates.Tasks) > 0 || len(updates.Attention) > 0 || !options.Wait {
 			return true, view.Err()
 		}
 		w.Commits()
@@ -116,6 +122,7 @@ func (m *Manager) Updates(ctx context.Context, options UpdateOptions, report fun
 	if err := report(&updates); err != nil || options.Peek {
 		return err
 	}
+	attention.markReported()
 	if err := m.acknowledge(tasks, task.Reported); err != nil {
 		m.engine.Warn(fmt.Errorf("these tasks will be reported again: %w", err))
 	}

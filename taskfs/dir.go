@@ -125,8 +125,13 @@ func (d Dir) CreateHookLog() (*os.File, error) {
 
 // Reserve lets one caller at a time report a finished task, until it calls release or dies.
 // It reports false if another caller has the task, or the task has no result.
-func (d Dir) Reserve() (release func(), ok bool) {
-	f, err := disk.Open(d.file(resultFile), unix.O_RDONLY)
+func (d Dir) Reserve() (release func(), ok bool) { return d.reserve(resultFile) }
+
+// ReserveAttention is Reserve for a task that is running, and so has no result.
+func (d Dir) ReserveAttention() (release func(), ok bool) { return d.reserve(eventsFile) }
+
+func (d Dir) reserve(name string) (release func(), ok bool) {
+	f, err := disk.Open(d.file(name), unix.O_RDONLY)
 	if err != nil {
 		return func() {}, false
 	}

@@ -53,7 +53,7 @@ func (s Server) Serve(ctx context.Context, in io.ReadCloser, out io.WriteCloser)
 }
 
 func (s Server) tools() []tool {
-	return []tool{s.runTool(), statusTool(), outputTool(), waitTool(), cancelTool(), messageTool(), s.resumeTool()}
+	return []tool{s.runTool(), statusTool(), outputTool(), waitTool(), cancelTool(), messageTool(), s.resumeTool(), approveTool()}
 }
 
 func (s Server) handler(t tool) sdk.ToolHandler {

@@ -31,6 +31,11 @@ func Updates(w io.Writer, updates *exec.Updates) {
 		}
 		line("  rest: %s", u.Rest)
 	}
+	for _, attention := range updates.Attention {
+		for _, text := range attentionLines(attention) {
+			line("%s", text)
+		}
+	}
 	if updates.More {
 		line("More tasks have finished: run tasks updates again.")
 	}

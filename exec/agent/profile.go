@@ -78,7 +78,7 @@ func fill(template []string, placeholder, value string) []string {
 
 // FullPrompt names the attachments after the prompt, for an agent with no flag for them.
 func FullPrompt(a *task.Agent, prompt []byte) []byte {
-	if len(a.Attachments) == 0 || a.HasProfile() && len(a.Profile.Attach) > 0 {
+	if len(a.Attachments) == 0 || a.SpeaksACP() || a.HasProfile() && len(a.Profile.Attach) > 0 {
 		return prompt
 	}
 	full := slices.Concat(prompt, []byte("\n\nAttached files:\n"))

@@ -98,8 +98,11 @@ func (t *turn) fail(message string, update *task.WorkerUpdate) {
 	}
 }
 
-func (t *turn) overflows(message string) bool {
-	signs, message := t.profile.Overflow, strings.ToLower(message)
+func (t *turn) overflows(message string) bool { return Overflows(t.profile, message) }
+
+// Overflows reports whether a failure's message says that the conversation is too long.
+func Overflows(profile *task.Profile, message string) bool {
+	signs, message := profile.Overflow, strings.ToLower(message)
 	if len(signs) == 0 {
 		signs = overflowSigns()
 	}

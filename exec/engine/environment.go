@@ -102,7 +102,7 @@ func (e *Engine) environment(record *task.Record, inherited []string, dir string
 	if proc.Getenv(inherited, "PWD") != "" {
 		inherited = append(slices.Clip(inherited), "PWD="+dir)
 	}
-	return task.MergeEnv(slices.Concat(inherited, textutil.Strings[string](record.Env), ours, []string{
+	return task.MergeEnv(slices.Concat(inherited, record.Agent.AllowEnv(), textutil.Strings[string](record.Env), ours, []string{
 		envDir + "=" + e.root.Path(), envOwner + "=" + record.Owner,
 	}))
 }

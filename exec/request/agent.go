@@ -61,6 +61,8 @@ func checkAgent(r *Request) error {
 	switch {
 	case a.HasProfile() && strings.TrimSpace(string(r.Prompt)) == "":
 		return fault.Invalidf("the agent %s needs a prompt", a.Name).Hintf("add --prompt TEXT or --prompt-file FILE")
+	case a.HasProfile() && len(a.Profile.Start) == 0 && len(r.Command) == 0:
+		return fault.Invalidf("the agent %s needs a command", a.Name).Hintf("give it after --, as in: -- gemini --acp")
 	case len(r.Prompt) > task.MaxPromptBytes:
 		return fault.Invalidf("the prompt is longer than %s", units.Size(task.MaxPromptBytes))
 	case r.Prompt != nil && r.Input != nil:
@@ -75,7 +77,7 @@ func checkAgent(r *Request) error {
 		return fault.Invalidf("the agent %s takes no --allow %s", a.Name, a.Allow).Hintf("pass its own flags after --")
 	case a.Model == "":
 		return nil
-	case !a.HasProfile() || len(a.Profile.Model) == 0:
+	case !a.HasProfile() || len(a.Profile.Model) == 0 && !a.SpeaksACP():
 		return fault.Invalidf("the agent %s takes no --model", a.Name)
 	case a.Model[0] == '-':
 		return fault.Invalidf("%s is not a model", textutil.Quote(a.Model))

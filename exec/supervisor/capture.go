@@ -25,6 +25,8 @@ type capture struct {
 	worker engine.WorkerIO
 	mark   string
 
+	listener func([]byte) // if set, it reads stdout in place of the stream
+
 	activeAt atomic.Int64
 	unstored task.Report // the worker's result, if it was not stored at once
 	done     chan struct{}
@@ -85,7 +87,9 @@ func (c *capture) pass(stream tasklog.Stream, data []byte, feeder *feeder) {
 		}
 	}
 	c.log.Write(stream, data)
-	if c.stream != nil && stream == tasklog.Stdout {
+	if c.listener != nil && stream == tasklog.Stdout {
+		c.listener(data)
+	} else if c.stream != nil && stream == tasklog.Stdout {
 		c.apply(c.stream.Feed(data))
 		if c.stream.TurnEnded() {
 			feeder.turnEnded()

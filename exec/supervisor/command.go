@@ -18,6 +18,8 @@ type command struct {
 	child
 	capture *capture
 	feeder  *feeder // nil unless messages go to its stdin
+
+	conversation *conversation // nil unless it speaks ACP
 }
 
 // storePIDDelay spares a quick command a transaction. A caller who wants the pid sooner
@@ -32,6 +34,7 @@ func (j *job) runCommand(args []textutil.Bytes, in input) task.Ending {
 	}
 	c.onNotification = func(n ipc.Notification) {
 		c.feeder.checkInbox()
+		c.conversation.notify(j.record())
 		if n.Signal != 0 {
 			j.driver.Signal(unix.Signal(n.Signal))
 		}
@@ -39,18 +42,19 @@ func (j *job) runCommand(args []textutil.Bytes, in input) task.Ending {
 	j.loop.child = &c.child
 	j.driver.AwaitStart()
 	for c.exit == nil && !j.stopping() {
-		j.loop.Await(c.storePIDAt, j.deadline(c))
+		j.loop.Await(c.storePIDAt, j.deadline(c), c.conversation.exitDue())
 		j.actOnTime(c)
 	}
 	if !j.stopping() {
 		j.loop.attributeExit(*c.exit)
 	}
+	j.cancelTurn(c)
 	j.stopProcesses() // this is where a stop sends its signals
 	j.run.Ended()
 	j.loop.child = nil
 	c.feeder.stop()
 	report := c.capture.finish(j.cleanup.Survivors)
-	end := j.driver.Judge(task.Ending{Exit: *c.exit, Report: report, Resources: j.loop.resources})
+	end := j.driver.Judge(c.conversation.finish(task.Ending{Exit: *c.exit, Report: report, Resources: j.loop.resources}, ""))
 	j.loop.resources = end.Resources
 	return end
 }
@@ -66,7 +70,7 @@ func startFailed(err error) task.Ending {
 // deadline is the earlier of the attempt's deadline and the end of its idle time, or 0.
 func (j *job) deadline(c *command) task.Uptime {
 	record := j.record()
-	if record.IdleTimeout == 0 || !record.Run.InCommand() {
+	if record.IdleTimeout == 0 || !record.Run.InCommand() || c.conversation.awaitsAnswer() {
 		return record.Run.Deadline
 	}
 	now := proc.Now()
@@ -91,6 +95,8 @@ func (j *job) actOnTime(c *command) {
 	switch {
 	case due(j.deadline(c)) && !j.loop.ChildExited():
 		j.run.Stop(task.OriginDeadline)
+	case due(c.conversation.exitDue()) && !j.loop.ChildExited():
+		j.dismiss(c.conversation)
 	case due(c.storePIDAt) && c.exit == nil:
 		j.loop.storePID()
 		j.background.Go(j.run.Checkpoint) // the command is a long one, so nobody waits for this

@@ -63,7 +63,10 @@ func (j *job) startWired(w *wiring, args []textutil.Bytes, in input) (*command, 
 		return nil, err
 	}
 	c := &command{child: child{pid: pid, storePIDAt: proc.Now().Uptime.Add(storePIDDelay)}, capture: capture}
-	if w.feed != nil {
+	if j.record().Agent.SpeaksACP() {
+		c.conversation = j.startConversation(w.feed, in.text)
+		capture.listener = c.conversation.client.Feed
+	} else if w.feed != nil {
 		c.feeder = j.startFeeder(w.feed, in.text)
 	}
 	if in.noTurn {

@@ -26,6 +26,8 @@ type Attachment struct {
 // Profile says how to drive an agent's command-line program and read its JSON
 // Lines. docs/agents.md describes each field.
 type Profile struct {
+	ProfileProtocol
+
 	Start   []string           `json:"start"`
 	Resume  []string           `json:"resume,omitempty"`
 	Compact []string           `json:"compact,omitempty"`
@@ -55,7 +57,11 @@ type Selector struct {
 func (a *Agent) HasProfile() bool { return a != nil && a.Profile != nil }
 
 // IgnoresMessages reports whether there is an agent that cannot read a message as it runs.
-func (a *Agent) IgnoresMessages() bool { return a.HasProfile() && a.Profile.Message == "" }
+func (a *Agent) IgnoresMessages() bool {
+	return a.HasProfile() && a.Profile.Message == "" && !a.SpeaksACP()
+}
 
 // Grants reports whether there is a way to give the agent a level of --allow.
-func (a *Agent) Grants(level Allow) bool { return a.HasProfile() && a.Profile.Allow[level] != nil }
+func (a *Agent) Grants(level Allow) bool {
+	return a.SpeaksACP() || a.HasProfile() && a.Profile.Allow[level] != nil
+}

@@ -121,6 +121,9 @@ func (c *Config) setAgents(value json.RawMessage) error {
 		return fault.Invalidf("%s", strings.TrimPrefix(err.Error(), "json: "))
 	}
 	for name, profile := range c.Agents {
+		if err := profile.ProfileProtocol.check(); err != nil {
+			return fault.Invalidf("the profile %s: %w", textutil.Quote(name), err)
+		}
 		if len(profile.Start) == 0 {
 			return fault.Invalidf("the profile %s has no start command", textutil.Quote(name))
 		}

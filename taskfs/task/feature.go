@@ -17,6 +17,9 @@ func (s *Spec) Features() (features Features) {
 	if s.Agent != nil && s.Agent.Allow != "" {
 		features = append(features, FeatureAllow)
 	}
+	if s.Agent.SpeaksACP() {
+		features = append(features, FeatureACP)
+	}
 	return features
 }
 
@@ -24,7 +27,7 @@ func (s *Spec) Features() (features Features) {
 const FeatureContext Feature = "context"
 
 // supported lists the features of this build. Names are stored, so they never change.
-func supported() Features { return Features{FeatureAllow, FeatureContext} }
+func supported() Features { return Features{FeatureACP, FeatureAllow, FeatureContext} }
 
 // Unsupported returns the first feature that this build lacks, or "".
 func (fs Features) Unsupported() Feature {

@@ -63,6 +63,8 @@ type Record struct {
 	Worker        Worker   `json:"worker,omitzero"`
 	OnFinishIsDue bool     `json:"on_finish_due,omitempty"`
 	Ack           AckState `json:"notice"`
+
+	ReportedAttention string `json:"reported_attention,omitempty"` // the last Attention that updates told of
 }
 
 // Caller is what a command inherits from whoever submitted it.

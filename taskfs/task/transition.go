@@ -104,6 +104,7 @@ func (r *Record) NextAttempt(logOffset int64, now Moment) error {
 	r.RetryOffsets = append(r.RetryOffsets, logOffset)
 	r.Worker.Progress = nil
 	r.Worker.Activity = nil
+	r.Worker.Approvals = nil
 	r.EnterCommand(now)
 	return nil
 }

@@ -15,6 +15,8 @@ type Worker struct {
 	Spend         Spend     `json:"spend,omitzero"`  // by this task, in all its attempts
 	Totals        Spend     `json:"totals,omitzero"` // the conversation's running totals, as last told
 	DeniedActions int       `json:"denied_actions,omitempty"`
+
+	Approvals []Approval `json:"approvals,omitempty"`
 }
 
 // WorkerUpdate is a worker's latest events, and what they change in its task.
@@ -30,12 +32,16 @@ type WorkerUpdate struct {
 	// or in Totals, as a running total of the whole conversation.
 	Spend, Totals Spend
 	DeniedActions int // since the last update
+
+	Asked    []Approval
+	Resolved []string // the ids of approvals that the agent no longer waits for
 }
 
 // Empty reports whether there is nothing to store.
 func (u *WorkerUpdate) Empty() bool {
 	return len(u.Events) == 0 && u.Conversation == "" && u.Report == nil && len(u.Answer) == 0 && !u.NewAnswer &&
-		u.Activity == nil && u.Spend == Spend{} && u.Totals == Spend{} && u.DeniedActions == 0
+		u.Activity == nil && u.Spend == Spend{} && u.Totals == Spend{} && u.DeniedActions == 0 &&
+		len(u.Asked) == 0 && len(u.Resolved) == 0
 }
 
 // SetAnswer replaces the answer.
@@ -111,6 +117,8 @@ func (u *WorkerUpdate) Merge(later *WorkerUpdate) {
 	u.Spend = u.Spend.Plus(later.Spend)
 	u.Totals = u.Totals.Updated(later.Totals)
 	u.DeniedActions += later.DeniedActions
+	u.Asked = append(u.Asked, later.Asked...)
+	u.Resolved = append(u.Resolved, later.Resolved...)
 }
 
 // Apply takes in the part of an update that a record holds.
@@ -129,4 +137,5 @@ func (w *Worker) Apply(u *WorkerUpdate, now time.Time) {
 	w.Spend = w.Spend.Plus(u.Spend).Plus(u.Totals.Since(w.Totals))
 	w.Totals = w.Totals.Updated(u.Totals)
 	w.DeniedActions += u.DeniedActions
+	w.applyApprovals(u, now)
 }

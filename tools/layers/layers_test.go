@@ -31,6 +31,7 @@ var layers = [][]string{
 	{"exec/backend/registry"},
 	{"exec/backend/local", "exec/backend/slurm"},
 	{"exec/backend"},
+	{"exec/agent/acp"},
 	{"exec/agent", "exec/worktree"},
 	{"exec/proc"},
 	{"taskfs"},

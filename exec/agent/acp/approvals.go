@@ -1,0 +1,154 @@
+package acp
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"slices"
+	"sync"
+
+	sdk "github.com/coder/acp-go-sdk"
+
+	"tasks/taskfs/task"
+)
+
+// withdrawn stands in for the answer to a request that the agent gave up, or that a cancel overtook.
+const withdrawn task.Answer = "withdrawn"
+
+// approvals is the requests that wait for a caller's answer.
+type approvals struct {
+	mu      sync.Mutex
+	waiting map[string]chan task.Answer // by id; each has room for its one answer
+	serving sync.WaitGroup              // those whose answers have yet to be stored
+}
+
+func (a *approvals) add(id string) <-chan task.Answer {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	a.waiting[id] = make(chan task.Answer, 1)
+	return a.waiting[id]
+}
+
+// answer does nothing to a request that has been answered.
+func (a *approvals) answer(id string, answer task.Answer) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if waiter, ok := a.waiting[id]; ok {
+		waiter <- answer
+		delete(a.waiting, id)
+	}
+}
+
+func (a *approvals) withdrawAll() {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	for _, waiter := range a.waiting {
+		waiter <- withdrawn
+	}
+	clear(a.waiting)
+}
+
+// Answer passes on those of a record's approvals that have been answered.
+func (c *Client) Answer(stored []task.Approval) {
+	for _, approval := range stored {
+		if approval.Answer != "" {
+			c.approvals.answer(approval.ID, approval.Answer)
+		}
+	}
+}
+
+// AwaitsAnswer reports whether the agent is waiting for an approval.
+func (c *Client) AwaitsAnswer() bool {
+	c.approvals.mu.Lock()
+	defer c.approvals.mu.Unlock()
+	return len(c.approvals.waiting) > 0
+}
+
+// serve decides how one of the agent's requests is answered.
+func (c *Client) serve(m message) reply {
+	if m.Method != sdk.ClientMethodSessionRequestPermission {
+		return refuse(sdk.NewMethodNotFound(m.Method))
+	}
+	var asked sdk.RequestPermissionRequest
+	if err := json.Unmarshal(m.Params, &asked); err != nil {
+		return refuse(sdk.NewInvalidParams(nil))
+	}
+	call := c.reporter.asking(asked.ToolCall)
+	kind := cmp.Or(valueOf(asked.ToolCall.Kind.Ptr()), call.kind, sdk.ToolKindOther)
+	offered := newOffers(asked.Options)
+	// An agent that offers only "always" would stop asking for what --allow does not grant.
+	if offered.once != "" && grants(c.Agent.Allow, kind, pathsOf(asked.ToolCall), c.Dir) {
+		return func(context.Context) (any, *sdk.RequestError) { return offered.choose(task.Approved), nil }
+	}
+	title := valueOf(asked.ToolCall.Title.Ptr())
+	if isBare(title) {
+		title = cmp.Or(call.summary().Input, title)
+	}
+	return c.ask(task.NewApproval(string(kind), title), call, offered)
+}
+
+func refuse(err *sdk.RequestError) reply {
+	return func(context.Context) (any, *sdk.RequestError) { return nil, err }
+}
+
+// ask puts a request to the task's callers.
+func (c *Client) ask(approval task.Approval, call toolCall, offered offers) reply {
+	answered := c.approvals.add(approval.ID)
+	c.reporter.store(func(u *task.WorkerUpdate) { u.Ask(approval) })
+	withdraw := func() { c.approvals.answer(approval.ID, withdrawn) }
+	stored := make(chan task.Answer, 1)
+	c.approvals.serving.Go(func() {
+		defer context.AfterFunc(c.ctx, withdraw)()
+		approval.Answer = <-answered
+		c.resolve(approval, call)
+		stored <- approval.Answer
+	})
+	return func(ctx context.Context) (any, *sdk.RequestError) {
+		defer context.AfterFunc(ctx, withdraw)()
+		return offered.choose(<-stored), nil
+	}
+}
+
+// resolve stores that the agent no longer waits for an approval.
+func (c *Client) resolve(approval task.Approval, call toolCall) {
+	if approval.Answer == task.Denied {
+		c.reporter.deny(call)
+	}
+	c.reporter.store(func(u *task.WorkerUpdate) { u.Resolved = append(u.Resolved, approval.ID) })
+	c.task.Wake()
+}
+
+// offers is the options of a request for permission that an answer can select. Any may be empty.
+type offers struct{ once, always, reject sdk.PermissionOptionId }
+
+func newOffers(options []sdk.PermissionOption) offers {
+	find := func(kind sdk.PermissionOptionKind) sdk.PermissionOptionId {
+		i := slices.IndexFunc(options, func(o sdk.PermissionOption) bool { return o.Kind == kind && len(o.OptionId) <= task.MaxTextBytes })
+		if i < 0 {
+			return ""
+		}
+		return options[i].OptionId
+	}
+	return offers{
+		once:   find(sdk.PermissionOptionKindAllowOnce),
+		always: find(sdk.PermissionOptionKindAllowAlways),
+		reject: cmp.Or(find(sdk.PermissionOptionKindRejectOnce), find(sdk.PermissionOptionKindRejectAlways)),
+	}
+}
+
+// choose selects the option nearest to an answer. With none, the request is cancelled.
+func (o offers) choose(answer task.Answer) sdk.RequestPermissionResponse {
+	var option sdk.PermissionOptionId
+	switch answer {
+	case task.Approved:
+		option = cmp.Or(o.once, o.always)
+	case task.ApprovedAlways:
+		option = cmp.Or(o.always, o.once)
+	case task.Denied:
+		option = o.reject
+	}
+	if option == "" {
+		return sdk.RequestPermissionResponse{Outcome: sdk.NewRequestPermissionOutcomeCancelled()}
+	}
+	return sdk.RequestPermissionResponse{Outcome: sdk.NewRequestPermissionOutcomeSelected(option)}
+}

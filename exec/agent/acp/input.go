@@ -1,0 +1,109 @@
+package acp
+
+import (
+	"bytes"
+	"fmt"
+
+	sdk "github.com/coder/acp-go-sdk"
+
+	"tasks/taskfs/task"
+	"tasks/taskfs/units"
+)
+
+const (
+	// maxValues bounds the values in a message: decoded, each takes many times the room of its JSON.
+	maxValues = 100_000
+	// keptBuffer is the most that one long line may leave allocated.
+	keptBuffer = 64 << 10
+	// methodWithin is how near the start of a line its method is looked for, when it cannot be decoded.
+	methodWithin = 256
+)
+
+// Feed takes more of the agent's stdout. One goroutine calls it, and then Close.
+func (c *Client) Feed(data []byte) {
+	for piece := range bytes.Lines(data) {
+		if c.aborted != nil {
+			return
+		}
+		c.addToLine(piece)
+		if piece[len(piece)-1] == '\n' {
+			c.endLine()
+		}
+	}
+	c.reporter.flush()
+}
+
+func (c *Client) addToLine(piece []byte) {
+	if c.skipping {
+		return
+	}
+	c.line = append(c.line, piece...)
+	if len(c.line) > task.MaxEventBytes {
+		c.skip(c.line, fmt.Errorf("the agent sent a line longer than %s", units.Size(task.MaxEventBytes)))
+		c.line = nil
+		c.skipping = true
+	}
+}
+
+func (c *Client) endLine() {
+	line := bytes.TrimLeft(c.line, "\ufeff \t")
+	if bytes.HasPrefix(line, []byte("{")) {
+		c.receive(line)
+	}
+	c.line = c.line[:0]
+	c.skipping = false
+	if cap(c.line) > keptBuffer {
+		c.line = nil
+	}
+}
+
+// skip passes over a line that is past a limit. An update can be spared. Anything else may be
+// what one side is waiting for, so the conversation cannot go on.
+func (c *Client) skip(line []byte, why error) {
+	start := line[:min(len(line), methodWithin)]
+	if !bytes.Contains(start, []byte(`"`+sdk.ClientMethodSessionUpdate+`"`)) {
+		c.abort(why)
+	}
+}
+
+// receive acts on one line. What is not JSON-RPC is left to the log.
+func (c *Client) receive(line []byte) {
+	clean, err := task.CleanJSON(line)
+	if err != nil {
+		return
+	}
+	if countValues(clean) > maxValues {
+		c.skip(line, fmt.Errorf("the agent sent a message of more than %d values", maxValues))
+		return
+	}
+	m, _ := task.DecodePayload[message](clean) // it is an object, so at worst some fields are empty
+	hasID := len(m.ID) > 0 && string(m.ID) != "null"
+	switch {
+	case hasID && m.Method == "":
+		c.link.receiveResponse(m)
+	case hasID:
+		if err := c.link.receiveRequest(m, c.serve); err != nil {
+			c.abort(err)
+		}
+	case m.Method == sdk.ClientMethodSessionUpdate:
+		c.reporter.sessionUpdate(m.Params)
+	case m.Method == sdk.ProtocolMethodCancelRequest:
+		c.link.pass(message{Method: m.Method, Params: m.Params})
+	}
+}
+
+// countValues counts, near enough, the values in a valid JSON text.
+func countValues(data []byte) (count int) {
+	quoted := false
+	for i := 0; i < len(data); i++ {
+		switch c := data[i]; {
+		case c == '\\':
+			i++
+		case c == '"':
+			quoted = !quoted
+		case !quoted && (c == ',' || c == '[' || c == '{'):
+			count++
+		}
+	}
+	return count
+}
