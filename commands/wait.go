@@ -66,8 +66,7 @@ func (o *waitOptions) run(ctx context.Context, m *exec.Manager, refs []string) e
 			o.printIDs(waited.Tasks)
 		}
 		for _, t := range waited.Tasks {
-			o.noteFailure(t)
-			o.noteApproval(t)
+			o.noteState(t)
 		}
 	})
 	if err != nil {
@@ -85,8 +84,11 @@ func (o *waitOptions) wait(ctx context.Context, m *exec.Manager, tasks []*exec.T
 	return m.Waits.Wait(ctx, tasks, o.WaitOptions)
 }
 
-func (o *waitOptions) noteApproval(t *exec.Task) {
-	if t.Approval != nil {
+func (o *waitOptions) noteState(t *exec.Task) {
+	switch {
+	case t.Result != nil:
+		o.noteFailure(t)
+	case t.Approval != nil:
 		o.note("task %s asks: %s %s", t.ID, t.Approval.Kind, t.Approval.Title)
 	}
 }

@@ -20,7 +20,7 @@ import (
 func TestEveryTool(t *testing.T) {
 	t.Parallel()
 	c := connect(t, harness.NewWorld(t))
-	if len(c.schemas) != 7 {
+	if len(c.schemas) != 8 {
 		t.Errorf("there are %d tools", len(c.schemas))
 	}
 	c.expect("task_status", `{}`, "@this", `{"tasks":[],"total":0,"active":0,"more":false}`)

@@ -35,9 +35,18 @@ func profiles(config task.Config) map[string]task.Profile {
 	return all
 }
 
-// Names lists what --agent accepts.
+// Names lists what --agent accepts, with the ACP agents last.
 func Names(config task.Config) []string {
-	return append(slices.Sorted(maps.Keys(profiles(config))), task.EnvelopeAgent)
+	var streaming, speakingACP []string
+	all := profiles(config)
+	for _, name := range slices.Sorted(maps.Keys(all)) {
+		if all[name].Protocol == task.ProtocolACP {
+			speakingACP = append(speakingACP, name)
+		} else {
+			streaming = append(streaming, name)
+		}
+	}
+	return slices.Concat(streaming, []string{task.EnvelopeAgent}, speakingACP)
 }
 
 // Lookup finds a profile by name.

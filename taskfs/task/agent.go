@@ -26,7 +26,9 @@ type Attachment struct {
 // Profile says how to drive an agent's command-line program and read its JSON
 // Lines. docs/agents.md describes each field.
 type Profile struct {
-	ProfileProtocol
+	// These two need FeatureACP.
+	Protocol Protocol           `json:"protocol,omitempty"`
+	AllowEnv map[Allow][]string `json:"allow_env,omitempty"`
 
 	Start   []string           `json:"start"`
 	Resume  []string           `json:"resume,omitempty"`

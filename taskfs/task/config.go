@@ -121,7 +121,7 @@ func (c *Config) setAgents(value json.RawMessage) error {
 		return fault.Invalidf("%s", strings.TrimPrefix(err.Error(), "json: "))
 	}
 	for name, profile := range c.Agents {
-		if err := profile.ProfileProtocol.check(); err != nil {
+		if err := profile.checkProtocol(); err != nil {
 			return fault.Invalidf("the profile %s: %w", textutil.Quote(name), err)
 		}
 		if len(profile.Start) == 0 {

@@ -17,14 +17,8 @@ const ACPAgent = "acp"
 // FeatureACP is an agent that speaks ACP. An older build would write it the prompt as plain text.
 const FeatureACP Feature = "acp"
 
-// ProfileProtocol are the fields of a profile that need FeatureACP.
-type ProfileProtocol struct {
-	Protocol Protocol           `json:"protocol,omitempty"`
-	AllowEnv map[Allow][]string `json:"allow_env,omitempty"`
-}
-
-// check refuses what no driver would act on.
-func (p ProfileProtocol) check() error {
+// checkProtocol refuses what no driver would act on.
+func (p *Profile) checkProtocol() error {
 	switch {
 	case p.Protocol != "" && p.Protocol != ProtocolACP:
 		return fault.Invalidf("the protocol %s is not acp", textutil.Quote(string(p.Protocol)))

@@ -63,7 +63,7 @@ for (const [name, connector, revision] of [
 ]) {
   test(`${name} on ${revision}`, async (t) => {
     const { client, tools, call, cli } = await open(t, connector, revision);
-    const names = ['task_cancel', 'task_message', 'task_output', 'task_resume', 'task_run', 'task_status', 'task_wait'];
+    const names = ['task_approve', 'task_cancel', 'task_message', 'task_output', 'task_resume', 'task_run', 'task_status', 'task_wait'];
     assert.deepEqual(tools.filter((tool) => tool.outputSchema).map((tool) => tool.name).sort(), names);
 
     const run = { id: 'echo', command: ['cat'], interactive: true };
