@@ -57,6 +57,9 @@ func (o *cancelOptions) run(ctx context.Context, m *exec.Manager, refs []string)
 			o.note("warning: task %s was stopped, but that could not be stored yet: %s", failure.ID, failure.Error)
 		}
 	}
+	if err != nil && !done.Cancelled {
+		return err
+	}
 	return showPartial(o.printer, done, err, func() {
 		if done.Replayed {
 			o.note("replayed: already stopping, and the first request stands")

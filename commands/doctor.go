@@ -46,10 +46,14 @@ func (o *doctorOptions) run(_ context.Context, _ []string) error {
 	}
 	diagnosis, err := m.Doctor(exec.DoctorOptions{Adopt: o.adopt, Repair: o.repair, Progress: o.countProgress(passes...)})
 	o.meter.Stop()
-	if err != nil {
+	if diagnosis == nil {
 		return err
 	}
-	if err := show(o.printer, diagnosis, func() { render.Diagnosis(o.out, diagnosis, o.repair) }); err != nil {
+	text := func() { render.Diagnosis(o.out, diagnosis, o.repair) }
+	if err != nil { // there is no verdict
+		text = func() { render.Findings(o.out, diagnosis) }
+	}
+	if err := showPartial(o.printer, diagnosis, err, text); err != nil {
 		return err
 	}
 	if !diagnosis.OK {

@@ -8,7 +8,6 @@ import (
 	"tasks/exec"
 	"tasks/taskfs/fault"
 	"tasks/taskfs/task"
-	"tasks/taskfs/textutil"
 )
 
 // exitCode is the error of a verb that has said all it has to, and wants this exit code.
@@ -50,10 +49,14 @@ func (p *printer) exit(err error) int {
 		return 0
 	}
 	if p.json {
-		line, _ := textutil.JSONLine(exec.ErrorDocumentOf(err)) // strings always encode
-		_, _ = p.Out.Write(line)                                // the exit code still tells of the error
-	} else {
-		p.noteError("", err)
+		_, _ = p.Out.Write(exec.ErrorJSON(err)) // the exit code still tells of the error
+		return exitCodeOf(fault.CodeOf(err))
 	}
+	if partial, ok := errors.AsType[*exec.PartialError](err); ok { // under --field
+		p.printJSON(exec.ErrorJSON(err))
+		_ = p.out.Flush() // as above
+		err = partial.Err
+	}
+	p.noteError("", err)
 	return exitCodeOf(fault.CodeOf(err))
 }

@@ -62,7 +62,7 @@ func (o *msgOptions) run(ctx context.Context, m *exec.Manager, args []string) er
 		ctx, release := o.wait.bound(ctx)
 		defer release()
 		if err := m.Inbox.AwaitDelivery(ctx, receipt); err != nil {
-			return err
+			return showPartial(o.printer, receipt, err, silent) // it was sent
 		}
 	}
 	return show(o.printer, receipt, silent)

@@ -156,6 +156,9 @@ func (p *excerptPrinter) print(e *exec.Excerpt, last bool) error {
 	if e.Replaces() {
 		p.endLine()
 	}
+	if note := e.RestoredNote(); note != "" {
+		p.note("%s", note)
+	}
 	err := e.Copy(output.Destination{Stdout: p, Stderr: p, Gap: p.noteGap})
 	if last && e.IsAnswer() && p.screen().Terminal {
 		p.endLine()

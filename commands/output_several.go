@@ -31,6 +31,9 @@ func (o *outputOptions) printSeveral(ctx context.Context, m *exec.Manager, refs 
 	document := pages{make([]*exec.Page, len(tasks))}
 	for i, t := range tasks {
 		excerpt, err := m.Output.Read(task.KeyOf(t.Owner, t.ID), query)
+		if err != nil && i > 0 { // under --new, the pages so far cannot be had again
+			return showPartial(o.printer, pages{document.Tasks[:i]}, err, silent)
+		}
 		if err != nil {
 			return err
 		}

@@ -11,6 +11,7 @@ import (
 	"tasks/exec"
 	"tasks/taskfs/fault"
 	"tasks/taskfs/task"
+	"tasks/taskfs/tasklog"
 	"tasks/taskfs/textutil"
 	"tasks/taskfs/units"
 )
@@ -52,19 +53,23 @@ func showNow[T any](p *printer, document T, text func()) error {
 	return p.out.Flush()
 }
 
-// showPartial is show for work that may have failed part of the way. Text tells of what was
-// done before the failure; JSON is one document, so there the failure stands alone.
+// showPartial is show for work of which some was done before it failed, if it did. JSON is
+// one document, so there what was done travels with the failure.
 func showPartial[T any](p *printer, document T, failure error, text func()) error {
 	if failure == nil {
 		return show(p, document, text)
 	}
-	if !p.structured() {
-		text()
+	if p.structured() {
+		return exec.Partly(document, failure)
 	}
+	text()
 	return failure
 }
 
 func (p *printer) showRemoval(removal *exec.Removal, failure error) error {
+	if failure != nil && removal.RemovedCount == 0 {
+		return failure
+	}
 	return showPartial(p, removal, failure, func() {
 		for _, id := range removal.RemovedIDs {
 			p.println(id)
@@ -126,8 +131,8 @@ func (p *printer) noteFailure(t *exec.Task) {
 	}
 }
 
-func (p *printer) noteGap(missing int64) {
+func (p *printer) noteGap(gap tasklog.Gap) {
 	if p.out.Flush() == nil {
-		p.note("%d bytes (%s) of output are missing here: dropped at the --max-output cap, or on a full disk", missing, units.Size(missing))
+		p.note("%d bytes (%s) of output are missing here: %s", gap.Bytes, units.Size(gap.Bytes), gap.Cause)
 	}
 }

@@ -43,14 +43,14 @@ func (o *submitter) submit(ctx context.Context, m *exec.Manager, requests []*req
 	if o.structured() {
 		m.Refresh(submission)
 	}
-	return o.showAdmissions(submission, func() { o.printIDs(submission.Tasks(false)) })
+	return o.showAdmissions(submission, nil, func() { o.printIDs(submission.Tasks(false)) })
 }
 
-func (o *submitter) showAdmissions(submission *exec.Submission, text func()) error {
+func (o *submitter) showAdmissions(submission *exec.Submission, failure error, text func()) error {
 	if o.isBatch {
-		return show(o.printer, admissions{append([]exec.Admission{}, submission.Admissions...)}, text)
+		return showPartial(o.printer, admissions{append([]exec.Admission{}, submission.Admissions...)}, failure, text)
 	}
-	return show(o.printer, submission.Admissions[0], text)
+	return showPartial(o.printer, submission.Admissions[0], failure, text)
 }
 
 func (o *submitter) noteReplays(submission *exec.Submission) {
@@ -85,14 +85,14 @@ func (o *submitter) submitAndWait(ctx context.Context, m *exec.Manager, requests
 	waited, err := m.Waits.Foreground(interrupt, submission, options, destination)
 	o.meter.Stop()
 	if waited == nil {
-		return cmp.Or(context.Cause(interrupt), err)
+		return o.showAdmissions(submission, cmp.Or(context.Cause(interrupt), err), silent)
 	}
 	if err != nil && !isClosedPipe(err) {
-		return err
+		return o.showAdmissions(submission, err, silent)
 	}
 	submission.Replace(waited.Tasks)
 	readerLeft := err != nil
-	err = o.showAdmissions(submission, func() {
+	err = o.showAdmissions(submission, nil, func() {
 		for _, t := range waited.Tasks {
 			// A command's own exit code, or a reader that has had enough, needs no comment.
 			if o.isBatch || !readerLeft && t.Result.Error != nil && t.Result.Error.Code != task.CodeExitStatus {

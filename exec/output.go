@@ -7,6 +7,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"strings"
 
 	"tasks/exec/engine"
 	"tasks/exec/output"
@@ -47,6 +48,7 @@ type Page struct {
 	NextCursor     int64           `json:"next_cursor"`
 	Truncated      bool            `json:"truncated"`
 	DroppedBytes   int64           `json:"dropped_bytes"`
+	Warning        string          `json:"warning,omitempty"` // why output is missing
 	ExitCode       *int            `json:"exit_code,omitempty"`
 	Error          *task.Failure   `json:"error,omitempty"`
 	ShutdownOrigin task.Origin     `json:"shutdown_origin,omitempty"`
@@ -64,6 +66,14 @@ func (e *Excerpt) Page(plain bool) (*Page, error) {
 		ID: t.ID, Type: t.Type, Agent: t.Agent, Status: t.Status,
 		Output: text, NextCursor: e.End(), Truncated: e.Truncated(), DroppedBytes: e.Dropped(),
 	}
+	var warnings []string
+	for _, gap := range e.Gaps() {
+		warnings = append(warnings, fmt.Sprintf("%d bytes are missing: %s", gap.Bytes, gap.Cause))
+	}
+	if note := e.RestoredNote(); note != "" {
+		warnings = append(warnings, note)
+	}
+	page.Warning = textutil.Clip(strings.Join(warnings, "; "), task.MaxFailureLength)
 	if r := t.Result; r != nil {
 		page.ExitCode = r.ExitCode
 		page.Error = r.Error
@@ -116,12 +126,17 @@ func (s OutputService) openLog(t *Task, query output.Query) (*tasklog.Log, error
 	if n > max(t.Attempt, 1) {
 		return nil, fault.Invalidf("task %s has no attempt %d: it has made %d", t.ID, n, t.Attempt)
 	}
-	log, err := s.root.Dir(t.key).Output()
+	dir := s.root.Dir(t.key)
+	log, err := dir.OutputOf(t.record, t.Result)
 	if err != nil {
 		return nil, err
 	}
-	if t.Result != nil { // a full disk may have taken the end
-		log.End = max(log.End, t.Result.OutputBytes)
+	if taskfs.IsFull(t.unstored) { // a fallback marker has no room for the details
+		log.History.WriteError = tasklog.DiskFull
+	}
+	// A preview does not say which stream its bytes are from.
+	if t.Result != nil && query.Stdout && query.Stderr && log.Missing(0, log.End) > 0 && dir.PreviewsOutput(t.record) {
+		log.Restore(t.Result.Output)
 	}
 	if n > 1 && n-2 < len(offsets) {
 		log.Start = offsets[n-2]

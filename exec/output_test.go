@@ -96,7 +96,11 @@ func (l *logModel) write(t *rapid.T) {
 func (l *logModel) findGap(t *rapid.T) {
 	var got [2]bytes.Buffer
 	l.gapStart, l.gapEnd = 0, 0
-	err := l.excerpt(t, output.NewQuery()).Copy(output.Destination{Stdout: &got[0], Stderr: &got[1], Gap: func(missing int64) {
+	err := l.excerpt(t, output.NewQuery()).Copy(output.Destination{Stdout: &got[0], Stderr: &got[1], Gap: func(gap tasklog.Gap) {
+		if gap.Cause != tasklog.Capped {
+			t.Fatalf("%d bytes are blamed on: %s", gap.Bytes, gap.Cause)
+		}
+		missing := gap.Bytes
 		if l.gapEnd != 0 {
 			t.Fatal("a second gap")
 		}

@@ -50,6 +50,11 @@ func adopt(r *Root, s survey) error {
 		return err
 	}
 	defer j.Close()
+	if j.Rebooted() && s.Provenance == task.Restored {
+		if err := beforeReplay(r, s); err != nil {
+			return err
+		}
+	}
 	if err := replayBackup(r, j); err != nil {
 		return err
 	}

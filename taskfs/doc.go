@@ -15,5 +15,5 @@
 //     the record says what is true.
 //   - A directory with no task.json is not a task.
 //   - A running task is alive exactly while its directory is flocked (ipc.Live).
-//   - Output goes around the journal: one supervisor writes it, unsynced.
+//   - Output goes around the journal: one supervisor writes it (output.go).
 package taskfs

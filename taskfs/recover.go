@@ -19,9 +19,8 @@ func (r *Root) exclusively(work func(*journal.Journal) error) error {
 		defer j.Close()
 		// Ask first: redoing the journal can bring back part of a deleted index.
 		lost := indexLost(r)
-		// Only in the directory where the journal was written does a missing task mean anything.
-		if j.Rebooted() && s.Stored != nil {
-			if err := stopRemoved(r); err != nil {
+		if j.Rebooted() {
+			if err := beforeReplay(r, s); err != nil {
 				return err
 			}
 		}

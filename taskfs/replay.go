@@ -11,8 +11,12 @@ import (
 )
 
 // journaledRecords returns the records as a replay of the journal would leave them.
-func journaledRecords(r *Root) (records []*task.Record, err error) {
+func journaledRecords(r *Root) ([]*task.Record, error) {
 	ops, err := journal.Committed(&r.tree)
+	return recordsIn(ops), err
+}
+
+func recordsIn(ops []journal.Op) (records []*task.Record) {
 	for _, o := range ops {
 		if o.Kind != journal.Put || filepath.Base(o.Path) != recordFile {
 			continue
@@ -22,7 +26,18 @@ func journaledRecords(r *Root) (records []*task.Record, err error) {
 			records = append(records, record)
 		}
 	}
-	return records, err
+	return records
+}
+
+// beforeReplay looks at the files as a reboot has left them.
+func beforeReplay(r *Root, s survey) error {
+	// Only in the directory where the journal was written does a missing task mean anything.
+	if s.Stored != nil && s.Provenance == task.Original {
+		if err := stopRemoved(r); err != nil {
+			return err
+		}
+	}
+	return noteLostOutput(r)
 }
 
 // stopRemoved keeps a replay from running a task whose directory was removed by hand.

@@ -8,6 +8,7 @@
 package mcp
 
 import (
+	"bytes"
 	"context"
 	"io"
 
@@ -72,7 +73,7 @@ func (s Server) handler(t tool) sdk.ToolHandler {
 
 // failure has no structured content, which clients would hold to the output schema.
 func failure(err error) *sdk.CallToolResult {
-	document, _ := encode(exec.ErrorDocumentOf(err)) // strings always encode
+	document := bytes.TrimSpace(exec.ErrorJSON(err))
 	return &sdk.CallToolResult{Content: asText(document), IsError: true}
 }
 

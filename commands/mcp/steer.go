@@ -31,6 +31,9 @@ func cancelTool() tool {
 			if timedOut(err) { // the request is stored, and the supervisor will see it through
 				return done, nil
 			}
+			if err != nil && done.Cancelled {
+				return nil, exec.Partly(done, err)
+			}
 			return done, err
 		})
 }

@@ -7,8 +7,8 @@ import (
 	"tasks/exec"
 )
 
-// Diagnosis writes what doctor found, and what it did.
-func Diagnosis(w io.Writer, d *exec.Diagnosis, repaired bool) {
+// Findings writes what doctor found, and what it did.
+func Findings(w io.Writer, d *exec.Diagnosis) {
 	list := func(label string, problems []exec.Problem) {
 		for _, p := range problems {
 			_, _ = fmt.Fprintln(w, Clean(fmt.Sprintf("%s: %s: %s", label, p.Path, p.Message)))
@@ -17,6 +17,11 @@ func Diagnosis(w io.Writer, d *exec.Diagnosis, repaired bool) {
 	list("repaired", d.Repaired)
 	list("problem", d.Problems)
 	list("note", d.Notes)
+}
+
+// Diagnosis writes the Findings, and the verdict.
+func Diagnosis(w io.Writer, d *exec.Diagnosis, repaired bool) {
+	Findings(w, d)
 	verdict := "every invariant holds"
 	if !d.OK {
 		verdict = count(len(d.Problems), "problem")

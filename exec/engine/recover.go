@@ -33,6 +33,7 @@ func (r reconciler) recover(seen *task.Record, verdict task.Verdict) error {
 			failure.Message += "; helpers.log says: " + words
 		}
 	}
+	r.WarnUnlessReadOnly(r.root.Dir(seen.Key()).SyncOutput(seen))
 	return r.transactEnding(func(tx *Tx) error {
 		record, err := loadRun(tx.Load, seen.Key(), seen.Run.Token)
 		if errors.Is(err, errSuperseded) || isUnreadable(err) {

@@ -19,10 +19,10 @@ func (e *Engine) Repair(progress func(done, total int)) ([]taskfs.Problem, error
 		return nil, err
 	}
 	if err := e.root.Sweep(); err != nil {
-		return nil, err
+		return found, err
 	}
 	if err := e.Transact((*Tx).reviveQueued); err != nil {
-		return nil, err
+		return found, err
 	}
 	e.Reconcile()
 	return found, nil

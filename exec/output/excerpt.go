@@ -3,6 +3,7 @@ package output
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"io"
 	"slices"
 	"strings"
@@ -170,13 +171,19 @@ func (e *Excerpt) character(offset int64) (before, after int64) {
 	return offset, offset
 }
 
-// Dropped counts the bytes that are missing from a page, or else from the whole log.
-func (e *Excerpt) Dropped() int64 {
+// span is a page, or else the whole log.
+func (e *Excerpt) span() (from, to int64) {
 	if e.query.Paging() {
-		return e.log.Missing(e.from, e.to)
+		return e.from, e.to
 	}
-	return e.log.Missing(e.log.Start, e.log.End)
+	return e.log.Start, e.log.End
 }
+
+// Dropped counts the bytes that are missing from a page, or else from the whole log.
+func (e *Excerpt) Dropped() int64 { return e.log.Missing(e.span()) }
+
+// Gaps says why those bytes are missing.
+func (e *Excerpt) Gaps() []tasklog.Gap { return e.log.Gaps(e.span()) }
 
 // Truncated reports whether anything was cut or dropped.
 func (e *Excerpt) Truncated() bool { return e.cut || e.Dropped() > 0 }
@@ -200,7 +207,9 @@ func (e *Excerpt) Copy(out Destination) error {
 		if chunk.Missing == 0 {
 			_, err = [...]io.Writer{out.Stdout, out.Stderr}[chunk.Stream].Write(chunk.Data)
 		} else if out.Gap != nil {
-			out.Gap(chunk.Missing)
+			for _, gap := range e.log.Explain(chunk.Offset, chunk.Offset+chunk.Missing) {
+				out.Gap(gap)
+			}
 		}
 		return err
 	})
@@ -211,4 +220,13 @@ func (e *Excerpt) Text() (string, error) {
 	var text strings.Builder
 	err := e.Copy(Destination{Stdout: &text, Stderr: &text})
 	return text.String(), err
+}
+
+// RestoredNote says so if the excerpt has bytes that come from a result's preview.
+func (e *Excerpt) RestoredNote() string {
+	restored := e.log.Restored
+	if restored.Bytes == 0 || e.Empty() || e.to <= e.log.History.Written-restored.Bytes {
+		return ""
+	}
+	return fmt.Sprintf("the end of the log was %s; its last %d bytes are shown from the result's preview", restored.Cause, restored.Bytes)
 }

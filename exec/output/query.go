@@ -47,8 +47,8 @@ func (q Query) WantsAnswer() bool { return !q.Raw && q.Stdout && q.Stderr && q.A
 // Destination is where output goes.
 type Destination struct {
 	Stdout, Stderr io.Writer
-	// Gap, if set, is told how many bytes are missing at the place where they are.
-	Gap func(missing int64)
+	// Gap, if set, is told of missing bytes at the place where they are.
+	Gap func(tasklog.Gap)
 }
 
 // Preview is the end of a finished log, as a result holds it.

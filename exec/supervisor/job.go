@@ -58,6 +58,8 @@ func (j *job) perform() (end task.Ending) {
 	end.Resources = j.loop.resources
 	end.Leftovers = j.cleanup.Leftovers
 	end.OutputBytes = j.log.Offset()
+	end.OutputError = string(j.log.Failure())
+	_ = j.run.Dir().SyncOutput(j.record()) // the outcome must be stored regardless, and holds a preview
 	end.Warning = cmp.Or(end.Warning, j.cleanup.Warning)
 	end.Attended = j.relay.Attended()
 	return end

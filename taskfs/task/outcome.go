@@ -21,6 +21,7 @@ type Ending struct {
 
 	Leftovers    int
 	OutputBytes  int64
+	OutputError  string
 	Resources    Resources
 	ChangedFiles []string
 	KeptWorktree string
@@ -108,7 +109,7 @@ func (r *Record) Settle(end Ending, now time.Time) (*Result, error) {
 		Summary: end.Report.Summary, Structured: end.Report.Structured, Usage: end.Report.Usage,
 		Artifacts:    append([]json.RawMessage{}, end.Report.Artifacts...),
 		ChangedFiles: append([]string{}, end.Report.ChangedFiles...),
-		Resources:    end.Resources, OutputBytes: end.OutputBytes, LeftoversKilled: end.Leftovers,
+		Resources:    end.Resources, OutputBytes: end.OutputBytes, OutputError: end.OutputError, LeftoversKilled: end.Leftovers,
 		KeptWorktree: end.KeptWorktree, Warning: end.Warning, DroppedEvents: r.Worker.DroppedEvents,
 		Spend: r.Worker.Spend, DeniedActions: r.Worker.DeniedActions,
 	}

@@ -43,7 +43,8 @@ type Result struct {
 	Summary         string            `json:"summary,omitempty"`
 	Output          string            `json:"output"`
 	OutputTruncated bool              `json:"output_truncated"`
-	OutputBytes     int64             `json:"output_bytes"` // written by the command, kept or not
+	OutputBytes     int64             `json:"output_bytes"`           // written by the command, kept or not
+	OutputError     string            `json:"output_error,omitempty"` // why some of it could not be stored
 	Structured      json.RawMessage   `json:"structured,omitempty"`
 	Artifacts       []json.RawMessage `json:"artifacts"`
 	ChangedFiles    []string          `json:"changed_files"`

@@ -4,12 +4,13 @@
 // it keeps whether or not it is still on the disk.
 //
 // The bytes lie in segments, named by their first offset: output.log, then
-// output.OFFSET.log. Offsets that no segment covers are a gap: the cap dropped them, or the
-// disk was full. A segment starts on stdout. Its .streams file, if it has one, lists the
+// output.OFFSET.log. Offsets that no segment covers are a gap: gap.go tells why.
+// A segment starts on stdout. Its .streams file, if it has one, lists the
 // offsets at which the stream switches, as little-endian 64-bit numbers.
 //
-// One supervisor writes the output, outside the journal and with no sync. An agent's answer
-// is a log of one segment, answer.log or answer.OFFSET.log, which transactions write.
+// One supervisor writes the output, outside the journal, and syncs it at most once. An
+// agent's answer is a log of one segment, answer.log or answer.OFFSET.log, which transactions
+// write.
 package tasklog
 
 import (
@@ -55,11 +56,15 @@ func streamsPath(segmentPath string) string {
 type segment struct {
 	path       string
 	start, end int64
+	restored   []byte // its bytes, if it has no file
 }
 
 // Log is a task's output or answer as it stood at one moment.
 type Log struct {
 	Start, End int64
+	History    History // set it before Explain
+	Restored   Gap     // what Restore has put back
+	dir        string
 	segments   []segment
 }
 
@@ -105,7 +110,7 @@ func findAnswer(dir string, names []string) (*Log, error) {
 }
 
 func findSegments(dir string, names []string, logName string) (*Log, error) {
-	log := &Log{}
+	log := &Log{dir: dir}
 	for _, name := range names {
 		start, ok := segmentStart(logName, name)
 		if !ok {
@@ -122,7 +127,7 @@ func findSegments(dir string, names []string, logName string) (*Log, error) {
 		if end < start { // an overflow
 			continue
 		}
-		log.segments = append(log.segments, segment{path, start, end})
+		log.segments = append(log.segments, segment{path: path, start: start, end: end})
 		log.End = max(log.End, end)
 	}
 	slices.SortFunc(log.segments, func(a, b segment) int { return cmp.Compare(a.start, b.start) })

@@ -33,8 +33,14 @@ func (l *Log) Scan(from, to int64, visit func(Chunk) error) error {
 		return nil
 	}
 	for _, s := range l.segments {
-		if s.end <= from || s.start >= to || s.start == s.end {
+		if s.end <= from || s.start >= to || s.start == s.end || from >= to {
 			continue
+		}
+		if s.restored != nil { // it is the last
+			if err := skipTo(s.start); err != nil {
+				return err
+			}
+			return visit(Chunk{Offset: from, Data: s.restored[from-s.start : min(to, s.end)-s.start]})
 		}
 		reader, err := s.open()
 		if errors.Is(err, fs.ErrNotExist) { // dropped since the log was opened

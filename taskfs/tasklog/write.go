@@ -2,6 +2,7 @@ package tasklog
 
 import (
 	"encoding/binary"
+	"errors"
 	"math"
 	"sync"
 
@@ -33,6 +34,7 @@ type Writer struct {
 	tail     []tailSegment // the closed ones, oldest first
 	tailSize int64
 	marker   string // an empty segment that shows how far a gap reaches
+	failure  Cause
 }
 
 type tailSegment struct {
@@ -79,8 +81,13 @@ func (w *Writer) Write(stream Stream, data []byte) {
 		n, err := w.writeSome(stream, data)
 		w.offset += int64(n)
 		data = data[n:]
+		if errors.Is(err, unix.EFBIG) && w.current != nil && w.offset > w.current.start {
+			w.closeSegment() // this file may grow no further, as under ulimit -f, but the next may
+			continue
+		}
 		if err != nil {
 			w.closeSegment()
+			w.noteFailure(err)
 			w.offset += int64(len(data))
 			w.markGap()
 			return
@@ -178,6 +185,20 @@ func (w *Writer) closeSegment() {
 	default:
 		w.headEnd -= s.charged
 	}
+}
+
+func (w *Writer) noteFailure(err error) {
+	if w.failure == "" {
+		w.failure = causeOf(err)
+		_ = disk.Symlink(string(w.failure), w.dir+"/"+writeErrorNote) // the result will say it too
+	}
+}
+
+// Failure is why some output could not be written, or empty.
+func (w *Writer) Failure() Cause {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return w.failure
 }
 
 // markGap lets readers see that output is missing while the task still runs. An empty
