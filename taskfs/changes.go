@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"tasks/taskfs/index"
 	"tasks/taskfs/task"
 )
 
@@ -44,7 +45,7 @@ func (tx *Tx) TakeChanges() Changes {
 }
 
 // add accounts for one task whose entries are replaced.
-func (c *Changes) add(from, to entries) {
+func (c *Changes) add(from, to entries, left, joined []index.Member) {
 	if from.context != to.context || to.hookIsDue && !from.hookIsDue {
 		c.addContext(from.context)
 		c.addContext(to.context)
@@ -53,18 +54,14 @@ func (c *Changes) add(from, to entries) {
 	if from.claim != "" && from.claim != to.claim {
 		c.Schedule = true
 	}
-	for _, m := range from.Members {
-		if !slices.Contains(to.Members, m) {
-			c.Schedule = c.Schedule || isReadySet(m.Set) && !started
-			c.Timers = c.Timers || isTimerSet(m.Set)
-		}
+	for _, m := range left {
+		c.Schedule = c.Schedule || isReadySet(m.Set) && !started
+		c.Timers = c.Timers || isTimerSet(m.Set)
 	}
-	for _, m := range to.Members {
-		if !slices.Contains(from.Members, m) {
-			c.Schedule = c.Schedule || isReadySet(m.Set)
-			c.Timers = c.Timers || isTimerSet(m.Set)
-			c.Hooks = c.Hooks || Set(m.Set) == DueHooks
-		}
+	for _, m := range joined {
+		c.Schedule = c.Schedule || isReadySet(m.Set)
+		c.Timers = c.Timers || isTimerSet(m.Set)
+		c.Hooks = c.Hooks || Set(m.Set) == DueHooks
 	}
 }
 

@@ -113,10 +113,14 @@ func (tx *Tx) Save(record *task.Record) {
 	d.saved = true
 }
 
+// SaveInPlace is Save for a change that moves the task in no set of the index. That spares
+// working out its entries, of which a task has one for each dependency.
+func (tx *Tx) SaveInPlace(record *task.Record) { tx.touch(record).saved = true }
+
 // reindex replaces a task's entries in the index.
 func (tx *Tx) reindex(d *draft, to entries) {
-	tx.changes.add(d.entries, to)
-	tx.index.Move(d.entries.Entries, to.Entries)
+	left, joined := tx.index.Move(d.entries.Entries, to.Entries)
+	tx.changes.add(d.entries, to, left, joined)
 	d.entries = to
 }
 

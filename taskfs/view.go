@@ -87,8 +87,16 @@ func (v *View) Any(set Set) bool {
 func (v *View) Owners() []string { return v.index.Subsets("all") }
 
 // Running lists the running tasks of all owners, oldest first.
-func (v *View) Running() []Running {
-	lines := v.index.Lines(runningSet, runningPage)
+func (v *View) Running() []Running { return parseRunningLines(v.index.Lines(runningSet, runningPage)) }
+
+// LatelyRunning is Running for only the n that were last started or changed.
+func (v *View) LatelyRunning(n int) []Running {
+	lines := v.index.Newest(runningSet, runningPage, n)
+	slices.Reverse(lines)
+	return parseRunningLines(lines)
+}
+
+func parseRunningLines(lines []string) []Running {
 	running := make([]Running, 0, len(lines))
 	for _, line := range lines {
 		if run, ok := parseRunning(line); ok {

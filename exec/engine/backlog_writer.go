@@ -5,6 +5,8 @@ import (
 	"slices"
 	"time"
 
+	"golang.org/x/sys/unix"
+
 	"tasks/taskfs"
 	"tasks/taskfs/task"
 )
@@ -54,12 +56,17 @@ func (b *backlog) write() {
 func (b *backlog) keepWriting() bool {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if !b.isClosed() && !isHopeless(b.err) && (b.speech.waiting() || b.hasUrgent()) {
+	if !b.isClosed() && !isHopeless(b.err) && !b.pastOwnLimit() && (b.speech.waiting() || b.hasUrgent()) {
 		return true
 	}
 	b.since = time.Time{}
 	notifyDone(b.changes)
 	return false
+}
+
+// pastOwnLimit reports whether the submitter's `ulimit -f` is in the way, which no wait mends.
+func (b *backlog) pastOwnLimit() bool {
+	return errors.Is(b.err, unix.EFBIG) && b.failures >= triesBeforeLoss
 }
 
 func (b *backlog) hasUrgent() bool {

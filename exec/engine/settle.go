@@ -52,6 +52,10 @@ func (tx *Tx) meetDependency(dependent *task.Record, id string, status task.Stat
 		end := task.Endedf(task.CodeDependencyFailed, "its dependency %s did not complete (%s)", id, status)
 		return tx.settle(dependent, end, tx.Now.Time)
 	}
+	if dependent.Held() != "" {
+		tx.SaveInPlace(dependent)
+		return nil
+	}
 	tx.Save(dependent)
 	return nil
 }

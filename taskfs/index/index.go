@@ -105,6 +105,10 @@ func (x *Index) page(set, name string) *page {
 // Lines returns the members of one page, in the order in which they joined.
 func (x *Index) Lines(set, page string) []string { return x.page(set, page).lines() }
 
+// Newest returns the last n members to have joined a page, the last first. It costs next to
+// nothing for each of the others.
+func (x *Index) Newest(set, page string, n int) []string { return x.page(set, page).newest(n) }
+
 // Pages lists the names of a set's pages, sorted.
 func (x *Index) Pages(set string) []string {
 	names := x.list(set)
@@ -132,28 +136,38 @@ func (x *Index) Subsets(kind string) []string {
 // Remove takes a member out of its set, if it is there.
 func (x *Index) Remove(m Member) { x.page(m.Set, m.Page).remove(m.Line) }
 
-// Move replaces one item's entries, and touches only those that differ.
-func (x *Index) Move(from, to Entries) {
-	for _, m := range from.Members {
-		if !slices.Contains(to.Members, m) {
-			x.Remove(m)
-		}
+// Move replaces one item's entries, touches only those that differ, and returns the members
+// among them.
+func (x *Index) Move(from, to Entries) (left, joined []Member) {
+	left = without(from.Members, to.Members)
+	for _, m := range left {
+		x.Remove(m)
 	}
-	for _, m := range to.Members {
-		if !slices.Contains(from.Members, m) {
-			x.page(m.Set, m.Page).add(m.Line)
-		}
+	joined = without(to.Members, from.Members)
+	for _, m := range joined {
+		x.page(m.Set, m.Page).add(m.Line)
 	}
-	for _, name := range from.Counters {
-		if !slices.Contains(to.Counters, name) {
-			x.counter(name).value--
-		}
+	for _, name := range without(from.Counters, to.Counters) {
+		x.counter(name).value--
 	}
-	for _, name := range to.Counters {
-		if !slices.Contains(from.Counters, name) {
-			x.counter(name).value++
-		}
+	for _, name := range without(to.Counters, from.Counters) {
+		x.counter(name).value++
 	}
+	return left, joined
+}
+
+// without returns the items that are not among the others, in linear time.
+func without[T comparable](items, others []T) []T {
+	const few = 16 // up to here a search is quicker than a map
+	among := func(item T) bool { return slices.Contains(others, item) }
+	if len(items) > few && len(others) > few {
+		set := make(map[T]bool, len(others))
+		for _, other := range others {
+			set[other] = true
+		}
+		among = func(item T) bool { return set[item] }
+	}
+	return slices.DeleteFunc(slices.Clone(items), among)
 }
 
 // Ops returns the changes as ops: first those that only add members, then the rest. A caller

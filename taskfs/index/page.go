@@ -38,6 +38,19 @@ func (p *page) lines() []string {
 	return lines
 }
 
+func (p *page) newest(n int) (lines []string) {
+	for rest := p.data; len(lines) < n; {
+		at := bytes.LastIndexByte(rest, '+')
+		if at < 0 {
+			break
+		}
+		line, _, _ := bytes.Cut(p.data[at+1:], []byte("\n"))
+		lines = append(lines, string(line))
+		rest = rest[:at]
+	}
+	return lines
+}
+
 func (p *page) add(line string) { p.data = append(p.data, "+"+line+"\n"...) }
 
 func (p *page) remove(line string) {

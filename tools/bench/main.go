@@ -67,6 +67,7 @@ func run() error {
 		prepare group
 	}{
 		{"submit", b.submit}, {"batch", b.batch}, {"latency", b.latency}, {"running", b.manyRunning},
+		{"settle", b.settleTogether},
 		{"drain", b.drain}, {"history", b.history}, {"capture", b.capture}, {"output", b.output},
 	} {
 		if b.err == nil && chosen.MatchString(g.name) {

@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"strconv"
+	"time"
 )
 
 // history compares a root of many finished and queued tasks with a small one.
@@ -40,4 +41,19 @@ func (b *bench) manyRunning(bin string) []row {
 	b.run(busy, bin, "ls") // it waits until they have all started
 	status := func(root tool) trial { return b.timing(root, bin, "status", "old") }
 	return []row{timed("`status`, "+count(n)+" running", b.samples, status(busy), rival{"none running", status(idle)})}
+}
+
+// settleTogether stops many running tasks at once. A tenth as many should take a tenth as long.
+func (b *bench) settleTogether(bin string) []row {
+	cancelAll := func(n int) trial {
+		return func() time.Duration {
+			root := b.root(bin)
+			b.run(root, bin, "queue", "set", "wide", "--slots", strconv.Itoa(n))
+			b.run(root, bin, "run", "--queue", "wide", "--batch", b.jobs(n, "exec sleep 3600"))
+			b.run(root, bin, "ls") // it waits until they have all started
+			return b.run(root, bin, "cancel", "--all")
+		}
+	}
+	n := 500 / b.shrink
+	return []row{timed("`cancel --all`, "+count(n)+" running", 3, cancelAll(n), rival{count(n/10) + " running", cancelAll(n / 10)})}
 }

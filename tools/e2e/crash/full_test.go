@@ -257,3 +257,37 @@ func TestFullDiskCancelOutlastsReboot(t *testing.T) {
 	d.list()
 	d.checkTreeStored()
 }
+
+func delta(text string) string {
+	return `echo '{"version":1,"type":"message.delta","payload":{"text":"'` + text + `'"}}'; `
+}
+
+func TestFullDiskKeepsAnAnswerAndARetry(t *testing.T) {
+	d := newSmallDisk(t)
+	const failOnce = `[ -e tried ] && exit; touch tried; `
+	d.Tasks(t, "run", "--id", "retried", "--retries", "1", "--backoff", "0", "-c", failOnce+jobStart+`until [ -e full ]; do sleep .02; done; exit 7`)
+	d.Tasks(t, "run", "--id", "a", "--agent", "envelope", "-c", delta("do")+jobStart+awaitGate+delta("-NOT")+delta("-delete"))
+	d.awaitStart("retried")
+	d.awaitStart("a")
+	d.fill()
+	d.write("full", "")
+	d.openGate()
+	if out := d.expect(0, "tasks.0.status", `"completed"`, "wait", "a"); !out.Field("tasks.0.result.warning").Exists() {
+		t.Errorf("nothing says that the answer is not whole yet: %s", out.Stdout)
+	}
+	d.expect(75, "tasks", "", "wait", "retried", "--timeout", "300ms")
+	d.makeRoom()
+	d.awaitQuiet()
+	d.stored("a", "output,dropped_events,warning", `"do-NOT-delete",0`)
+	d.expect(0, "status,attempt", `"completed",2`, "status", "retried")
+}
+
+func TestAnswerThatNeverFitsIsSaidToBeCut(t *testing.T) {
+	d := newSmallDisk(t)
+	d.Tasks(t, "run", "--id", "a", "--agent", "envelope", "--max-output", "64K", "-c", jobStart+awaitGate+
+		`printf '{"version":1,"type":"turn.result","payload":{"status":"succeeded","output":"%0600000d"}}\n' 0`)
+	d.awaitStart("a")
+	d.openGate()
+	d.awaitQuiet()
+	d.stored("a", "status,dropped_events,warning", `"completed",1,"part of the answer could not be stored"`)
+}
