@@ -91,9 +91,18 @@ func (v *View) Running() []Running { return parseRunningLines(v.index.Lines(runn
 
 // LatelyRunning is Running for only the n that were last started or changed.
 func (v *View) LatelyRunning(n int) []Running {
-	lines := v.index.Newest(runningSet, runningPage, n)
-	slices.Reverse(lines)
-	return parseRunningLines(lines)
+	return parseRunningLines(v.index.Newest(runningSet, runningPage, n))
+}
+
+// FindRunning returns one task's line of Running, without parsing the others.
+func (v *View) FindRunning(key task.Key) (run Running, found bool) {
+	for _, line := range v.index.Containing(runningSet, runningPage, " "+string(key)+" ") {
+		if candidate, ok := parseRunning(line); ok && candidate.Key == key {
+			run = candidate
+			found = true
+		}
+	}
+	return run, found
 }
 
 func parseRunningLines(lines []string) []Running {

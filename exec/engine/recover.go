@@ -147,13 +147,11 @@ func (r reconciler) killIfUnreadable(run taskfs.Running) error {
 // evict frees the slot of a task that the index calls running, whose record does not say
 // so, and which has no supervisor.
 func (r reconciler) evict(key task.Key) error {
-	isIt := func(run taskfs.Running) bool { return run.Key == key }
-	running := r.root.View().Running()
-	i := slices.IndexFunc(running, isIt)
-	if i < 0 || r.probe(key) != task.Absent { // it has just settled, or is being settled
+	seen, found := r.root.View().FindRunning(key)
+	if !found || r.probe(key) != task.Absent { // it has just settled, or is being settled
 		return nil
 	}
-	if err := r.killIfUnreadable(running[i]); err != nil {
+	if err := r.killIfUnreadable(seen); err != nil {
 		return err
 	}
 	return r.transactEnding(func(tx *Tx) error {
@@ -161,7 +159,7 @@ func (r reconciler) evict(key task.Key) error {
 			return nil
 		}
 		for _, run := range tx.Running() {
-			if isIt(run) {
+			if run.Key == key {
 				tx.Evict(run)
 			}
 		}

@@ -230,8 +230,23 @@ func (r *Run) RetireWhen(toldToEnd func() bool, wakeDelay time.Duration) {
 // Checkpoint empties the journal if it has grown long. Any goroutine may call it.
 func (r *Run) Checkpoint() { r.engine.Warn(r.engine.root.Checkpoint()) }
 
-// Tidy does, while nobody waits for the supervisor, what others would have to.
+// tidyLimit bounds the running tasks that Tidy looks at. If each of many that end together
+// looked at all the others, they would take quadratic time.
+const tidyLimit = 64
+
+// Tidy does, while nobody waits for the supervisor, what others would have to. In a crowd it
+// checks only the latest starts: a caller that this task's stop killed may have left one undone.
 func (r *Run) Tidy() {
-	r.engine.Reconcile()
-	r.Checkpoint()
+	e := r.engine
+	defer r.Checkpoint()
+	latest := e.root.View().LatelyRunning(tidyLimit)
+	if len(latest) < tidyLimit {
+		e.Reconcile()
+		return
+	}
+	for _, run := range latest {
+		if e.probe(run.Key) == task.Absent {
+			e.Warn(reconciler{e}.check(run))
+		}
+	}
 }

@@ -105,9 +105,14 @@ func (x *Index) page(set, name string) *page {
 // Lines returns the members of one page, in the order in which they joined.
 func (x *Index) Lines(set, page string) []string { return x.page(set, page).lines() }
 
-// Newest returns the last n members to have joined a page, the last first. It costs next to
+// Newest returns the last n members to have joined a page, in that order. It costs next to
 // nothing for each of the others.
 func (x *Index) Newest(set, page string, n int) []string { return x.page(set, page).newest(n) }
+
+// Containing returns those of Lines that contain a text.
+func (x *Index) Containing(set, page, text string) []string {
+	return x.page(set, page).containing(text)
+}
 
 // Pages lists the names of a set's pages, sorted.
 func (x *Index) Pages(set string) []string {

@@ -48,7 +48,22 @@ func (p *page) newest(n int) (lines []string) {
 		lines = append(lines, string(line))
 		rest = rest[:at]
 	}
+	slices.Reverse(lines)
 	return lines
+}
+
+func (p *page) containing(text string) (lines []string) {
+	for rest := p.data; ; {
+		at := bytes.Index(rest, []byte(text))
+		if at < 0 {
+			return lines
+		}
+		var line []byte
+		line, rest, _ = bytes.Cut(rest[bytes.LastIndexByte(rest[:at], '\n')+1:], []byte("\n"))
+		if live, ok := bytes.CutPrefix(line, []byte("+")); ok {
+			lines = append(lines, string(live))
+		}
+	}
 }
 
 func (p *page) add(line string) { p.data = append(p.data, "+"+line+"\n"...) }
