@@ -56,7 +56,7 @@ func (b *backlog) write() {
 func (b *backlog) keepWriting() bool {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if !b.isClosed() && !isHopeless(b.err) && !b.pastOwnLimit() && (b.speech.waiting() || b.hasUrgent()) {
+	if !b.isClosed() && !isHopeless(b.err) && !b.pastOwnLimit() && b.isBehind() {
 		return true
 	}
 	b.since = time.Time{}
@@ -68,6 +68,8 @@ func (b *backlog) keepWriting() bool {
 func (b *backlog) pastOwnLimit() bool {
 	return errors.Is(b.err, unix.EFBIG) && b.failures >= triesBeforeLoss
 }
+
+func (b *backlog) isBehind() bool { return b.speech.waiting() || b.hasUrgent() }
 
 func (b *backlog) hasUrgent() bool {
 	return slices.ContainsFunc(b.changes, func(c *change) bool { return !c.lazy })
@@ -114,7 +116,7 @@ func isHopeless(err error) bool {
 // returns the transaction that it committed, if any, for the caller to spawn; and an error if
 // something is left.
 func (b *backlog) flush(finish finisher) (*Tx, error) {
-	tx, err := b.commit(everything, finish)
+	tx, err := b.commitAll(finish)
 	if err == nil {
 		return tx, nil
 	}
@@ -131,6 +133,22 @@ func (b *backlog) flush(finish finisher) (*Tx, error) {
 		return tx, nil
 	}
 	return tx, err
+}
+
+// commitAll gives finish a transaction of its own if need be: a result is made from the files,
+// and would not show an answer or a delivery of the same one.
+func (b *backlog) commitAll(finish finisher) (*Tx, error) {
+	b.mu.Lock()
+	behind := b.isBehind()
+	b.mu.Unlock()
+	if finish != nil && behind {
+		tx, err := b.commit(everything, nil)
+		if err != nil {
+			return nil, err
+		}
+		tx.spawn()
+	}
+	return b.commit(everything, finish)
 }
 
 func (b *backlog) smallerScope(finishing bool) (smaller scope, ok bool) {

@@ -139,8 +139,19 @@ func (f *file) commit() error {
 // uncommit takes back a commit whose sync failed.
 func (f *file) uncommit() error { return f.Write([]byte{0}, f.end+entryHeaderSize-1) }
 
-// abandon erases the entry at the end.
-func (f *file) abandon() error { return f.Write(make([]byte, 8), f.end) }
+// abandon erases the entry at the end, and gives back its room: one that was too large for the
+// disk must not keep out the small ones.
+func (f *file) abandon() error {
+	if err := f.Write(make([]byte, 8), f.end); err != nil {
+		return err
+	}
+	needed := (f.end/growthStep + 1) * growthStep
+	size, err := f.Size()
+	if err != nil || size <= needed {
+		return err
+	}
+	return f.Truncate(needed)
+}
 
 // done moves the end past its entry.
 func (f *file) done(size int64) error {
