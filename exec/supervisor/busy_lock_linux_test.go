@@ -136,9 +136,10 @@ func TestTaskThatEndedInTimeIsNotOverdue(t *testing.T) {
 	id := beforeDeadline(t, w, "0", func(id string) bool {
 		command, _ := processes(t, w, id)
 		release = stallRoot(t, w)
-		kill(t, command)
+		_ = proc.Signal(command, syscall.SIGKILL) // if the deadline came first, it is tried again
+		await(t, "the command to end", func() bool { return !proc.Alive(command) })
 		status := w.Tasks(t, "status", id, "--json")
-		inTime := time.Until(status.Field("deadline_at").Time()) > 100*time.Millisecond
+		inTime := status.Field("status").Str == "running" && time.Until(status.Field("deadline_at").Time()) > 100*time.Millisecond
 		if !inTime {
 			release()
 		}
