@@ -16,10 +16,14 @@ func TestScenarios(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
+	streams, err := filepath.Abs(filepath.Join("testdata", "streams"))
+	if err != nil {
+		t.Fatal(err)
+	}
 	for _, topic := range topics {
 		t.Run(topic.Name(), func(t *testing.T) {
 			t.Parallel()
-			harness.Scripts(t, filepath.Join("testdata", "script", topic.Name()))
+			harness.Scripts(t, filepath.Join("testdata", "script", topic.Name()), "STREAMS="+streams)
 		})
 	}
 }

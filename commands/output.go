@@ -9,6 +9,7 @@ import (
 	"tasks/exec"
 	"tasks/exec/output"
 	"tasks/exec/request/option"
+	"tasks/taskfs/fault"
 	"tasks/taskfs/task"
 	"tasks/taskfs/textutil"
 	"tasks/taskfs/units"
@@ -19,6 +20,7 @@ type outputOptions struct {
 	query                output.Query
 	stdout, stderr       bool
 	follow, plain, patch bool
+	transcript           bool
 }
 
 func outputVerb(e *env) *cli.Verb {
@@ -35,6 +37,10 @@ func outputVerb(e *env) *cli.Verb {
 		{Name: "plain", Usage: "no escape codes, and only the last frame of a progress line", Value: option.Switch(&o.plain)},
 		{Name: "attempt", Arg: "N", Usage: "only that attempt's output", Value: option.Number(&o.query.Attempt, 1, math.MaxInt)},
 		{Name: "raw", Usage: "an agent's log, instead of its last message", Value: option.Switch(&o.query.Raw)},
+		{
+			Name: "transcript", Usage: "an agent's messages, and a line for each tool call", Value: option.Switch(&o.transcript),
+			Excludes: []string{"tail", "head", "new", "since", "stdout", "stderr", "attempt", "raw"},
+		},
 	}
 	flags = append(flags, &option.Option{Name: "patch", Usage: "what a --worktree task changed", Excludes: flags.Names(), Value: option.Switch(&o.patch)})
 	return &cli.Verb{
@@ -43,13 +49,18 @@ func outputVerb(e *env) *cli.Verb {
 		Details: "Both streams are printed byte for byte, in the order in which they arrived. With several tasks,\n" +
 			"each line starts with the name or id of its task.\n\n" +
 			"JSON holds at most 64 KiB unless --max-bytes says otherwise (0 for no bound).",
-		Example: "tasks output web --tail 20\ntasks output web db -f\ntasks output web --new --plain",
+		Example: "tasks output web --tail 20\ntasks output web db -f\ntasks output web --new --plain\ntasks output review --transcript -f",
 		Run:     e.managed(o.run),
 	}
 }
 
 func (o *outputOptions) run(ctx context.Context, m *exec.Manager, refs []string) error {
-	if len(refs) > 1 {
+	switch {
+	case o.transcript && len(refs) > 1:
+		return fault.Invalidf("--transcript is for one task at a time")
+	case o.transcript:
+		return o.printTranscript(ctx, m, refs[0])
+	case len(refs) > 1:
 		return o.printSeveral(ctx, m, refs)
 	}
 	return o.printOne(ctx, m, refs[0])

@@ -136,5 +136,8 @@ func (t *Task) Title() string {
 // Attempts is how many attempts the task may make.
 func (t *Task) Attempts() int { return t.record.Retries + 1 }
 
+// DroppedEvents is how many of its events were not stored.
+func (t *Task) DroppedEvents() int { return t.record.Worker.DroppedEvents }
+
 // OldestFirst orders tasks as they were admitted.
 func OldestFirst(a, b *Task) int { return cmp.Compare(a.record.Seq, b.record.Seq) }

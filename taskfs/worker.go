@@ -17,7 +17,7 @@ func (tx *Tx) Apply(record *task.Record, update *task.WorkerUpdate, now time.Tim
 	if err != nil {
 		return err
 	}
-	for _, event := range update.Events {
+	for _, event := range task.JoinPieces(update.Events) {
 		if log.size+int64(len(log.added)) >= record.ReportLimit() {
 			record.Worker.DroppedEvents++
 		} else if err := log.add(record, event, now); err != nil {
@@ -25,6 +25,7 @@ func (tx *Tx) Apply(record *task.Record, update *task.WorkerUpdate, now time.Tim
 		}
 	}
 	record.Worker.Apply(update, now)
+	tx.shareTotals(record, update)
 	tx.Save(record)
 	if update.Report != nil {
 		if err := putJSON(tx, taskFile(record.Key(), reportFile), update.Report); err != nil {
@@ -32,6 +33,20 @@ func (tx *Tx) Apply(record *task.Record, update *task.WorkerUpdate, now time.Tim
 		}
 	}
 	return extendAnswer(tx, record, update)
+}
+
+// shareTotals keeps a conversation's running totals with the task that holds the chain's scratch
+// directory. A resume may name any task of the chain, and must count from the latest.
+func (tx *Tx) shareTotals(record *task.Record, update *task.WorkerUpdate) {
+	if record.Home == "" || update.Totals == (task.Spend{}) {
+		return
+	}
+	home, err := tx.Load(record.HomeKey())
+	if err != nil { // a resume then counts from the task that it names
+		return
+	}
+	home.Worker.Totals = record.Worker.Totals
+	tx.Save(home)
 }
 
 // extendAnswer keeps the answer as a log of one segment. A new answer starts where

@@ -28,6 +28,14 @@ func idColumn(branches []branch) column {
 	return c
 }
 
+// detailWidth is the least that the detail is cut to. What an agent is doing takes more words than an exit code.
+func detailWidth(tasks []*exec.Task) int {
+	if slices.ContainsFunc(tasks, func(t *exec.Task) bool { return t.Activity != nil }) {
+		return 18
+	}
+	return 10
+}
+
 func ownerColumn() column { return column{title: "OWNER", minWidth: 8, optional: true, spare: 1} }
 
 func (l Layout) owner(t *exec.Task) cell {
@@ -49,14 +57,15 @@ func List(w io.Writer, s Screen, tasks []*exec.Task, layout Layout, now time.Tim
 	}
 	columns := []column{
 		idColumn(branches), ownerColumn(), {title: "NAME", minWidth: 8, optional: true, spare: 3}, {title: "STATUS"},
-		{title: "CREATED", spare: 6}, {title: "RAN", spare: 5}, {title: "DETAIL", minWidth: 10, optional: true, spare: 4},
-		{title: "TASK", minWidth: 14, spare: 2},
+		{title: "CREATED", spare: 7}, {title: "RAN", spare: 6}, {title: "SPEND", optional: true, spare: 5},
+		{title: "DETAIL", minWidth: detailWidth(tasks), optional: true, spare: 4}, {title: "TASK", minWidth: 14, spare: 2},
 	}
 	rows := make([][]cell, len(branches))
 	for i, b := range branches {
 		rows[i] = []cell{
 			{b.lines + b.ID, bold}, layout.owner(b.Task), {text: b.Name}, state(b.Task),
-			{relative(b.CreatedAt, now), dim}, {text: ran(b.Task, now)}, {text: detail(b.Task)}, {text: b.Title()},
+			{relative(b.CreatedAt, now), dim}, {text: ran(b.Task, now)}, {text: briefSpend(b.Spend)},
+			{text: withDenials(b.DeniedActions, detail(b.Task))}, {text: b.Title()},
 		}
 	}
 	s.table(w, columns, rows)

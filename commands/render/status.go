@@ -60,6 +60,11 @@ func Status(w io.Writer, screen Screen, t *exec.Task, now time.Time) {
 		s.linef(true, "stop", "%s, by %s, %s", t.Stop.Origin, t.Stop.RequestedBy, relative(t.Stop.RequestedAt, now))
 	}
 	s.line("progress", progress(t.Progress))
+	if t.Activity != nil {
+		s.linef(true, "activity", "%s (%s)", activity(t.Activity), relative(t.Activity.At, now))
+	}
+	s.line("spend", fullSpend(t.Spend))
+	s.styled("denied", cell{deniedActions(t.DeniedActions), yellow})
 	s.request(t)
 	s.linef(t.Attempts() > 1 && t.Attempt > 0, "attempt", "%d of %d", t.Attempt, t.Attempts())
 	s.linef(t.PID != 0, "pid", "%d (supervisor %d)", t.PID, t.SupervisorPID)
@@ -83,6 +88,7 @@ func Status(w io.Writer, screen Screen, t *exec.Task, now time.Time) {
 func (s sheet) request(t *exec.Task) {
 	s.line("description", t.Description)
 	s.line("agent", strings.TrimSpace(t.Agent+" "+t.Model))
+	s.line("allow", string(t.Allow))
 	s.line("command", task.CommandLine(t.Command))
 	s.line("cwd", t.Cwd)
 	s.linef(t.Owner != exec.DefaultOwner, "owner", "%s", t.Owner)

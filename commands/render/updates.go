@@ -23,6 +23,9 @@ func Updates(w io.Writer, updates *exec.Updates) {
 		case r.Error != nil:
 			line("  error: %s (%s)", u.Cause, r.Error.Code)
 		}
+		if r.DeniedActions > 0 {
+			line("  denied: %s", deniedActions(r.DeniedActions))
+		}
 		if summary := u.Result.Summary; summary != "" && summary != u.Preview {
 			line("  summary: %s", summary)
 		}

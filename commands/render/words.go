@@ -100,9 +100,18 @@ func detail(t *exec.Task) string {
 	case t.WaitingFor != "":
 		return "waits for " + t.WaitingFor
 	case t.Attempt > 1:
-		return strings.TrimSpace(fmt.Sprintf("attempt %d/%d %s", t.Attempt, t.Attempts(), progress(t.Progress)))
+		return strings.TrimSpace(fmt.Sprintf("attempt %d/%d %s", t.Attempt, t.Attempts(), doing(t)))
 	}
-	return progress(t.Progress)
+	return doing(t)
+}
+
+// doing is the progress that a task has reported, unless it is an agent that is held up.
+func doing(t *exec.Task) string {
+	working := t.Activity == nil || t.Activity.Kind == task.ActivityMessage || t.Activity.Kind == task.ActivityTool
+	if t.Progress != nil && working {
+		return progress(t.Progress)
+	}
+	return activity(t.Activity)
 }
 
 // Outcome says in a phrase how a task ended, or how it stands.
@@ -110,7 +119,7 @@ func Outcome(t *exec.Task) string {
 	text := state(t).text
 	if t.Result != nil && t.Result.Error != nil {
 		return fmt.Sprintf("%s: %s (%s)", text, t.Result.Error.Message, t.Result.Error.Code)
-	} else if detail := detail(t); detail != "" {
+	} else if detail := withDenials(t.DeniedActions, detail(t)); detail != "" {
 		return text + ", " + detail
 	}
 	return text

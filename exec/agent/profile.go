@@ -59,13 +59,16 @@ func Lookup(name string, config task.Config) (*task.Profile, error) {
 }
 
 // Command fills in one of a profile's command templates. The word {options} stands for
-// the model, the attachments and the caller's own arguments; without it they go last.
+// the model, --allow, the attachments and the caller's own arguments; without it they go last.
 func Command(a *task.Agent, template []string, conversation string) []textutil.Bytes {
 	var options []string
 	if a.Model != "" {
 		options = fill(a.Profile.Model, "{model}", a.Model)
 	}
 	options = append(options, a.Profile.Allow[a.Allow]...)
+	for _, dir := range a.Directories {
+		options = append(options, fill(a.Profile.Directory, "{directory}", string(dir))...)
+	}
 	for _, attachment := range a.Attachments {
 		options = append(options, fill(a.Profile.Attach, "{file}", string(attachment.Path))...)
 	}

@@ -2,75 +2,81 @@ package agent
 
 import (
 	"bytes"
+	"strings"
 
 	"tasks/taskfs/task"
+	"tasks/taskfs/textutil"
 )
 
-// Stream reads an agent's stdout as it comes.
+// Stream reads an agent's output as it comes. Only Sent may be called from another goroutine.
 type Stream struct {
-	turn     *turn // nil for a worker that writes envelopes
-	partial  []byte
-	overlong bool
-	update   task.WorkerUpdate
+	turn           *turn // nil for a worker that writes envelopes
+	stdout, stderr lineSplitter
 }
 
-// keptBuffer is the most that one long line may leave allocated.
-const keptBuffer = 64 << 10
+// maxStderrLine is the longest line of stderr that is read.
+const maxStderrLine = 16 << 10
 
 // NewStream starts reading one process of an agent.
 func NewStream(a *task.Agent) *Stream {
-	if !a.HasProfile() {
-		return &Stream{}
+	s := &Stream{stdout: lineSplitter{limit: task.MaxEventBytes}, stderr: lineSplitter{limit: maxStderrLine}}
+	if a.HasProfile() {
+		s.turn = newTurn(a.Profile)
 	}
-	return &Stream{turn: &turn{profile: a.Profile}}
+	return s
 }
 
 // IgnoreAnswers is for a profile's command that tends the conversation, and says nothing in it.
 func (s *Stream) IgnoreAnswers() { s.turn.aside = true }
 
-// Feed takes more output, and returns what its whole lines said.
-func (s *Stream) Feed(data []byte) task.WorkerUpdate {
-	for line := range bytes.Lines(data) {
-		s.overlong = s.overlong || len(s.partial)+len(line) > task.MaxEventBytes
-		if s.overlong {
-			s.partial = nil
-		} else {
-			s.partial = append(s.partial, line...)
-		}
-		if line[len(line)-1] == '\n' {
-			s.endLine()
-		}
-	}
-	update := s.update
-	s.update = task.WorkerUpdate{}
+// Feed takes more of stdout, and returns what its whole lines said.
+func (s *Stream) Feed(data []byte) (update task.WorkerUpdate) {
+	s.stdout.feed(data, func(line []byte) { s.read(line, &update) })
 	return update
 }
 
-// Flush returns what a last line with no newline said.
-func (s *Stream) Flush() task.WorkerUpdate { return s.Feed([]byte("\n")) }
-
-func (s *Stream) endLine() {
-	if line := bytes.TrimLeft(s.partial, "\ufeff \t"); len(line) > 0 && line[0] == '{' {
-		s.read(line)
+// FeedStderr is Feed for stderr.
+func (s *Stream) FeedStderr(data []byte) (update task.WorkerUpdate) {
+	if s.turn == nil {
+		return update
 	}
-	s.partial = s.partial[:0]
-	s.overlong = false
-	if cap(s.partial) > keptBuffer {
-		s.partial = nil
-	}
+	s.stderr.feed(data, func(line []byte) {
+		if text := strings.TrimSpace(textutil.PlainText(strings.ToValidUTF8(string(line), "\ufffd"))); text != "" {
+			s.turn.readStderr(text, &update)
+		}
+	})
+	return update
 }
 
-func (s *Stream) read(line []byte) {
+// Flush returns what last lines with no newline said.
+func (s *Stream) Flush() task.WorkerUpdate {
+	update := s.Feed([]byte("\n"))
+	update.Merge(new(s.FeedStderr([]byte("\n"))))
+	return update
+}
+
+func (s *Stream) read(line []byte, update *task.WorkerUpdate) {
+	line = bytes.TrimLeft(line, "\ufeff \t")
+	if len(line) == 0 || line[0] != '{' {
+		return
+	}
 	if s.turn == nil {
 		if event, ok := task.ParseEnvelope(line); ok {
-			s.update.Add(event)
+			update.Add(event)
 		}
 	} else if clean, err := task.CleanJSON(line); err == nil { // gjson trusts its input
-		s.turn.read(string(clean), &s.update)
+		s.turn.readStdout(string(clean), update)
 	}
 }
 
-// TurnEnded reports whether a turn has ended since the last call.
+// Sent is called before a message is written to the agent. s may be nil.
+func (s *Stream) Sent(text string) {
+	if s != nil && s.turn != nil {
+		s.turn.unheard.add(text)
+	}
+}
+
+// TurnEnded reports whether, since the last call, a turn has ended that no other is to follow.
 func (s *Stream) TurnEnded() bool {
 	ended := s.turn != nil && s.turn.ended
 	if ended {
@@ -85,4 +91,12 @@ func (s *Stream) Report() task.Report {
 		return task.Report{}
 	}
 	return s.turn.report()
+}
+
+// Diagnosis explains the end of an agent that finished no turn. s may be nil.
+func (s *Stream) Diagnosis() task.Diagnosis {
+	if s == nil || s.turn == nil || s.turn.finishedOne {
+		return task.Diagnosis{}
+	}
+	return task.Diagnosis{Unfinished: len(s.turn.profile.TurnEnd) > 0, Reason: s.turn.adviser.reason()}
 }

@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"cmp"
 	"encoding/json"
 	"slices"
 	"strings"
@@ -13,23 +14,37 @@ import (
 
 // turn applies a profile's selectors to the lines of one process.
 type turn struct {
-	profile      *task.Profile
+	profile  *task.Profile
+	patterns patterns
+	aside    bool // what it prints is no answer
+
+	messages messages
+	tools    toolCalls
+	meter    meter
+	adviser  adviser
+	unheard  unheard
+
 	conversation string
 	usage        map[string]json.RawMessage
 	failure      *task.Failure
 	structured   json.RawMessage
-	ended        bool
-	aside        bool // what it prints is no answer
-	answering    bool // it has begun an answer of its own
+	ended        bool // since Stream.TurnEnded last asked
+	finishedOne  bool
+}
 
-	// The last two answers, if short: a provider's error may first come as one.
-	answer, answerBefore string
+func newTurn(profile *task.Profile) *turn {
+	compiled := patterns{}
+	return &turn{
+		profile:  profile,
+		patterns: compiled,
+		tools:    toolCalls{running: map[string]task.ToolCall{}, denied: map[string]bool{}},
+		adviser:  adviser{advice: profile.Advice, patterns: compiled},
+	}
 }
 
 const (
 	maxConversationID = 256
 	maxUsageBytes     = 64 << 10
-	maxRememberedText = 1 << 20
 )
 
 // overflowSigns are how providers say that a conversation is too long, for a profile
@@ -41,40 +56,75 @@ func overflowSigns() []string {
 	}
 }
 
-func (t *turn) read(line string, update *task.WorkerUpdate) {
-	if id, _ := firstText(t.profile.Conversation, line); id != t.conversation && isConversationID(id) {
-		t.conversation, update.Conversation = id, id
-	}
-	t.readUsage(line)
-	_, ended := firstText(t.profile.TurnEnd, line)
-	t.ended = t.ended || ended
-	if message, failed := firstText(t.profile.Failure, line); failed {
-		t.fail(message, update)
-		return
-	}
-	if ended {
-		t.failure = nil // the agent got past it
-	}
-	if !t.aside {
-		t.readAnswer(line, update)
-	}
-	t.answering = t.answering && !ended
+func (t *turn) readStdout(object string, update *task.WorkerUpdate) {
+	t.read(&line{text: object, patterns: t.patterns, fields: map[string]string{}}, update)
 }
 
-func (t *turn) readAnswer(line string, update *task.WorkerUpdate) {
-	if text, _ := firstText(t.profile.Answer, line); text != "" {
-		t.answerBefore, t.answer, t.answering = t.answer, textutil.Clip(text, maxRememberedText), true
-		update.SetAnswer(text)
+func (t *turn) readStderr(text string, update *task.WorkerUpdate) {
+	t.adviser.readStderr(text)
+	t.read(&line{text: text, stderr: true, patterns: t.patterns}, update)
+}
+
+func (t *turn) read(l *line, update *task.WorkerUpdate) {
+	if id, _ := l.firstText(t.profile.Conversation); id != t.conversation && isConversationID(id) {
+		t.conversation = id
+		update.Conversation = id
 	}
-	switch text, _ := firstText(t.profile.Delta, line); {
-	case t.answering:
-		update.Answer = append(update.Answer, text...)
-	case text != "":
-		t.answering = true
-		update.SetAnswer(text)
+	if text, _ := l.firstText(t.profile.Echo); text != "" {
+		t.unheard.echoed(text)
+	}
+	if reason, retrying := l.firstText(t.profile.Retry); retrying {
+		t.messages.close()
+		update.Add(task.TurnRetrying(strings.TrimSpace(strings.ReplaceAll(reason, "\n", " "))))
+	}
+	t.readUsage(l)
+	t.meter.read(l, t.profile, update)
+
+	_, ended := l.firstText(t.profile.TurnEnd)
+	message, failed := l.firstText(t.profile.Failure)
+	if failed {
+		t.fail(message, update)
+	} else if ended {
+		t.failure = nil // the agent got past it
+	}
+	if !failed && !t.aside {
+		t.readAnswer(l, ended, update)
+	}
+	if t.tools.read(l, t.profile, update) {
+		t.messages.close()
+	}
+	if ended {
+		t.end(update)
+	}
+}
+
+func (t *turn) end(update *task.WorkerUpdate) {
+	t.finishedOne = true
+	t.messages = messages{last: t.messages.last, beforeLast: t.messages.beforeLast}
+	t.meter.endTurn()
+	more := t.unheard.endTurn()
+	t.ended = !more
+	if t.aside {
+		return
+	}
+	update.Add(task.TurnFinished())
+	if more {
+		update.SetActivity(task.ActivityMessage, "") // it is not idle
+	}
+}
+
+func (t *turn) readAnswer(l *line, endsTurn bool, update *task.WorkerUpdate) {
+	if _, starts := l.firstText(t.profile.MessageStart); starts {
+		t.messages.close()
+	}
+	if text, _ := l.firstText(t.profile.Answer); text != "" {
+		t.messages.whole(text, endsTurn, update)
+	}
+	if text, _ := l.firstText(t.profile.Delta); text != "" {
+		t.messages.piece(text, update)
 	}
 	for _, selector := range t.profile.Structured {
-		if value, ok := pick(selector, line); ok && value.Type != gjson.Null && gjson.Valid(value.Raw) {
+		if value, ok := l.pick(selector); ok && value.Type != gjson.Null && gjson.Valid(value.Raw) {
 			t.structured = json.RawMessage(value.Raw)
 			break
 		}
@@ -89,11 +139,9 @@ func isConversationID(id string) bool {
 func (t *turn) fail(message string, update *task.WorkerUpdate) {
 	if t.overflows(message) {
 		t.failure = &task.Failure{Code: task.CodeContextLimit}
-		if t.answer != "" && (strings.Contains(message, t.answer) || strings.Contains(t.answer, message)) {
-			t.answer = t.answerBefore
-			update.SetAnswer(t.answer)
-		}
+		t.messages.retract(message, update)
 	} else if t.failure == nil || t.failure.Code != task.CodeContextLimit {
+		message = cmp.Or(t.adviser.advise(message), message)
 		t.failure = &task.Failure{Code: task.CodeTurnFailed, Message: textutil.Clip(message, task.MaxFailureLength)}
 	}
 }
@@ -111,10 +159,10 @@ func Overflows(profile *task.Profile, message string) bool {
 
 // readUsage merges what the selectors find in a line: an object's fields, or any other
 // value under the last part of its path.
-func (t *turn) readUsage(line string) {
+func (t *turn) readUsage(l *line) {
 	usage := map[string]json.RawMessage{}
 	for _, selector := range t.profile.Usage {
-		switch value, ok := pick(selector, line); {
+		switch value, ok := l.pick(selector); {
 		case !ok || !value.Exists() || len(value.Raw) > maxUsageBytes || !gjson.Valid(value.Raw):
 		case value.IsObject():
 			_ = json.Unmarshal([]byte(value.Raw), &usage) // a valid object always fits
@@ -136,36 +184,4 @@ func (t *turn) report() (report task.Report) {
 		report.Status, report.Error = task.TurnFailed, *t.failure
 	}
 	return report
-}
-
-// pick reports whether a selector applies to a line. One with no condition applies
-// where its path exists.
-func pick(selector task.Selector, line string) (gjson.Result, bool) {
-	for path, want := range selector.When {
-		if gjson.Get(line, path).String() != want {
-			return gjson.Result{}, false
-		}
-	}
-	value := gjson.Get(line, selector.Path)
-	return value, len(selector.When) > 0 || value.Exists()
-}
-
-// firstText returns the first text that a selector finds, a list being joined by
-// newlines, and whether any selector applied.
-func firstText(selectors []task.Selector, line string) (text string, applied bool) {
-	for _, selector := range selectors {
-		value, ok := pick(selector, line)
-		if !ok {
-			continue
-		}
-		applied = true
-		var parts []string
-		for _, part := range value.Array() {
-			parts = append(parts, part.String())
-		}
-		if text = strings.Join(parts, "\n"); text != "" {
-			break
-		}
-	}
-	return text, applied
 }

@@ -170,6 +170,7 @@ func (a *admitter) linkChain(previous, record *task.Record) {
 	// If the task that held the scratch directory has been removed, this one starts another.
 	if home, err := a.Load(previous.HomeKey()); err == nil && home.ChainID() == record.Chain {
 		record.Home = home.ID
+		record.Worker.Totals = home.Worker.Totals
 	}
 }
 

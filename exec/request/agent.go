@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"tasks/exec/agent"
@@ -46,6 +47,7 @@ func prepareAgent(r *Request, config task.Config) error {
 		a.Attachments = append(a.Attachments, attachment)
 	}
 	if a.HasProfile() {
+		a.Directories = outsideDirectories(r)
 		a.Args = r.Command
 		r.Command = agent.Command(a, a.Profile.Start, "")
 	}
@@ -54,6 +56,34 @@ func prepareAgent(r *Request, config task.Config) error {
 		r.Prompt = agent.FullPrompt(a, r.Prompt)
 	}
 	return nil
+}
+
+// outsideDirectories lists where the attachments lie that the agent would not be let read.
+// An agent follows a link before it checks a path.
+func outsideDirectories(r *Request) (dirs []textutil.Bytes) {
+	if len(r.Agent.Profile.Directory) == 0 {
+		return nil
+	}
+	own := resolveLinks(string(r.Cwd))
+	for _, attachment := range r.Agent.Attachments {
+		path := string(attachment.Path)
+		for _, dir := range []string{resolveLinks(filepath.Dir(path)), filepath.Dir(resolveLinks(path))} {
+			inside := !r.InWorktree && strings.HasPrefix(dir+"/", own+"/")
+			if !inside && !slices.Contains(dirs, textutil.Bytes(dir)) {
+				dirs = append(dirs, textutil.Bytes(dir))
+			}
+		}
+	}
+	return dirs
+}
+
+// resolveLinks leaves a path that has gone as it is.
+func resolveLinks(path string) string {
+	resolved, err := filepath.EvalSymlinks(path)
+	if err != nil {
+		return path
+	}
+	return resolved
 }
 
 func checkAgent(r *Request) error {

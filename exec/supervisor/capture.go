@@ -21,6 +21,7 @@ type capture struct {
 	log    *tasklog.Writer
 	relay  *ipc.RelayWriter
 	stream *agent.Stream       // nil unless the task is an agent
+	pacer  *agent.Pacer        // between the stream and the worker
 	filter func([]byte) []byte // takes from stdout what is not the command's
 	worker engine.WorkerIO
 	mark   string
@@ -50,6 +51,7 @@ func (j *job) newCapture(files []*os.File) (*capture, error) {
 	}
 	if a := j.record().Agent; a != nil {
 		c.stream = agent.NewStream(a)
+		c.pacer = agent.NewPacer(c.apply)
 	}
 	c.activeAt.Store(int64(proc.Now().Uptime))
 	return c, nil
@@ -89,21 +91,26 @@ func (c *capture) pass(stream tasklog.Stream, data []byte, feeder *feeder) {
 	c.log.Write(stream, data)
 	if c.listener != nil && stream == tasklog.Stdout {
 		c.listener(data)
-	} else if c.stream != nil && stream == tasklog.Stdout {
-		c.apply(c.stream.Feed(data))
-		if c.stream.TurnEnded() {
-			feeder.turnEnded()
-		}
+	} else if c.stream != nil {
+		c.interpret(stream, data, feeder)
 	}
 	if c.relay != nil {
 		c.relay.Write(stream, data)
 	}
 }
 
-func (c *capture) apply(update task.WorkerUpdate) {
-	if update.Empty() {
-		return
+func (c *capture) interpret(stream tasklog.Stream, data []byte, feeder *feeder) {
+	if stream == tasklog.Stdout {
+		c.pacer.Add(c.stream.Feed(data))
+	} else {
+		c.pacer.Add(c.stream.FeedStderr(data))
 	}
+	if c.stream.TurnEnded() {
+		feeder.turnEnded()
+	}
+}
+
+func (c *capture) apply(update task.WorkerUpdate) {
 	stored := c.worker.Apply(&update)
 	if update.Report == nil {
 		return
@@ -132,6 +139,7 @@ func (c *capture) finish(survivors bool) task.Report {
 	if c.stream == nil {
 		return task.Report{}
 	}
-	c.apply(c.stream.Flush())
+	c.pacer.Add(c.stream.Flush())
+	c.pacer.Flush()
 	return c.unstored.Merge(c.stream.Report())
 }

@@ -54,7 +54,8 @@ func (j *job) runCommand(args []textutil.Bytes, in input) task.Ending {
 	j.loop.child = nil
 	c.feeder.stop()
 	report := c.capture.finish(j.cleanup.Survivors)
-	end := j.driver.Judge(c.conversation.finish(task.Ending{Exit: *c.exit, Report: report, Resources: j.loop.resources}, ""))
+	end := task.Ending{Exit: *c.exit, Report: report, Diagnosis: c.capture.stream.Diagnosis(), Resources: j.loop.resources}
+	end = j.driver.Judge(c.conversation.finish(end, end.Diagnosis.Reason))
 	j.loop.resources = end.Resources
 	return end
 }

@@ -16,14 +16,15 @@ type feeder struct {
 	pipe   *os.File
 	worker engine.WorkerIO
 	spec   task.Spec
+	stream *agent.Stream // nil unless the task is an agent
 
 	inbox, turnEnd chan struct{}
 	quit, done     chan struct{}
 }
 
-func (j *job) startFeeder(pipe *os.File, prompt []byte) *feeder {
+func (j *job) startFeeder(pipe *os.File, prompt []byte, stream *agent.Stream) *feeder {
 	f := &feeder{
-		pipe: pipe, worker: j.run.WorkerIO(), spec: j.record().Spec,
+		pipe: pipe, stream: stream, worker: j.run.WorkerIO(), spec: j.record().Spec,
 		inbox: make(chan struct{}, 1), turnEnd: make(chan struct{}, 1), quit: make(chan struct{}), done: make(chan struct{}),
 	}
 	go func() {
@@ -62,6 +63,7 @@ func (f *feeder) deliver() bool {
 		case <-f.turnEnd: // this message starts another turn
 		default:
 		}
+		f.stream.Sent(string(message.Text))
 		line := agent.Line(f.spec.Agent, string(message.Text))
 		if message.EOF {
 			line = nil

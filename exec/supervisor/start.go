@@ -67,7 +67,7 @@ func (j *job) startWired(w *wiring, args []textutil.Bytes, in input) (*command, 
 		c.conversation = j.startConversation(w.feed, in.text)
 		capture.listener = c.conversation.client.Feed
 	} else if w.feed != nil {
-		c.feeder = j.startFeeder(w.feed, in.text)
+		c.feeder = j.startFeeder(w.feed, in.text, capture.stream)
 	}
 	if in.noTurn {
 		capture.stream.IgnoreAnswers()

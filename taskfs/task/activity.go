@@ -89,10 +89,38 @@ type Retry struct {
 }
 
 // MessageStarted is the event for the first text of a message.
-func MessageStarted(text string) Event { return NewEvent(EventDelta, Delta{text, true}) }
+func MessageStarted(text string) Event { return pieceEvent(Delta{text, true}) }
 
 // MessageContinued is the event for more text of a message.
-func MessageContinued(text string) Event { return NewEvent(EventDelta, Delta{Text: text}) }
+func MessageContinued(text string) Event { return pieceEvent(Delta{Text: text}) }
+
+func pieceEvent(delta Delta) Event {
+	event := NewEvent(EventDelta, delta)
+	event.piece = &delta
+	return event
+}
+
+// JoinPieces makes one event of each run of pieces of a message, so that a token does not cost a
+// line of the log. A worker's own events stay as they came.
+func JoinPieces(events []Event) (joined []Event) {
+	for len(events) > 0 {
+		first := events[0]
+		run := 1
+		for first.piece != nil && run < len(events) && events[run].piece != nil && !events[run].piece.StartsMessage {
+			run++
+		}
+		if run > 1 {
+			var text strings.Builder
+			for _, event := range events[:run] {
+				text.WriteString(event.piece.Text)
+			}
+			first = pieceEvent(Delta{text.String(), first.piece.StartsMessage})
+		}
+		joined = append(joined, first)
+		events = events[run:]
+	}
+	return joined
+}
 
 // ToolStarted is the event for a call that an agent has made.
 func ToolStarted(call ToolCall) Event { return NewEvent(EventToolStarted, call.Clipped()) }

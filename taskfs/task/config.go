@@ -127,6 +127,9 @@ func (c *Config) setAgents(value json.RawMessage) error {
 		if len(profile.Start) == 0 {
 			return fault.Invalidf("the profile %s has no start command", textutil.Quote(name))
 		}
+		if err := profile.Check(); err != nil {
+			return fmt.Errorf("the profile %s: %w", textutil.Quote(name), err)
+		}
 	}
 	return nil
 }

@@ -34,6 +34,17 @@ type Event struct {
 	Type    string
 	Payload json.RawMessage
 	Extra   map[string]json.RawMessage // fields of a worker's envelope that are unknown here
+
+	piece *Delta // of a message.delta that the tool made, and so may join to the one before
+}
+
+// Size is about how many bytes the event holds.
+func (e Event) Size() int {
+	size := len(e.Type) + len(e.Payload)
+	for key, value := range e.Extra {
+		size += len(key) + len(value)
+	}
+	return size
 }
 
 // Envelope is one line of events.jsonl.

@@ -13,9 +13,10 @@ import (
 // Ending is the evidence of how a task came to its end.
 type Ending struct {
 	// Failure is what the tool itself found wrong, such as a start that failed.
-	Failure Failure
-	Exit    Exit
-	Report  Report
+	Failure   Failure
+	Exit      Exit
+	Report    Report
+	Diagnosis Diagnosis
 	// Attended means that `run --wait` is there to see the outcome, so nobody else need report it.
 	Attended bool
 
@@ -26,6 +27,21 @@ type Ending struct {
 	ChangedFiles []string
 	KeptWorktree string
 	Warning      string
+}
+
+// Diagnosis is what is known of an agent that ended with no verdict on its turn.
+type Diagnosis struct {
+	// Unfinished means that its profile tells the end of a turn, and none came.
+	Unfinished bool
+	// Reason is what it complained of, and what to try.
+	Reason string
+}
+
+func (d Diagnosis) explain(what string) string {
+	if d.Reason == "" {
+		return what
+	}
+	return what + ": " + d.Reason
 }
 
 // Exit is how a process ended. The zero value means that nobody saw it.
@@ -73,7 +89,9 @@ func (r *Record) judge(end Ending) (Status, *Failure) {
 	case end.Exit.Code == nil:
 		return Failed, &Failure{CodeWorkerLost, "the command's exit was not seen"}
 	case *end.Exit.Code != 0:
-		return Failed, &Failure{CodeExitStatus, fmt.Sprintf("exited with code %d", *end.Exit.Code)}
+		return Failed, &Failure{CodeExitStatus, end.Diagnosis.explain(fmt.Sprintf("exited with code %d", *end.Exit.Code))}
+	case end.Diagnosis.Unfinished:
+		return Failed, &Failure{CodeTurnFailed, end.Diagnosis.explain("exited without finishing its turn")}
 	}
 	return Completed, nil
 }

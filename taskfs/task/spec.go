@@ -81,6 +81,9 @@ func (s *Spec) ApplyDefaults(config Config) {
 	}
 	if s.Grace == units.Unset {
 		s.Grace = config.Grace
+		if s.Agent.HasProfile() && s.Agent.Profile.SkipGrace {
+			s.Grace = 0
+		}
 	}
 	if s.MaxOutput == units.Unset {
 		s.MaxOutput = config.MaxOutput

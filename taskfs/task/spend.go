@@ -34,6 +34,18 @@ func (s Spend) Since(earlier Spend) Spend {
 	return spent
 }
 
+// Beyond is what s has more than other, in each figure.
+func (s Spend) Beyond(other Spend) Spend {
+	excess := Spend{
+		InputTokens:  bounded(s.InputTokens - other.InputTokens),
+		OutputTokens: bounded(s.OutputTokens - other.OutputTokens),
+	}
+	if s.CostUSD != nil {
+		excess.CostUSD = dollars(s.cost() - other.cost())
+	}
+	return excess
+}
+
 // Updated is a running total with the figures that a later one gives replaced.
 func (s Spend) Updated(later Spend) Spend {
 	if later.InputTokens > 0 {
@@ -42,7 +54,7 @@ func (s Spend) Updated(later Spend) Spend {
 	if later.OutputTokens > 0 {
 		s.OutputTokens = later.OutputTokens
 	}
-	if later.cost() > 0 {
+	if later.cost() > 0 || later.CostUSD != nil && s.CostUSD == nil {
 		s.CostUSD = dollars(later.cost())
 	}
 	return s

@@ -11,5 +11,5 @@
 //	record NAME TASK  keep the task's stream, for the stand-ins of go test
 //
 // $REQUESTS names a file with all the requests so far, in the same form. Creating the file
-// $RELEASE ends the mock's [[stream]].
+// $RELEASE ends the mock's [[stream]]. $DEADLINE is a timeout by which the agent is surely at work.
 package agents

@@ -19,11 +19,15 @@ var offline = []string{
 	"OPENCODE_DISABLE_AUTOUPDATE", "OPENCODE_DISABLE_DEFAULT_PLUGINS", "OPENCODE_DISABLE_LSP_DOWNLOAD", "OPENCODE_DISABLE_MODELS_FETCH",
 }
 
+// deadlines are several times what each program takes to get to work.
+var deadlines = map[string]string{"claude": "10s", "codex": "12s", "gemini": "30s", "opencode": "30s"}
+
 // setUp gives a scenario its model, its home and its repository.
 func setUp(env *testscript.Env) error {
 	env.Setenv("HOME", filepath.Join(env.WorkDir, "home"))
 	env.Setenv("LANG", "C.UTF-8")
 	env.Setenv("SHELL", "/bin/bash")
+	env.Setenv("DEADLINE", deadlines[env.Getenv("AGENT")])
 	for _, name := range offline {
 		env.Setenv(name, "1")
 	}

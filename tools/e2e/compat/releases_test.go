@@ -9,6 +9,26 @@ type release struct {
 
 var releases = []release{
 	{name: "format1", commit: "a3a4791b59533b4f0f3e436732d546adca8a5b0c", excuses: []excuse{{
+		scenario:   "agents/claude",
+		lines:      "grep '^-p --output-format stream-json --verbose --input-format stream-json --model opus --max-turns 3$' args",
+		instead:    "grep '^-p --include-partial-messages --replay-user-messages --output-format stream-json --verbose --input-format stream-json --model opus --max-turns 3$' args",
+		correction: "claude printed nothing of a message until it was whole, so a stop lost it",
+	}, {
+		scenario:   "agents/codex",
+		lines:      "grep '^exec --json --model small --sandbox read-only -$' args",
+		instead:    "grep '^exec --model small --sandbox read-only --json -$' args",
+		correction: "a flag of codex that takes a list swallowed the words after the options",
+	}, {
+		scenario:   "agents/codex",
+		lines:      "grep '^exec --json --model small --sandbox read-only resume t-1 -$' args",
+		instead:    "grep '^exec --model small --sandbox read-only --json resume t-1 -$' args",
+		correction: "a flag of codex that takes a list swallowed resume, which began a new conversation",
+	}, {
+		scenario:   "agents/prompt",
+		lines:      "echo '{\"type\":\"thread.started\",\"thread_id\":\"t-1\"}'",
+		instead:    "echo '{\"type\":\"thread.started\",\"thread_id\":\"t-1\"}'\necho '{\"type\":\"turn.completed\"}'",
+		correction: "an agent that exited 0 with its turn unfinished counted as completed",
+	}, {
 		scenario:   "hostile/sandbox-reader",
 		lines:      "exec unshare -Urpf tasks status held --field waiting_for\nstdout 'a caller outside this sandbox'",
 		instead:    "exec unshare -Urpf tasks wait held",

@@ -1,0 +1,58 @@
+package agent
+
+import (
+	"strings"
+
+	"tasks/taskfs/task"
+	"tasks/taskfs/textutil"
+)
+
+// adviser finds, among what an agent prints on stderr, why it could not work, and what to try.
+type adviser struct {
+	advice   []task.Advice
+	patterns patterns
+
+	known      string // the first complaint that there is advice for, with that advice
+	firstError string
+	last       string
+}
+
+// maxComplaintLength leaves room for the advice in a failure's message.
+const maxComplaintLength = 300
+
+func (a *adviser) readStderr(text string) {
+	a.last = text
+	if a.known == "" {
+		a.known = a.advise(text)
+	}
+	if a.firstError == "" && strings.Contains(strings.ToLower(text), "error") {
+		a.firstError = text
+	}
+}
+
+// advise returns a complaint with what to try, or nothing if the profile has no advice for it.
+func (a *adviser) advise(complaint string) string {
+	for _, advice := range a.advice {
+		if essence, ok := a.patterns.find(advice.Match, complaint); ok {
+			return withRemedy(essence, advice.Try)
+		}
+	}
+	return ""
+}
+
+func (a *adviser) reason() string {
+	const readLog = "tasks output --raw shows all that it printed"
+	switch {
+	case a.known != "":
+		return a.known
+	case a.firstError != "":
+		return withRemedy(a.firstError, readLog)
+	case a.last != "":
+		return withRemedy(a.last, readLog)
+	}
+	return ""
+}
+
+func withRemedy(complaint, remedy string) string {
+	return textutil.Clip(strings.TrimRight(complaint, ". "), maxComplaintLength) + "; " + remedy
+}
