@@ -60,6 +60,7 @@ func (t *Tree) Members() (members []task.Process) {
 	if followsChildren() {
 		members = t.descend(t.ownChildren(), childrenOf)
 	} else {
+		t.Run.Supervisor, t.Run.Session = OwnSession() // whatever the record says
 		members = t.search(t.Run.Space, t.wasMember)
 	}
 	for _, p := range members {
