@@ -1,6 +1,7 @@
 package exec
 
 import (
+	"fmt"
 	"slices"
 
 	"tasks/taskfs"
@@ -47,6 +48,9 @@ func (m *Manager) diagnose(d *Diagnosis, options DoctorOptions) error {
 		}
 		if was.Foreign() {
 			note(describeAdoption(was))
+			if err := m.engine.TakeOverQueued(); err != nil {
+				return err
+			}
 		}
 	}
 	switch err := m.root.CheckOwn(); {
@@ -63,6 +67,9 @@ func (m *Manager) diagnose(d *Diagnosis, options DoctorOptions) error {
 		if err != nil {
 			return err
 		}
+	}
+	if stranded := len(m.engine.StrandedTasks()); stranded > 0 {
+		note(fmt.Sprintf("tasks that wait for a sandbox which has gone: %d; tasks doctor --repair runs them here", stranded))
 	}
 	findings, err := m.root.Check(options.Progress)
 	if err != nil {

@@ -65,7 +65,12 @@ func (r reconciler) clearRemains(record *task.Record, condition task.Condition) 
 		r.Warn(fmt.Errorf("task %s: %s", record.ID, warning))
 		return warning, nil
 	}
-	return r.doubtRemains(record, remains.Tree), nil
+	doubt := r.doubtRemains(record, remains.Tree)
+	// From a user namespace no outside process shows its mark. A caller on the host can do better.
+	if doubt != "" && proc.InUserNamespace() && !record.Caller.Context.Confined() {
+		return "", errOutOfSight
+	}
+	return doubt, nil
 }
 
 // doubtRemains is a warning if something of a lost task may still be running here, or else "".

@@ -31,12 +31,13 @@ func (e *Engine) Repair(progress func(done, total int)) ([]taskfs.Problem, error
 // reviveQueued frees tasks from waiting for a dependency that was set aside, or for a
 // sandbox that has gone.
 func (tx *Tx) reviveQueued() error {
-	waiting := tx.Find.Members(taskfs.DueHooks)
-	for _, owner := range tx.Owners() {
-		waiting = append(waiting, tx.Find.Members(taskfs.WithStatus(owner, task.Queued))...)
-	}
-	for _, record := range waiting {
-		tx.adoptIfStranded(record)
+	e := tx.engine
+	for _, record := range tx.waitingTasks() {
+		caller := record.Caller
+		ofFirstRelease := caller.Context == "" && caller.Space.Sandboxed() && !e.here.CanManage(caller.Space)
+		if ofFirstRelease || e.Stranded(caller.Context) {
+			tx.moveHere(record)
+		}
 		if err := tx.recheckDependencies(record); err != nil {
 			return err
 		}
@@ -45,17 +46,34 @@ func (tx *Tx) reviveQueued() error {
 	return tx.forceDispatch()
 }
 
-// adoptIfStranded moves a task out of a sandbox that has gone. It keeps its limits.
-func (tx *Tx) adoptIfStranded(record *task.Record) {
-	e, caller := tx.engine, &record.Caller
-	switch {
-	case caller.Context == "" && caller.Space.Sandboxed() && !e.here.CanManage(caller.Space):
-	case e.Stranded(caller.Context):
-		caller.Context = caller.Context.MovedTo(e.context())
-	default:
-		return
+// TakeOverQueued is for a root that has just been adopted. The tasks that waited on its
+// last host run here, however this process is confined. Those of a sandbox still wait.
+func (e *Engine) TakeOverQueued() error {
+	return e.Transact(func(tx *Tx) error {
+		for _, record := range tx.waitingTasks() {
+			if id := record.Caller.Context; id != "" && !id.Confined() && e.context().Confined() {
+				tx.moveHere(record)
+			}
+		}
+		return tx.forceDispatch()
+	})
+}
+
+// waitingTasks loads those that are queued, and those whose hook is due.
+func (tx *Tx) waitingTasks() []*task.Record {
+	waiting := tx.Find.Members(taskfs.DueHooks)
+	for _, owner := range tx.Owners() {
+		waiting = append(waiting, tx.Find.Members(taskfs.WithStatus(owner, task.Queued))...)
 	}
-	caller.Space = e.here
+	return waiting
+}
+
+// moveHere makes a task one that was submitted where this process is. It keeps its limits.
+func (tx *Tx) moveHere(record *task.Record) {
+	record.Caller.Space = tx.engine.here
+	if id := record.Caller.Context; id != "" {
+		record.Caller.Context = id.MovedTo(tx.engine.context())
+	}
 	tx.Save(record)
 }
 

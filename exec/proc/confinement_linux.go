@@ -113,3 +113,6 @@ func describeMounts(mounts []mount) string {
 	slices.Sort(lines)
 	return strings.Join(lines, "\n")
 }
+
+// InUserNamespace reports whether this process is in any but the machine's own.
+func InUserNamespace() bool { return !isInitialNamespace(inode("/proc/self/ns/user")) }

@@ -35,3 +35,6 @@ func readConfinement() (place, instance string) {
 
 // AwaitRemoval returns now and then, for the caller to look for itself, or when ctx ends.
 func AwaitRemoval(ctx context.Context, _, _ string) { pauseBeforeLooking(ctx) }
+
+// InUserNamespace is false: macOS has none.
+func InUserNamespace() bool { return false }

@@ -48,10 +48,17 @@ func (c client) invoke(in invocation) answer {
 	case a.Code == -1 && doomed:
 	case a.Code == 74 && metFrozenLock:
 		a.Outcome = harness.Outcome{Code: -1}
-	case !slices.Contains(in.codes, a.Code) || strings.Contains(a.Stderr, "warning") && !metFrozenLock:
+	case !slices.Contains(in.codes, a.Code) || hasUnexpectedWarning(a.Stderr) && !metFrozenLock:
 		c.t.Errorf("tasks %s, from %v: exit code %d\n%s%s", textutil.ShellLine(in.args), in.from.surroundings, a.Code, a.Stdout, a.Stderr)
 	}
 	return a
+}
+
+// hasUnexpectedWarning allows a caller in a sandbox to leave a lost task to the host.
+func hasUnexpectedWarning(stderr string) bool {
+	return slices.ContainsFunc(strings.Split(stderr, "\n"), func(line string) bool {
+		return strings.Contains(line, "warning") && !strings.Contains(line, "cannot be seen from this sandbox")
+	})
 }
 
 func (m *model) execute(in invocation, fuse time.Duration) harness.Outcome {
