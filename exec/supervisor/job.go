@@ -62,6 +62,9 @@ func (j *job) perform() (end task.Ending) {
 	_ = j.run.Dir().SyncOutput(j.record()) // the outcome must be stored regardless, and holds a preview
 	end.Warning = cmp.Or(end.Warning, j.cleanup.Warning)
 	end.Attended = j.relay.Attended()
+	if j.relay != nil { // now, or its reader would wait for as long as the outcome cannot be stored
+		j.background.Go(j.relay.Close)
+	}
 	return end
 }
 
@@ -121,7 +124,4 @@ func (j *job) mayCarryOn() bool {
 // close is called once the task has settled.
 func (j *job) close() {
 	j.loop.close()
-	if j.relay != nil {
-		j.background.Go(j.relay.Close)
-	}
 }
