@@ -13,16 +13,7 @@ import (
 func hearInPieces(t *testing.T, a *task.Agent, output []byte, piece int) string {
 	stream := NewStream(a)
 	var all task.WorkerUpdate
-	take := func(update task.WorkerUpdate) {
-		all.Events = append(all.Events, update.Events...)
-		if update.NewAnswer {
-			all.Answer = nil
-		}
-		all.Answer = append(all.Answer, update.Answer...)
-		if update.Conversation != "" {
-			all.Conversation = update.Conversation
-		}
-	}
+	take := func(update task.WorkerUpdate) { all.Merge(&update) }
 	for part := range slices.Chunk(output, piece) {
 		take(stream.Feed(part))
 	}
@@ -49,6 +40,8 @@ func FuzzStream(f *testing.F) {
 		`{"type":"thread.started","thread_id":"t"}` + "\n" + `{"type":"item.completed","item":{"type":"agent_message","text":"x"}}` + "\n" + `{"type":"turn.failed","error":{"message":"m"}}`,
 		`{"type":"init","session_id":"-r"}` + "\n" + `{"type":"message","role":"assistant","content":"é"}` + "\n" + `{"type":"result","stats":[1]}`,
 		`{"type":"init","session_id":"a\u0000b"}`,
+		`{"type":"result","usage":{"input_tokens":1e999,"output_tokens":-1},"total_cost_usd":1e999,"permission_denials":[1,{"tool_use_id":[]}]}`,
+		`{"type":"tool_use","tool_id":"1","parameters":{"path":"p"}}` + "\n" + `{"type":"tool_result","tool_id":"1","error":{"type":"policy_violation"}}`,
 	} {
 		f.Add([]byte(seed), uint8(0))
 	}

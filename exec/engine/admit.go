@@ -251,6 +251,9 @@ func (a *admitter) checkCommand(record *task.Record) error {
 		return nil
 	}
 	refusal := fault.Errorf(fault.NoCommand, "%w", err)
+	if record.Agent.HasProfile() {
+		return refusal.Hintf("install the agent's program, and put it on PATH")
+	}
 	if strings.ContainsAny(string(record.Command[0]), " |&;<>$=") {
 		line := strings.Join(textutil.Strings[string](record.Command), " ")
 		return refusal.Hintf("a shell line needs -c: tasks run -c %s", textutil.ShellLine([]string{line}))
