@@ -3,6 +3,7 @@ package taskfs
 import (
 	"bytes"
 	"time"
+	"unicode/utf8"
 
 	"tasks/taskfs/disk"
 	"tasks/taskfs/journal"
@@ -74,10 +75,23 @@ func extendAnswer(tx *Tx, record *task.Record, update *task.WorkerUpdate) error 
 		}
 		more = more[len(old):] // the whole text repeats the pieces that came before it
 	}
-	if len(more) > 0 && (update.NewAnswer || size < record.ReportLimit()) {
+	if !update.NewAnswer {
+		more = fill(more, record.ReportLimit()-size)
+	}
+	if len(more) > 0 {
 		tx.files = append(tx.files, journal.Write(path(log.Start), size, more))
 	}
 	return nil
+}
+
+// fill is as much of text as takes up the room, and the rest of the character that it ends in.
+// One update may hold many deltas.
+func fill(text []byte, room int64) []byte {
+	end := int(min(max(room, 0), int64(len(text))))
+	for end > 0 && end < len(text) && !utf8.RuneStart(text[end]) {
+		end++
+	}
+	return text[:end]
 }
 
 // ForgetAttempt keeps what a worker said in one attempt from deciding the next.
