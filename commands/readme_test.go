@@ -23,7 +23,7 @@ func TestReadmeExamples(t *testing.T) {
 		t.Fatal("the README has no example")
 	}
 	w := harness.NewWorld(t)
-	ctx, cancel := context.WithTimeout(t.Context(), harness.Patience)
+	ctx, cancel := context.WithTimeout(t.Context(), harness.Timeout)
 	defer cancel()
 	for _, block := range blocks {
 		sh := exec.CommandContext(ctx, "sh", "-exc", block[1])

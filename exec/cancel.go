@@ -64,7 +64,7 @@ func (m *Manager) Cancel(ctx context.Context, refs []string, options CancelOptio
 			}
 			named = append(named, record)
 			if !options.IfActive && len(f.StopTargets([]*task.Record{record}, task.Stop{})) == 0 {
-				refusals = append(refusals, fault.Refusedf("task %s has already finished (%s)", record.ID, m.engine.FinalStatus(record)).
+				refusals = append(refusals, fault.Refusedf("task %s has already finished (%s)", record.ID, m.engine.Inspector.FinalStatus(record)).
 					Hintf("--if-active makes that no error"))
 			}
 		}
@@ -145,13 +145,13 @@ func (s *session) awaitStop(ctx context.Context, key task.Key, stuck bool) (unst
 		case !t.Status.Active():
 			unstored = t.unstored
 			return true, nil
-		case s.engine.EndedUnrecorded(key):
+		case s.engine.Inspector.EndedUnrecorded(key):
 			unstored = errors.New("the outcome could not be stored")
 			return true, nil
 		}
 		if stuck {
 			w.Activity(key)
-			return s.root.Dir(key).Runtime().InLull(), nil
+			return s.root.Dir(key).Runtime().MarkedNoCommand(), nil
 		}
 		w.Outcome(key)
 		return false, nil

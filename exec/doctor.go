@@ -68,7 +68,7 @@ func (m *Manager) diagnose(d *Diagnosis, options DoctorOptions) error {
 			return err
 		}
 	}
-	if stranded := len(m.engine.StrandedTasks()); stranded > 0 {
+	if stranded := len(m.engine.Contexts.StrandedTasks(m.engine.Finder())); stranded > 0 {
 		note(fmt.Sprintf("tasks that wait for a sandbox which has gone: %d; tasks doctor --repair runs them here", stranded))
 	}
 	findings, err := m.root.Check(options.Progress)

@@ -18,7 +18,7 @@ func (s WaitService) Foreground(interrupt context.Context, submission *Submissio
 	if len(own) == 0 { // a replay watches, and stops nothing
 		return s.watchReplay(interrupt, submission.Tasks(false), options, out)
 	}
-	s.engine.RetireWhen(func() bool { return interrupt.Err() != nil }, 0)
+	s.engine.Contexts.RetireWhen(func() bool { return interrupt.Err() != nil }, 0)
 	abandon := sync.OnceFunc(func() { s.engine.Warn(s.requestStop(task.OriginProcess, own)) })
 	defer context.AfterFunc(interrupt, abandon)()
 	relayed := make(chan error, 1)

@@ -104,7 +104,7 @@ func (s WaitService) checkDeadlock(tasks []*Task, anyWillDo bool) error {
 		queued = queued || t.Status == task.Queued
 	}
 	if queued {
-		if err := s.engine.CheckStranded(records, anyWillDo); err != nil {
+		if err := s.engine.Contexts.CheckStranded(s.engine.Finder(), records, anyWillDo); err != nil {
 			return err
 		}
 	}

@@ -20,6 +20,7 @@ import (
 type eventLog struct {
 	size  int64
 	seq   int64
+	last  time.Time // the timestamp of that event
 	added []byte
 }
 
@@ -45,6 +46,7 @@ func openEventLog(path string) (*eventLog, error) {
 			}
 			head, _, _ = bytes.Cut(head, []byte("\n"))
 			log.seq = gjson.GetBytes(head, "seq").Int()
+			log.last = timestampOf(head)
 		}
 		last, err := f.ReadAt(buf[:1], max(log.size-1, 0))
 		if len(last) == 1 && last[0] != '\n' {
@@ -72,10 +74,22 @@ func (l *eventLog) add(record *task.Record, event task.Event, now time.Time) err
 	line, err := event.Line(record, l.seq+1, now)
 	if err == nil {
 		l.seq++
+		l.last = now
 		l.added = append(l.added, line...)
 	}
 	return err
 }
+
+// addSettled dates the outcome when the task ended, but no earlier than the event before it,
+// which a busy lock may have delayed. A repair can then write the same line again.
+func (l *eventLog) addSettled(record *task.Record, result []byte, endedAt time.Time) error {
+	if l.last.After(endedAt) {
+		endedAt = l.last
+	}
+	return l.add(record, task.Event{Type: task.EventSettled, Payload: result}, endedAt)
+}
+
+func timestampOf(line []byte) time.Time { return gjson.GetBytes(line, "timestamp").Time() }
 
 // StoredEvent is a line of an event log.
 type StoredEvent struct {

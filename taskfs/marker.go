@@ -91,15 +91,15 @@ func (tx *Tx) ForgetDeadline(key task.Key) {
 	}
 }
 
-// MarkLull says that no command of the task runs, whatever its record says. It matters only
+// MarkNoCommand says that no command of the task runs, whatever its record says. It matters only
 // while the supervisor lives, so it is not synced.
-func (r Runtime) MarkLull() error { return disk.Symlink("-", r.dir.file(lullMarker)) }
+func (r Runtime) MarkNoCommand() error { return disk.Symlink("-", r.dir.file(noCommandMarker)) }
 
-// UnmarkLull takes that back.
-func (r Runtime) UnmarkLull() error { return disk.Remove(r.dir.file(lullMarker)) }
+// UnmarkNoCommand takes that back.
+func (r Runtime) UnmarkNoCommand() error { return disk.Remove(r.dir.file(noCommandMarker)) }
 
-// InLull reports whether MarkLull stands.
-func (r Runtime) InLull() bool { return r.readMarker(lullMarker) != "" }
+// MarkedNoCommand reports whether MarkNoCommand stands.
+func (r Runtime) MarkedNoCommand() bool { return r.readMarker(noCommandMarker) != "" }
 
 // warned ends the marker of an exit that has a warning, whose text would not fit.
 const warned = "!"

@@ -81,6 +81,7 @@ func (r repairer) mendEvents(record *task.Record) error {
 	_, err := r.root.Dir(record.Key()).Events(0, func(event StoredEvent) error {
 		if event.Seq > log.seq && event.Type != task.EventSettled {
 			log.seq = event.Seq
+			log.last = timestampOf(event.Line)
 			log.added = append(log.added, event.Line...)
 		}
 		return nil
@@ -90,7 +91,7 @@ func (r repairer) mendEvents(record *task.Record) error {
 	}
 	// An unreadable result is a problem of its own, with its own fix.
 	if result, _ := r.root.Dir(record.Key()).Result(); result != nil {
-		if err := log.add(record, task.NewEvent(task.EventSettled, result), result.CreatedAt); err != nil {
+		if err := log.addSettled(record, task.NewEvent(task.EventSettled, result).Payload, result.CreatedAt); err != nil {
 			return err
 		}
 	}

@@ -18,7 +18,7 @@ type Runtime struct{ dir Dir }
 func isTransient(name string) bool {
 	switch name {
 	case inboxDir, reportFile, wakeFIFO, relayFIFO, witnessFIFO, unlaunchedMark, disownedMark,
-		stopMarker, deadlineMarker, exitMarker, lullMarker:
+		stopMarker, deadlineMarker, exitMarker, noCommandMarker:
 		return true
 	}
 	return strings.HasPrefix(name, launchedPrefix)

@@ -1,7 +1,6 @@
 package taskfs
 
 import (
-	"cmp"
 	"errors"
 	"io/fs"
 	"slices"
@@ -131,7 +130,10 @@ func hasActiveTask(r *Root, provenance task.Provenance) (bool, error) {
 	pending := func(record *task.Record) bool {
 		return record.NeedsEnvironment() && !r.Dir(record.Key()).aheadOf(record)
 	}
-	return slices.ContainsFunc(journaled, pending), cmp.Or(err, view.Err())
+	if err != nil {
+		return false, err
+	}
+	return slices.ContainsFunc(journaled, pending), view.Err()
 }
 
 // Standing says whose the root is now.

@@ -142,8 +142,8 @@ func (tx *Tx) Settle(record *task.Record, complete func(output, answer *tasklog.
 		return nil, err
 	}
 	output, answer, err := tasklog.OpenListed(dir, names)
-	if err != nil {
-		return nil, err
+	if err != nil { // an outcome must not wait on a log that cannot be read; `output` reports that
+		output, answer = &tasklog.Log{}, &tasklog.Log{}
 	}
 	result, err := complete(output, answer)
 	if err != nil {
@@ -160,7 +160,11 @@ func (tx *Tx) Settle(record *task.Record, complete func(output, answer *tasklog.
 	}
 	tx.files.put(taskFile(key, resultFile), data)
 	tx.Save(record)
-	return result, tx.Append(record, task.Event{Type: task.EventSettled, Payload: data}, now())
+	events, err := tx.eventLog(record)
+	if err != nil {
+		return nil, err
+	}
+	return result, events.addSettled(record, data, result.CreatedAt)
 }
 
 // Discard removes a finished task. Root.Sweep then frees its space.

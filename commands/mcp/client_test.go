@@ -30,7 +30,7 @@ func connect(t *testing.T, w *harness.World, flags ...string) *client {
 	c := &client{t: t, schemas: map[string]*jsonschema.Resolved{}, progress: make(chan *sdk.ProgressNotificationParams, 100)}
 	c.server = w.Command(context.Background(), append([]string{"mcp"}, flags...)...)
 	options := &sdk.ClientOptions{ProgressNotificationHandler: func(_ context.Context, r *sdk.ProgressNotificationClientRequest) { c.progress <- r.Params }}
-	transport := &sdk.CommandTransport{Command: c.server, TerminateDuration: harness.Patience}
+	transport := &sdk.CommandTransport{Command: c.server, TerminateDuration: harness.Timeout}
 	var err error
 	c.session, err = sdk.NewClient(&sdk.Implementation{Name: "test"}, options).Connect(t.Context(), transport, nil)
 	c.check(err)
@@ -56,7 +56,7 @@ func (c *client) check(err error) {
 // try returns a tool's text, and whether that tells of an error.
 func (c *client) try(tool, arguments string) (document gjson.Result, failed bool) {
 	c.t.Helper()
-	ctx, cancel := context.WithTimeout(c.t.Context(), harness.Patience)
+	ctx, cancel := context.WithTimeout(c.t.Context(), harness.Timeout)
 	defer cancel()
 	result, err := c.session.CallTool(ctx, &sdk.CallToolParams{Name: tool, Arguments: json.RawMessage(arguments)})
 	c.check(err)

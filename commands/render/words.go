@@ -75,7 +75,8 @@ func progress(p *task.Progress) string {
 	number := func(n *float64) string { return strconv.FormatFloat(*n, 'g', 12, 64) }
 	count := ""
 	if p.Done != nil {
-		if count = number(p.Done); p.Total != nil {
+		count = number(p.Done)
+		if p.Total != nil {
 			count += "/" + number(p.Total)
 		}
 	}

@@ -29,8 +29,8 @@ type Backend interface {
 	Recover(remains Remains) (warning string, err error)
 }
 
-// Driver runs a command for a supervisor, which calls its methods in this order. All but
-// FilterStdout are called from one goroutine.
+// Driver runs a command for a supervisor, which calls Launch, AwaitStart, Stop and Judge in
+// that order, and Signal in between. Only FilterStdout is called from another goroutine.
 type Driver interface {
 	// Launch starts the child.
 	Launch(c proc.Command) (pid int, err error)
@@ -49,7 +49,7 @@ type Driver interface {
 
 // Supervisor is what a Driver may ask of the process that it works for.
 type Supervisor interface {
-	// Record is the task as the supervisor knows it. It changes only through Update and Await.
+	// Record is the task as the supervisor knows it. A driver changes it only through Update.
 	Record() *task.Record
 	// Update alters the record at once, and stores that when it can. alter runs again on each
 	// copy of the record until then, from any goroutine, so it must do nothing else.

@@ -25,7 +25,7 @@ type backlog struct {
 	// root's lock. So a change is either on the disk or in the list, never in both.
 	mu       sync.Mutex
 	changes  []*change
-	speech   speech
+	pending  pendingUpdate
 	latest   *task.Record  // as last committed, until it is taken or the disk is read
 	since    time.Time     // when the writer last started or stored something; zero if none runs
 	tried    chan struct{} // closed, and replaced, when a transaction ends
@@ -50,9 +50,9 @@ type change struct {
 }
 
 const (
-	// lockPatience is how long a supervisor waits for a change to be stored before it goes on.
-	lockPatience = 100 * time.Millisecond
-	forever      = time.Duration(math.MaxInt64)
+	// lockTimeout is how long a supervisor waits for a change to be stored before it goes on.
+	lockTimeout = 100 * time.Millisecond
+	forever     = time.Duration(math.MaxInt64)
 )
 
 func newBacklog(e *Engine, record *task.Record) *backlog {
@@ -69,45 +69,45 @@ func (b *backlog) add(c *change) {
 	}
 }
 
-// submit adds a change, and reports whether it was stored within patience.
-func (b *backlog) submit(c *change, patience time.Duration) (stored bool) {
+// submit adds a change, and reports whether it was stored within timeout.
+func (b *backlog) submit(c *change, timeout time.Duration) (stored bool) {
 	b.add(c)
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	return b.await(patience, func() bool { return c.stored })
+	return b.await(timeout, func() bool { return c.stored })
 }
 
-// say adds what the worker has said, and reports whether it was stored within lockPatience.
-func (b *backlog) say(update *task.WorkerUpdate) (stored bool) {
+// submitUpdate adds what the worker has said, and reports whether it was stored within lockTimeout.
+func (b *backlog) submitUpdate(update *task.WorkerUpdate) (stored bool) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	b.await(forever, func() bool { return !b.speech.full() })
-	b.speech.add(*update)
+	b.await(forever, func() bool { return !b.pending.full() })
+	b.pending.add(*update)
 	b.startWriter()
-	sum := b.speech.update
-	return b.await(lockPatience, func() bool { return b.speech.update != sum })
+	sum := b.pending.update
+	return b.await(lockTimeout, func() bool { return b.pending.update != sum })
 }
 
 // answerUnstored reports whether the answer on the disk is not the whole of it.
 func (b *backlog) answerUnstored() bool {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	return b.speech.answerCut || b.speech.hasAnswer()
+	return b.pending.answerCut || b.pending.hasAnswer()
 }
 
 // forgetAnswer is for a new attempt, whose answer starts afresh.
 func (b *backlog) forgetAnswer() {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	b.speech.answerCut = false
+	b.pending.answerCut = false
 }
 
 // await waits, with mu held, until stored reports true, a try fails, or the writer has waited
 // for that long. So once it has fallen behind, nobody waits at all.
-func (b *backlog) await(patience time.Duration, stored func() bool) bool {
-	for !stored() && b.err == nil && time.Since(b.since) < patience {
+func (b *backlog) await(timeout time.Duration, stored func() bool) bool {
+	for !stored() && b.err == nil && time.Since(b.since) < timeout {
 		tried := b.tried
-		timeout := time.After(patience - time.Since(b.since))
+		timeout := time.After(timeout - time.Since(b.since))
 		b.mu.Unlock()
 		select {
 		case <-tried:
@@ -187,6 +187,6 @@ func (b *backlog) replay(record *task.Record) *task.Record {
 			c.alter(record)
 		}
 	}
-	b.speech.replay(record)
+	b.pending.replay(record)
 	return record
 }

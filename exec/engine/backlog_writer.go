@@ -11,7 +11,7 @@ import (
 	"tasks/taskfs/task"
 )
 
-// triesBeforeLoss is how often storing the worker's speech must fail before an attempt may
+// triesBeforeLoss is how often storing the worker's update must fail before an attempt may
 // end without it. A passing error then loses nothing.
 const triesBeforeLoss = 5
 
@@ -20,8 +20,8 @@ type scope int
 
 const (
 	everything  scope = iota
-	changesOnly       // the speech stays for a later one
-	speechLost        // the speech is counted as lost
+	changesOnly       // the pending update stays for a later one
+	updateLost        // the pending update is counted as lost
 )
 
 // finisher settles the task. It is told whether part of the answer is lost.
@@ -69,7 +69,7 @@ func (b *backlog) pastOwnLimit() bool {
 	return errors.Is(b.err, unix.EFBIG) && b.failures >= triesBeforeLoss
 }
 
-func (b *backlog) isBehind() bool { return b.speech.waiting() || b.hasUrgent() }
+func (b *backlog) isBehind() bool { return b.pending.waiting() || b.hasUrgent() }
 
 func (b *backlog) hasUrgent() bool {
 	return slices.ContainsFunc(b.changes, func(c *change) bool { return !c.lazy })
@@ -120,7 +120,7 @@ func (b *backlog) flush(finish finisher) (*Tx, error) {
 	if err == nil {
 		return tx, nil
 	}
-	// The speech may be large. It must not hold up a stop, nor an outcome for ever.
+	// The pending update may be large. It must not hold up a stop, nor an outcome for ever.
 	smaller, ok := b.smallerScope(finish != nil)
 	if !ok {
 		return nil, err
@@ -129,7 +129,7 @@ func (b *backlog) flush(finish finisher) (*Tx, error) {
 	if smallerErr != nil {
 		return nil, smallerErr
 	}
-	if smaller == speechLost {
+	if smaller == updateLost {
 		return tx, nil
 	}
 	return tx, err
@@ -155,10 +155,10 @@ func (b *backlog) smallerScope(finishing bool) (smaller scope, ok bool) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	switch {
-	case !b.speech.waiting() || isHopeless(b.err):
+	case !b.pending.waiting() || isHopeless(b.err):
 		return everything, false
 	case finishing || slices.ContainsFunc(b.changes, func(c *change) bool { return c.last }):
-		return speechLost, b.failures >= triesBeforeLoss
+		return updateLost, b.failures >= triesBeforeLoss
 	}
 	return changesOnly, b.hasUrgent()
 }
@@ -177,7 +177,7 @@ func (b *backlog) commit(s scope, finish finisher) (*Tx, error) {
 		if err != nil || finish == nil {
 			return err
 		}
-		return finish(tx, record, b.speech.answerCut || s == speechLost && b.speech.hasAnswer())
+		return finish(tx, record, b.pending.answerCut || s == updateLost && b.pending.hasAnswer())
 	})
 	if err != nil {
 		b.mu.Lock()
@@ -196,9 +196,9 @@ func (b *backlog) commit(s scope, finish finisher) (*Tx, error) {
 func (b *backlog) store(tx *Tx, record *task.Record, s scope) (taken int, err error) {
 	switch s {
 	case everything:
-		err = b.speech.store(tx, record)
-	case speechLost:
-		b.speech.storeLoss(tx, record)
+		err = b.pending.store(tx, record)
+	case updateLost:
+		b.pending.storeLoss(tx, record)
 	case changesOnly:
 	}
 	if err != nil {
@@ -238,7 +238,7 @@ func (b *backlog) committed(record *task.Record, taken int, s scope) {
 	if s == changesOnly {
 		return
 	}
-	b.speech.clear(s == speechLost)
+	b.pending.clear(s == updateLost)
 	b.since = time.Now()
 	b.err = nil
 	b.failures = 0

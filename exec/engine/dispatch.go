@@ -48,7 +48,7 @@ func (tx *Tx) Dispatch() error {
 	for tx.changes().Schedule && tx.Queued() > 0 {
 		tx.changes().Schedule = false
 		scheduler, err := tx.Scheduler()
-		if err != nil || tx.startNothing || tx.engine.retired() { // with unknown bounds, nothing may start
+		if err != nil || tx.startNothing || tx.engine.Contexts.retired() { // with unknown bounds, nothing may start
 			tx.engine.Warn(err)
 			tx.plan.unfinished = true
 			tx.SetDispatched(false)
@@ -152,7 +152,7 @@ func (d *dispatcher) routeTo(caller task.Caller) route {
 	if route, known := d.routes[id]; known {
 		return route
 	}
-	d.routes[id] = e.routeTo(id)
+	d.routes[id] = e.Contexts.routeTo(id)
 	if d.routes[id] == routeNone { // spare the reading of its other records
 		for ref := range d.tx.Oldest(taskfs.WaitingIn(id)) {
 			d.stranded[ref.Key] = true

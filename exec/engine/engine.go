@@ -26,8 +26,6 @@ package engine
 
 import (
 	"errors"
-	"sync"
-	"sync/atomic"
 
 	"tasks/exec/backend/registry"
 	"tasks/exec/proc"
@@ -38,13 +36,12 @@ import (
 
 // Engine acts on one root, for all its owners. It is safe for concurrent use.
 type Engine struct {
-	root   *taskfs.Root
-	here   task.Space
-	onWarn func(error)
-	warned sync.Map
+	*warner
+	Contexts  *Contexts
+	Inspector *Inspector
 
-	helper     *helper // nil in an invocation
-	retirement atomic.Pointer[retirement]
+	root *taskfs.Root
+	here task.Space
 }
 
 // Open checks the root at dir, and changes nothing. warn, which may be nil, is told of
@@ -61,7 +58,10 @@ func Open(dir string, warn func(error)) (*Engine, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Engine{root: root, here: here, onWarn: warn}, nil
+	w := &warner{onWarn: warn}
+	contexts := &Contexts{launchers: root.Launchers(), here: here}
+	inspector := &Inspector{warner: w, root: root, here: here, contexts: contexts}
+	return &Engine{warner: w, Contexts: contexts, Inspector: inspector, root: root, here: here}, nil
 }
 
 // checkLockHolder ends a wait for the lock that would last until someone notices.
@@ -72,32 +72,8 @@ func checkLockHolder(lock string) error {
 	return nil
 }
 
-// Root is the state root, for reading.
+// Root is the state root. Changes to tasks must go through Transact.
 func (e *Engine) Root() *taskfs.Root { return e.root }
-
-// Warn passes on each distinct trouble once.
-func (e *Engine) Warn(err error) {
-	if err == nil || e.onWarn == nil {
-		return
-	}
-	if _, repeated := e.warned.LoadOrStore(err.Error(), true); !repeated {
-		e.onWarn(err)
-	}
-}
-
-// WarnUnlessReadOnly is for upkeep that a reading command does in passing.
-func (e *Engine) WarnUnlessReadOnly(err error) {
-	if !taskfs.IsReadOnly(err) && !errors.Is(err, taskfs.ErrNoRoot) {
-		e.Warn(err)
-	}
-}
-
-// WarnUnlessRemoved lets a list survive a record that cannot be read.
-func (e *Engine) WarnUnlessRemoved(err error) {
-	if !errors.Is(err, taskfs.ErrNoTask) {
-		e.Warn(err)
-	}
-}
 
 // isUnreadable reports whether a record is missing or damaged, which trying again
 // will not mend.

@@ -29,7 +29,7 @@ func (tx *Tx) explainer() (*WaitExplainer, error) {
 // Explain completes "waiting for …" for a queued task.
 func (x *WaitExplainer) Explain(record *task.Record) string {
 	e, caller := x.find.engine, record.Caller
-	if e.Stranded(caller.Context) {
+	if e.Contexts.stranded(caller.Context) {
 		return "the sandbox that it was submitted from, which has gone; tasks doctor --repair runs it here"
 	}
 	block := x.scheduler.Block(record)
@@ -39,7 +39,7 @@ func (x *WaitExplainer) Explain(record *task.Record) string {
 	switch {
 	case block != nil:
 		return x.describe(block, record.Owner)
-	case caller.Context == "" && !e.here.CanManage(caller.Space), caller.Context != "" && e.routeTo(caller.Context) == routeNone:
+	case caller.Context == "" && !e.here.CanManage(caller.Space), caller.Context != "" && e.Contexts.routeTo(caller.Context) == routeNone:
 		return "a caller outside this sandbox to start it"
 	}
 	return "its turn in queue " + record.Queue

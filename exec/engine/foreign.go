@@ -21,16 +21,16 @@ func (e *Engine) recoverRoot() (own bool) {
 
 // unlessDisowned corrects the verdict on a task with no supervisor here, if the task was
 // started from another root or host. Its processes are then not this caller's to signal.
-func (e *Engine) unlessDisowned(record *task.Record, verdict task.Verdict) task.Verdict {
+func (i *Inspector) unlessDisowned(record *task.Record, verdict task.Verdict) task.Verdict {
 	if !verdict.Condition.Unsupervised() {
 		return verdict
 	}
-	reason, err := e.root.Disowned(record)
+	reason, err := i.root.Disowned(record)
 	if err != nil {
-		e.WarnUnlessReadOnly(err)
+		i.WarnUnlessReadOnly(err)
 		return task.Verdict{Condition: task.Undetermined}
 	}
-	_, _, exited := e.root.Dir(record.Key()).Runtime().MarkedExit()
+	_, _, exited := i.root.Dir(record.Key()).Runtime().MarkedExit()
 	if reason == "" || exited {
 		return verdict
 	}

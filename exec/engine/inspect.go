@@ -5,43 +5,59 @@ import (
 	"fmt"
 
 	"tasks/exec/proc"
+	"tasks/taskfs"
 	"tasks/taskfs/ipc"
 	"tasks/taskfs/task"
 )
 
+// Inspector finds out what has become of tasks. It takes no lock, and changes nothing.
+type Inspector struct {
+	*warner
+	root     *taskfs.Root
+	here     task.Space
+	contexts *Contexts
+}
+
 // Inspect gathers the evidence on a task whose record says that it is running, and
-// returns what has become of it. It takes no lock, and changes nothing.
-func (e *Engine) Inspect(record *task.Record) task.Verdict {
-	runtime := e.root.Dir(record.Key()).Runtime()
-	evidence := task.Evidence{Here: e.here, Now: proc.Now(), Supervisor: e.probe(record.Key())}
+// returns what has become of it.
+func (i *Inspector) Inspect(record *task.Record) task.Verdict {
+	runtime := i.root.Dir(record.Key()).Runtime()
+	evidence := task.Evidence{Here: i.here, Now: proc.Now(), Supervisor: i.probe(record.Key())}
 	// After the probe: a supervisor leaves this marker before it goes.
 	if end, at, ok := runtime.MarkedExit(); ok {
 		evidence.Exit = &end
 		evidence.ExitedAt = at
 	}
 	if evidence.Supervisor != task.Absent {
-		evidence.Lull = record.Overdue() != 0 && runtime.InLull()
-		return record.Assess(evidence)
+		evidence.NoCommand = record.Overdue() != 0 && runtime.MarkedNoCommand()
+		return i.withWorktree(record, record.Assess(evidence))
 	}
 	evidence.Unlaunched = runtime.Unlaunched()
-	evidence.ContextEnded = evidence.Unlaunched && e.contextEnded(record.Caller.Context)
+	evidence.ContextEnded = evidence.Unlaunched && i.contexts.ended(record.Caller.Context)
 	evidence.WitnessHeld = runtime.Witnessed()
 	// Last: a supervisor that left in good order has settled the task, and removed those files.
-	_, err := loadRun(e.root.Load, record.Key(), record.Run.Token)
+	_, err := loadRun(i.root.Load, record.Key(), record.Run.Token)
 	evidence.RecordChanged = err != nil
-	verdict := e.unlessDisowned(record, record.Assess(evidence))
-	if home := e.root.Dir(record.HomeKey()); record.Worktree != nil && home.HasWorktree() {
+	return i.withWorktree(record, i.unlessDisowned(record, record.Assess(evidence)))
+}
+
+// withWorktree names the checkout that a task which has ended leaves behind, if there is one.
+func (i *Inspector) withWorktree(record *task.Record, verdict task.Verdict) task.Verdict {
+	if record.Worktree == nil || !verdict.Condition.Stale() {
+		return verdict
+	}
+	if home := i.root.Dir(record.HomeKey()); home.HasWorktree() {
 		verdict.Ending.KeptWorktree = home.WorktreePath()
 	}
 	return verdict
 }
 
 // probe asks whether anyone holds a task's liveness lock.
-func (e *Engine) probe(key task.Key) task.Presence {
-	alive, err := e.root.Dir(key).Runtime().Alive()
+func (i *Inspector) probe(key task.Key) task.Presence {
+	alive, err := i.root.Dir(key).Runtime().Alive()
 	switch {
 	case err != nil:
-		e.Warn(fmt.Errorf("cannot tell whether task %s is still running, so it is left as it is: %w", key, err))
+		i.Warn(fmt.Errorf("cannot tell whether task %s is still running, so it is left as it is: %w", key, err))
 		return task.PresenceUnknown
 	case alive:
 		return task.Present
@@ -67,9 +83,9 @@ func loadRun(load func(task.Key) (*task.Record, error), key task.Key, token stri
 // EndedUnrecorded reports whether a task's processes are gone, although its supervisor could
 // leave neither an outcome nor a fallback marker. Such a supervisor stops listening, and
 // stays; one that is merely exiting soon lets go of its lock as well.
-func (e *Engine) EndedUnrecorded(key task.Key) bool {
-	if e.root.Dir(key).Runtime().Notify(ipc.Notification{}) {
+func (i *Inspector) EndedUnrecorded(key task.Key) bool {
+	if i.root.Dir(key).Runtime().Notify(ipc.Notification{}) {
 		return false
 	}
-	return !PollUntil(SupervisorTimeout, func() bool { return e.probe(key) == task.Absent })
+	return !PollUntil(SupervisorTimeout, func() bool { return i.probe(key) == task.Absent })
 }

@@ -22,8 +22,8 @@ func InheritLauncher(dir string, id task.ContextID) (*Launcher, error) {
 	if err != nil {
 		return nil, err
 	}
-	e.helper.context = id
-	e.helper.isLauncher = true
+	e.Contexts.helper.context = id
+	e.Contexts.helper.isLauncher = true
 	return &Launcher{e, fifo}, nil
 }
 
@@ -37,7 +37,7 @@ func (l *Launcher) Warn(err error) { l.engine.Warn(err) }
 func (l *Launcher) Root() *taskfs.Root { return l.engine.root }
 
 // FIFOPath is the file whose removal, with the root's, ends the launcher.
-func (l *Launcher) FIFOPath() string { return l.engine.root.Launchers().Path(l.engine.context()) }
+func (l *Launcher) FIFOPath() string { return l.engine.root.Launchers().Path(l.engine.Contexts.own()) }
 
 // Replaced reports whether callers can no longer reach this launcher: the root was removed
 // or moved, or another has its name.
@@ -46,7 +46,7 @@ func (l *Launcher) Replaced() bool { return !l.fifo.IsAt(l.FIFOPath()) }
 // HandOver passes the FIFO to a new process, which has used no CPU time yet.
 func (l *Launcher) HandOver() error {
 	defer l.fifo.Close()
-	return l.engine.startHelper(RoleLauncher, l.fifo.Files(), string(l.engine.context()))
+	return l.engine.startHelper(RoleLauncher, l.fifo.Files(), string(l.engine.Contexts.own()))
 }
 
 // Agenda is what a launcher is to wait for.
@@ -68,7 +68,7 @@ func (l *Launcher) Step() (agenda Agenda, err error) {
 		}
 		agenda = l.agenda(tx)
 		if agenda.Done {
-			tx.Launchers().Release(e.context())
+			tx.Launchers().Release(e.Contexts.own())
 		}
 		return nil
 	})
@@ -77,7 +77,7 @@ func (l *Launcher) Step() (agenda Agenda, err error) {
 
 func (l *Launcher) agenda(tx *Tx) (agenda Agenda) {
 	e := l.engine
-	agenda.HookIsDue = e.nextHook(tx.Find, e.context()) != nil
+	agenda.HookIsDue = e.Contexts.nextHook(tx.Find, e.Contexts.own()) != nil
 	agenda.Alarm = tx.nextAlarm()
 	agenda.Processes = tx.boundProcesses()
 	for _, run := range tx.Running() {
@@ -87,7 +87,7 @@ func (l *Launcher) agenda(tx *Tx) (agenda Agenda) {
 	}
 	chores := !agenda.Alarm.IsZero() || len(agenda.Processes) > 0 || len(agenda.OldRuns) > 0
 	// The last launcher keeps watch for tasks whose own has gone, or that never had one.
-	onWatch := chores && !e.root.Launchers().AnyAlive(e.context())
+	onWatch := chores && !e.root.Launchers().AnyAlive(e.Contexts.own())
 	agenda.Done = !l.hasTasks(tx) && !agenda.HookIsDue && !onWatch
 	if agenda.Done && chores { // the others may each have left them to this one
 		tx.Launchers().WakeAll()
@@ -97,7 +97,7 @@ func (l *Launcher) agenda(tx *Tx) (agenda Agenda) {
 
 // hasTasks reports whether a task of this context waits, and drops the leads that are false.
 func (l *Launcher) hasTasks(tx *Tx) bool {
-	id := l.engine.context()
+	id := l.engine.Contexts.own()
 	for ref := range tx.Oldest(taskfs.WaitingIn(id)) {
 		record, err := tx.Load(ref.Key)
 		if err != nil && !isUnreadable(err) || err == nil && record.Seq == ref.Seq && record.NeedsLauncher() {
@@ -120,7 +120,7 @@ type Hook struct {
 func (l *Launcher) ClaimHook() (hook *Hook, err error) {
 	e := l.engine
 	err = e.Transact(func(tx *Tx) error {
-		record := e.nextHook(tx.Find, e.context())
+		record := e.Contexts.nextHook(tx.Find, e.Contexts.own())
 		if record == nil {
 			return nil
 		}
@@ -135,19 +135,4 @@ func (l *Launcher) ClaimHook() (hook *Hook, err error) {
 		return nil, err
 	}
 	return hook, nil
-}
-
-// nextHook returns a task of the given context, or of none, whose --on-finish is due.
-func (e *Engine) nextHook(f Finder, id task.ContextID) *task.Record {
-	for ref := range f.Oldest(taskfs.DueHooks) {
-		record, err := f.Load(ref.Key)
-		if err != nil || !record.OnFinishIsDue || record.Requires.Unsupported() != "" {
-			continue // it waits for a repair, or for a newer build
-		}
-		caller := record.Caller
-		if caller.Context == "" && e.here.CanManage(caller.Space) || caller.Context != "" && caller.Context == id {
-			return record
-		}
-	}
-	return nil
 }

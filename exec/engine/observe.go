@@ -28,15 +28,15 @@ func (e *Engine) Observe(key task.Key) (Observation, error) {
 			return Observation{}, err
 		}
 		if !record.Status.Active() {
-			return e.withResult(record)
+			return e.Inspector.withResult(record)
 		}
-		verdict := e.inspectActive(record)
+		verdict := e.Inspector.inspectActive(record)
 		switch {
 		case verdict.Condition == task.Outdated:
 		case !verdict.Condition.Stale(), errors.Is(updateErr, backend.ErrStillAlive):
 			return Observation{Record: record}, nil
 		case tried:
-			return e.projectOutcome(record, verdict, updateErr)
+			return e.Inspector.projectOutcome(record, verdict, updateErr)
 		default:
 			tried = true
 			updateErr = e.updateStale(record, verdict)
@@ -45,10 +45,10 @@ func (e *Engine) Observe(key task.Key) (Observation, error) {
 }
 
 // inspectActive extends Inspect to a queued task, which has ended once it has a stop.
-func (e *Engine) inspectActive(record *task.Record) task.Verdict {
+func (i *Inspector) inspectActive(record *task.Record) task.Verdict {
 	switch {
 	case record.Status == task.Running:
-		return e.Inspect(record)
+		return i.Inspect(record)
 	case record.Stop != nil:
 		return task.Verdict{Condition: task.Ended, At: proc.Now().Time}
 	}
@@ -57,7 +57,7 @@ func (e *Engine) inspectActive(record *task.Record) task.Verdict {
 
 func (e *Engine) updateStale(record *task.Record, verdict task.Verdict) error {
 	if record.Status == task.Running {
-		return reconciler{e}.recover(record, verdict)
+		return reconciler{e}.recoverTask(record, verdict)
 	}
 	return e.transactEnding(func(tx *Tx) error {
 		record, err := tx.Load(record.Key())
@@ -69,15 +69,15 @@ func (e *Engine) updateStale(record *task.Record, verdict task.Verdict) error {
 }
 
 // projectOutcome does in memory what the transaction that failed with cause would have stored.
-func (e *Engine) projectOutcome(record *task.Record, verdict task.Verdict, cause error) (Observation, error) {
+func (i *Inspector) projectOutcome(record *task.Record, verdict task.Verdict, cause error) (Observation, error) {
 	if verdict.Condition == task.Unstarted {
 		return Observation{Record: record}, record.Requeue()
 	}
-	log, answer, err := e.root.Dir(record.Key()).Logs()
+	log, answer, err := i.root.Dir(record.Key()).Logs()
 	if err != nil {
 		return Observation{}, err
 	}
-	result, err := e.buildResult(record, verdict.Ending, verdict.At, log, answer)
+	result, err := i.buildResult(record, verdict.Ending, verdict.At, log, answer)
 	unstored := errors.New("the outcome is not stored yet")
 	if cause != nil {
 		unstored = fmt.Errorf("%w: %w", unstored, cause)
@@ -86,21 +86,21 @@ func (e *Engine) projectOutcome(record *task.Record, verdict task.Verdict, cause
 }
 
 // FinalStatus is that of a task that has ended, whether or not its record says so yet.
-func (e *Engine) FinalStatus(record *task.Record) task.Status {
+func (i *Inspector) FinalStatus(record *task.Record) task.Status {
 	if !record.Status.Active() {
 		return record.Status
 	}
-	end := e.inspectActive(record).Ending
-	end.Report = e.root.Dir(record.Key()).Report().Merge(end.Report)
+	end := i.inspectActive(record).Ending
+	end.Report = i.root.Dir(record.Key()).Report().Merge(end.Report)
 	return record.StatusAfter(end)
 }
 
-func (e *Engine) withResult(record *task.Record) (Observation, error) {
-	result, err := e.root.Dir(record.Key()).Result()
+func (i *Inspector) withResult(record *task.Record) (Observation, error) {
+	result, err := i.root.Dir(record.Key()).Result()
 	if err != nil || result != nil {
 		return Observation{Record: record, Result: result}, err
 	}
-	if _, err := e.root.Load(record.Key()); err != nil { // it has just been removed
+	if _, err := i.root.Load(record.Key()); err != nil { // it has just been removed
 		return Observation{}, err
 	}
 	return Observation{}, fault.Errorf(fault.Storage, "the result of task %s is missing", record.ID).Hintf("try: tasks doctor")

@@ -32,7 +32,7 @@ func (r reconciler) enforceDeadline(record *task.Record) error {
 	_ = proc.Signal(supervisor, unix.SIGKILL) // if it survives, the task stays overdue
 	r.ceasesToBeOverdue(key)
 	record, verdict := r.inspectAgain(key)
-	return r.recover(record, verdict)
+	return r.recoverTask(record, verdict)
 }
 
 func (r reconciler) storeDeadline(key task.Key) error {
@@ -64,7 +64,7 @@ func (r reconciler) inspectAgain(key task.Key) (*task.Record, task.Verdict) {
 	if err != nil || record.Status != task.Running { // there is nothing left to enforce
 		return nil, task.Verdict{Condition: task.Outdated}
 	}
-	return record, r.Inspect(record)
+	return record, r.Inspector.Inspect(record)
 }
 
 func (r reconciler) ceasesToBeOverdue(key task.Key) bool {

@@ -18,7 +18,7 @@ func (e *Engine) Reconcile() {
 	f := e.Finder()
 	e.checkRunning(f)
 	e.WarnUnlessReadOnly(e.reviveLaunchers(f))
-	if !f.Dispatched() && !e.retired() {
+	if !f.Dispatched() && !e.Contexts.retired() {
 		e.WarnUnlessReadOnly(e.Transact((*Tx).forceDispatch))
 	}
 	e.Warn(f.Err())
@@ -31,7 +31,7 @@ func (e *Engine) checkRunning(f Finder) {
 	leaseLapsed := false
 	for _, run := range f.Running() {
 		late := run.Overdue != 0 && run.Overdue < now.Uptime
-		if late || r.probe(run.Key) == task.Absent {
+		if late || r.Inspector.probe(run.Key) == task.Absent {
 			r.WarnUnlessReadOnly(r.check(run))
 		}
 		leaseLapsed = leaseLapsed || len(run.Leases) > 0 && !run.LeasesExpire.IsZero() && run.LeasesExpire.Before(now.Time)
@@ -49,9 +49,9 @@ func (r reconciler) check(run taskfs.Running) error {
 	if err != nil {
 		return err
 	}
-	verdict := r.Inspect(record)
+	verdict := r.Inspector.Inspect(record)
 	if verdict.Condition == task.Overdue {
 		return r.enforceDeadline(record)
 	}
-	return r.recover(record, verdict)
+	return r.recoverTask(record, verdict)
 }

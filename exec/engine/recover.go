@@ -17,9 +17,9 @@ import (
 
 var errOutOfSight = errors.New("its processes cannot be seen from this sandbox")
 
-// recover puts right the record of a task that has no supervisor: it kills what is left,
+// recoverTask puts right the record of a task that has no supervisor: it kills what is left,
 // then requeues or settles the task. It leaves any other task alone.
-func (r reconciler) recover(seen *task.Record, verdict task.Verdict) error {
+func (r reconciler) recoverTask(seen *task.Record, verdict task.Verdict) error {
 	if !verdict.Condition.Unsupervised() {
 		return nil
 	}
@@ -143,7 +143,7 @@ func (r reconciler) killIfUnreadable(run taskfs.Running) error {
 		return nil
 	}
 	tree := &proc.Tree{Mark: runMark(r.root.Tag(), run.Key, run.Token), Run: task.Run{Space: r.here}}
-	if r.probe(run.Key) == task.Present { // so its supervisor is of this boot, and leads to what shows no mark
+	if r.Inspector.probe(run.Key) == task.Present { // so its supervisor is of this boot, and leads to what shows no mark
 		tree.Run = r.root.Dir(run.Key).Runtime().LaunchedBy(tree.Run)
 	}
 	return backend.Remains{Tree: tree}.KillTree()
@@ -153,7 +153,7 @@ func (r reconciler) killIfUnreadable(run taskfs.Running) error {
 // so, and which has no supervisor.
 func (r reconciler) evict(key task.Key) error {
 	seen, found := r.root.View().FindRunning(key)
-	if !found || r.probe(key) != task.Absent { // it has just settled, or is being settled
+	if !found || r.Inspector.probe(key) != task.Absent { // it has just settled, or is being settled
 		return nil
 	}
 	if err := r.killIfUnreadable(seen); err != nil {

@@ -35,7 +35,7 @@ func (tx *Tx) reviveQueued() error {
 	for _, record := range tx.waitingTasks() {
 		caller := record.Caller
 		ofFirstRelease := caller.Context == "" && caller.Space.Sandboxed() && !e.here.CanManage(caller.Space)
-		if ofFirstRelease || e.Stranded(caller.Context) {
+		if ofFirstRelease || e.Contexts.stranded(caller.Context) {
 			tx.moveHere(record)
 		}
 		if err := tx.recheckDependencies(record); err != nil {
@@ -51,7 +51,7 @@ func (tx *Tx) reviveQueued() error {
 func (e *Engine) TakeOverQueued() error {
 	return e.Transact(func(tx *Tx) error {
 		for _, record := range tx.waitingTasks() {
-			if id := record.Caller.Context; id != "" && !id.Confined() && e.context().Confined() {
+			if id := record.Caller.Context; id != "" && !id.Confined() && e.Contexts.own().Confined() {
 				tx.moveHere(record)
 			}
 		}
@@ -72,7 +72,7 @@ func (tx *Tx) waitingTasks() []*task.Record {
 func (tx *Tx) moveHere(record *task.Record) {
 	record.Caller.Space = tx.engine.here
 	if id := record.Caller.Context; id != "" {
-		record.Caller.Context = id.MovedTo(tx.engine.context())
+		record.Caller.Context = id.MovedTo(tx.engine.Contexts.own())
 	}
 	tx.Save(record)
 }

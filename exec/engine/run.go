@@ -25,7 +25,7 @@ type Run struct {
 	live    *ipc.Live
 	record  *task.Record
 	backlog *backlog
-	lull    *lull
+	gap     *commandGap
 	endedAt time.Time // of the last command, unless another has started
 
 	delivered atomic.Int64 // see WorkerIO
@@ -48,16 +48,16 @@ func InheritRun(dir string, key task.Key) (*Run, error) {
 	if record.Status != task.Running {
 		return nil, errSuperseded
 	}
-	e.helper.context = record.Caller.Context
+	e.Contexts.helper.context = record.Caller.Context
 	return e.newRun(e.root.Tag(), startedRun{record, live}), nil
 }
 
 func (e *Engine) newRun(rootTag string, l startedRun) *Run {
-	e.helper.subject.Store(new(taskSubject(l.record.Key())))
+	e.Contexts.helper.subject.Store(new(taskSubject(l.record.Key())))
 	inherited := sync.OnceValues(func() ([]string, error) { return e.root.Environment(l.record) })
 	r := &Run{engine: e, rootTag: rootTag, live: l.live, record: l.record, inherited: inherited}
 	r.backlog = newBacklog(e, l.record)
-	r.lull = &lull{engine: e, runtime: r.Dir().Runtime()}
+	r.gap = &commandGap{engine: e, runtime: r.Dir().Runtime()}
 	r.note(func(record *task.Record) { record.Run.Supervisor, record.Run.Session = proc.OwnSession() })
 	return r
 }
@@ -141,7 +141,7 @@ func (r *Run) note(alter func(*task.Record)) {
 // it will be.
 func (r *Run) submit(c *change) (stored bool) {
 	c.alter(r.record)
-	stored = r.backlog.submit(c, lockPatience)
+	stored = r.backlog.submit(c, lockTimeout)
 	r.catchUp()
 	return stored
 }
@@ -160,9 +160,9 @@ func (r *Run) Update(alter func(*task.Record, task.Moment)) {
 	stored := r.submit(&change{alter: func(record *task.Record) { alter(record, now) }})
 	switch {
 	case r.record.Run.InCommand() && r.endedAt.IsZero():
-		r.lull.end()
+		r.gap.end()
 	case !stored: // the record on the disk has a deadline that does not run
-		r.lull.begin()
+		r.gap.begin()
 	}
 }
 
@@ -174,7 +174,7 @@ func (r *Run) WhenLocked(act func()) {
 		once()
 		return nil
 	}}
-	if !r.backlog.submit(c, lockPatience) && r.backlog.failing() { // the lock may never be had
+	if !r.backlog.submit(c, lockTimeout) && r.backlog.failing() { // the lock may never be had
 		once()
 	}
 }
@@ -184,14 +184,14 @@ func (r *Run) Started(process task.Process) {
 	r.note(func(record *task.Record) { record.Run.Process = process })
 	r.endedAt = time.Time{}
 	if r.record.Run.InCommand() {
-		r.lull.end()
+		r.gap.end()
 	}
 }
 
 // Ended is told when the command's processes have gone.
 func (r *Run) Ended() {
 	r.endedAt = proc.Now().Time
-	r.lull.begin()
+	r.gap.begin()
 }
 
 // Stop makes a request of the system's for the task and its descendants. When it returns, the
@@ -222,9 +222,9 @@ func (r *Run) LapseLeases() {
 	r.Update(func(record *task.Record, _ task.Moment) { record.Run.HeldLeases = nil })
 }
 
-// RetireWhen is Engine.RetireWhen.
+// RetireWhen is Contexts.RetireWhen.
 func (r *Run) RetireWhen(toldToEnd func() bool, wakeDelay time.Duration) {
-	r.engine.RetireWhen(toldToEnd, wakeDelay)
+	r.engine.Contexts.RetireWhen(toldToEnd, wakeDelay)
 }
 
 // Checkpoint empties the journal if it has grown long. Any goroutine may call it.
@@ -245,7 +245,7 @@ func (r *Run) Tidy() {
 		return
 	}
 	for _, run := range latest {
-		if e.probe(run.Key) == task.Absent {
+		if e.Inspector.probe(run.Key) == task.Absent {
 			e.Warn(reconciler{e}.check(run))
 		}
 	}

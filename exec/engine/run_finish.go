@@ -21,12 +21,12 @@ import (
 // go on unwatched.
 func (r *Run) Finish(end task.Ending, carryOn bool) (next *Run) {
 	at := cmp.Or(r.endedAt, proc.Now().Time)
-	r.lull.begin()
-	defer r.lull.freeze()
+	r.gap.begin()
+	defer r.gap.freeze()
 	r.backlog.close()
 	for retry := Backoff(0); ; time.Sleep(retry.Next()) {
 		tx, err := r.backlog.flush(func(tx *Tx, record *task.Record, answerCut bool) error {
-			r.lull.freeze()
+			r.gap.freeze()
 			return tx.settle(record, noteLoss(end, answerCut), at)
 		})
 		if err == nil {

@@ -42,7 +42,7 @@ func (r *Run) NextAttempt(logOffset int64, loop EventLoop) (begun bool, err erro
 	})
 	if begun {
 		r.endedAt = time.Time{}
-		r.lull.end()
+		r.gap.end()
 		r.backlog.forgetAnswer()
 	}
 	return begun, err

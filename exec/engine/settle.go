@@ -16,7 +16,7 @@ func (tx *Tx) settle(record *task.Record, end task.Ending, at time.Time) error {
 		return err
 	}
 	result, err := tx.Settle(record, func(log, answer *tasklog.Log) (*task.Result, error) {
-		return tx.engine.buildResult(record, end, at, log, answer)
+		return tx.engine.Inspector.buildResult(record, end, at, log, answer)
 	})
 	if err != nil {
 		return err
@@ -61,12 +61,12 @@ func (tx *Tx) meetDependency(dependent *task.Record, id string, status task.Stat
 }
 
 // buildResult makes a record final in memory, and returns its whole result.
-func (e *Engine) buildResult(record *task.Record, end task.Ending, at time.Time, log, answer *tasklog.Log) (*task.Result, error) {
+func (i *Inspector) buildResult(record *task.Record, end task.Ending, at time.Time, log, answer *tasklog.Log) (*task.Result, error) {
 	at = finishTime(record, at)
 	if record.Status == task.Queued {
 		return record.Settle(end, at)
 	}
-	dir := e.root.Dir(record.Key())
+	dir := i.root.Dir(record.Key())
 	end.Report = dir.Report().Merge(end.Report)
 	result, err := record.Settle(end, at)
 	if err != nil {
@@ -81,7 +81,7 @@ func (e *Engine) buildResult(record *task.Record, end task.Ending, at time.Time,
 		log = answer
 	}
 	result.Output, result.OutputTruncated, err = output.Preview(log)
-	e.Warn(err) // an outcome must not wait on a log that cannot be read
+	i.Warn(err) // an outcome must not wait on a log that cannot be read
 	return result, nil
 }
 

@@ -56,9 +56,9 @@ func openAsHelper(dir, subject string) (*Engine, error) {
 		return nil, err
 	}
 	e.root.NeverGiveUp()
-	e.helper = &helper{}
-	e.helper.subject.Store(&subject)
-	e.onWarn = func(err error) { e.root.HelperLog().Write(*e.helper.subject.Load(), err.Error()) }
+	e.Contexts.helper = &helper{}
+	e.Contexts.helper.subject.Store(&subject)
+	e.onWarn = func(err error) { e.root.HelperLog().Write(*e.Contexts.helper.subject.Load(), err.Error()) }
 	return e, nil
 }
 

@@ -48,7 +48,7 @@ type StopTarget struct {
 func (f Finder) StopTargets(named []*task.Record, stop task.Stop) (targets []StopTarget) {
 	seen := map[task.Key]bool{}
 	add := func(record *task.Record, stop task.Stop) {
-		if !seen[record.Key()] && f.engine.stoppable(record) {
+		if !seen[record.Key()] && f.engine.Inspector.stoppable(record) {
 			targets = append(targets, StopTarget{record, record.Stop == nil, stop})
 		}
 		seen[record.Key()] = true
@@ -64,9 +64,9 @@ func (f Finder) StopTargets(named []*task.Record, stop task.Stop) (targets []Sto
 	return targets
 }
 
-func (e *Engine) stoppable(record *task.Record) bool {
+func (i *Inspector) stoppable(record *task.Record) bool {
 	if record.Status == task.Running {
-		return !e.Inspect(record).Condition.Decided()
+		return !i.Inspect(record).Condition.Decided()
 	}
 	return record.Status == task.Queued
 }
@@ -105,7 +105,7 @@ func (e *Engine) ContinueSupervisor(record *task.Record) {
 }
 
 // stop stores an order for the named tasks and their descendants, and settles the queued
-// ones. Supervisors are woken by the commit, and send the signals.
+// ones. The commit wakes the supervisors, whose back ends send the signals (backend.Driver.Stop).
 func (tx *Tx) stop(named []*task.Record, order StopOrder) ([]StopTarget, error) {
 	targets := tx.Find.StopTargets(named, order.Stop)
 	// All get the request first, so that none settles as the dependent of another.

@@ -9,10 +9,9 @@ import (
 )
 
 // StrandedTasks lists the tasks that wait for a sandbox which has gone, to start them or their hooks.
-func (e *Engine) StrandedTasks() (refs []taskfs.Ref) {
-	f := e.Finder()
+func (c *Contexts) StrandedTasks(f Finder) (refs []taskfs.Ref) {
 	for _, id := range f.WaitingContexts() {
-		if e.Stranded(id) {
+		if c.stranded(id) {
 			refs = slices.AppendSeq(refs, f.Oldest(taskfs.WaitingIn(id)))
 		}
 	}
@@ -21,8 +20,8 @@ func (e *Engine) StrandedTasks() (refs []taskfs.Ref) {
 
 // CheckStranded refuses a wait for a task that is stranded, or depends on one that is. With
 // anyWillDo, one that can end is enough.
-func (e *Engine) CheckStranded(targets []*task.Record, anyWillDo bool) error {
-	stuckOn := e.stuckTasks()
+func (c *Contexts) CheckStranded(f Finder, targets []*task.Record, anyWillDo bool) error {
+	stuckOn := c.stuckTasks(f)
 	var refusal error
 	for _, target := range targets {
 		cause, stuck := stuckOn[target.Key()]
@@ -38,8 +37,8 @@ func (e *Engine) CheckStranded(targets []*task.Record, anyWillDo bool) error {
 }
 
 // stuckTasks maps each queued task that cannot start to the id of the stranded task that is why.
-func (e *Engine) stuckTasks() map[task.Key]string {
-	f, stuckOn := e.Finder(), map[task.Key]string{}
+func (c *Contexts) stuckTasks(f Finder) map[task.Key]string {
+	stuckOn := map[task.Key]string{}
 	var mark func(record *task.Record, cause string)
 	mark = func(record *task.Record, cause string) {
 		if _, marked := stuckOn[record.Key()]; marked || record.Status != task.Queued {
@@ -50,7 +49,7 @@ func (e *Engine) stuckTasks() map[task.Key]string {
 			mark(dependent, cause)
 		}
 	}
-	for _, record := range f.Records(e.StrandedTasks()) {
+	for _, record := range f.Records(c.StrandedTasks(f)) {
 		mark(record, record.ID)
 	}
 	return stuckOn

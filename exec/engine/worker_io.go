@@ -23,7 +23,9 @@ func (r *Run) WorkerIO() WorkerIO { return WorkerIO{r.backlog, &r.delivered} }
 
 // Apply takes what the worker has said, and reports whether that is stored already. It blocks
 // while the worker is far ahead of a busy lock.
-func (w WorkerIO) Apply(update *task.WorkerUpdate) (stored bool) { return w.backlog.say(update) }
+func (w WorkerIO) Apply(update *task.WorkerUpdate) (stored bool) {
+	return w.backlog.submitUpdate(update)
+}
 
 // Undelivered returns the messages that wait, and whether no more can come. What cannot be
 // read now is read at the next call.
@@ -50,11 +52,11 @@ func (w WorkerIO) MarkDelivered(message taskfs.Message) {
 			return err
 		}
 		return tx.Deliver(record, &message, now)
-	}}, lockPatience)
+	}}, lockTimeout)
 }
 
-// senderPatience is how long CloseInbox waits for the lock, whose holder may be sending.
-const senderPatience = time.Second
+// senderTimeout is how long CloseInbox waits for the lock, whose holder may be sending.
+const senderTimeout = time.Second
 
 // CloseInbox refuses further messages, unless one is waiting, and reports whether it did.
 //
@@ -69,7 +71,7 @@ func (w WorkerIO) CloseInbox() (closed bool) {
 			record.Inbox.Closed = record.Inbox.Closed || decide()
 			return nil
 		},
-	}, senderPatience)
+	}, senderTimeout)
 	closing.Store(decide())
 	return decide()
 }

@@ -56,7 +56,7 @@ func currentLimit(resource int) unix.Rlimit {
 
 func inheritedLimit(resource int) unix.Rlimit {
 	if resource == unix.RLIMIT_NOFILE {
-		return fileLimit.recover()
+		return fileLimit.learn()
 	}
 	return currentLimit(resource)
 }
@@ -69,15 +69,15 @@ var fileLimit inheritedFileLimit
 // fails. That is how the value is learnt; from then on, putting it back is up to fork.
 type inheritedFileLimit struct {
 	mu                sync.Mutex
-	recovered         bool
+	known             bool
 	inherited, raised unix.Rlimit
 }
 
-func (l *inheritedFileLimit) recover() unix.Rlimit {
+func (l *inheritedFileLimit) learn() unix.Rlimit {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if !l.recovered {
-		l.recovered = true
+	if !l.known {
+		l.known = true
 		l.raised = currentLimit(unix.RLIMIT_NOFILE)
 		_ = syscall.Exec("", nil, nil) // it is meant to fail
 		l.inherited = currentLimit(unix.RLIMIT_NOFILE)
@@ -89,7 +89,7 @@ func (l *inheritedFileLimit) recover() unix.Rlimit {
 // lower puts the inherited limit in force, until the function that it returns is called.
 func (l *inheritedFileLimit) lower() (restore func()) {
 	l.mu.Lock()
-	if !l.recovered {
+	if !l.known {
 		return l.mu.Unlock
 	}
 	setFileLimit(l.inherited)

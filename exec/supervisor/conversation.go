@@ -29,8 +29,8 @@ type conversation struct {
 	dismissed bool        // it has had TERM
 }
 
-// exitPatience is how long an agent has to exit once its stdin is closed.
-const exitPatience = units.Duration(3 * time.Second)
+// exitTimeout is how long an agent has to exit once its stdin is closed.
+const exitTimeout = units.Duration(3 * time.Second)
 
 func (j *job) startConversation(stdin *os.File, prompt []byte) *conversation {
 	record := j.record()
@@ -86,7 +86,7 @@ func (c *conversation) exitDue() task.Uptime {
 		return 0
 	}
 	if c.signalAt == 0 && c.client.Over() {
-		c.signalAt = proc.Now().Uptime.Add(exitPatience)
+		c.signalAt = proc.Now().Uptime.Add(exitTimeout)
 	}
 	return c.signalAt
 }
@@ -95,7 +95,7 @@ func (c *conversation) exitDue() task.Uptime {
 func (j *job) dismiss(c *conversation) {
 	signal, wait := unix.SIGTERM, j.record().Grace
 	if c.dismissed {
-		signal, wait = unix.SIGKILL, exitPatience
+		signal, wait = unix.SIGKILL, exitTimeout
 	}
 	j.driver.Signal(signal)
 	c.dismissed = true

@@ -15,7 +15,7 @@ import (
 
 // job is one task under supervision, through all its attempts.
 type job struct {
-	*process
+	*supervisor
 	run    *engine.Run
 	loop   *eventLoop
 	driver backend.Driver
@@ -26,15 +26,15 @@ type job struct {
 	cleanup backend.Cleanup // of all its commands together
 }
 
-func newJob(p *process, run *engine.Run) *job {
+func newJob(p *supervisor, run *engine.Run) *job {
 	record := run.Record()
 	j := &job{
-		process: p,
-		run:     run,
-		loop:    newEventLoop(p, run),
-		log:     run.Dir().NewLogWriter(record.MaxOutput),
-		relay:   run.Dir().Runtime().JoinRelay(),
-		dir:     string(record.Cwd),
+		supervisor: p,
+		run:        run,
+		loop:       newEventLoop(p, run),
+		log:        run.Dir().NewLogWriter(record.MaxOutput),
+		relay:      run.Dir().Runtime().JoinRelay(),
+		dir:        string(record.Cwd),
 	}
 	j.driver = registry.For(record.Run.Placement).NewDriver(j.loop)
 	return j

@@ -18,7 +18,7 @@ import (
 // eventLoop waits for all that can happen to a running task, and stores what it learns in
 // the record. It implements backend.Supervisor.
 type eventLoop struct {
-	*process
+	*supervisor
 	run *engine.Run
 
 	ctx           context.Context // ends with the job
@@ -42,9 +42,9 @@ type child struct {
 	onNotification func(ipc.Notification)
 }
 
-func newEventLoop(p *process, run *engine.Run) *eventLoop {
+func newEventLoop(p *supervisor, run *engine.Run) *eventLoop {
 	l := &eventLoop{
-		process:       p,
+		supervisor:    p,
 		run:           run,
 		notifications: make(chan ipc.Notification),
 		woken:         make(chan struct{}, 1),
@@ -168,6 +168,7 @@ func (l *eventLoop) attributeExit(exit task.Exit) {
 	}
 }
 
+// handle rereads the record. If that now has a stop, whoever called Await sees it and acts.
 func (l *eventLoop) handle(n ipc.Notification) {
 	l.run.Refresh(n)
 	if l.child == nil {

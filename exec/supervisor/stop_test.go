@@ -51,7 +51,7 @@ func TestCancelAgainstDeadline(t *testing.T) {
 // done in time. It returns that task.
 func beforeDeadline(t *testing.T, w *harness.World, grace string, prepare func(id string) bool) string {
 	t.Helper()
-	for timeout := 200 * time.Millisecond; timeout < harness.Patience; timeout *= 2 {
+	for timeout := 200 * time.Millisecond; timeout < harness.Timeout; timeout *= 2 {
 		id := w.Tasks(t, "run", "--timeout", timeout.String(), "--grace", grace, "-c", deafToTerm).ID()
 		if w.Try("wait", id, "--until-output", "deaf").Code == 0 && prepare(id) {
 			return id

@@ -26,8 +26,8 @@ import (
 	"tasks/taskfs/task"
 )
 
-// process is what outlasts a task, when one supervisor carries on with the next.
-type process struct {
+// supervisor is what outlasts a task, when one supervisor carries on with the next.
+type supervisor struct {
 	childEnded  chan os.Signal
 	exitSignals chan os.Signal
 	// toldToExit gets the same signals, and is never drained, so that any goroutine may ask.
@@ -36,14 +36,14 @@ type process struct {
 	background sync.WaitGroup
 }
 
-func (p *process) exiting() bool { return len(p.toldToExit) > 0 }
+func (p *supervisor) exiting() bool { return len(p.toldToExit) > 0 }
 
 // logoutTime is ample for a logout or a shutdown to signal every process that it is going to.
 const logoutTime = 500 * time.Millisecond
 
 // Main is the whole life of a supervisor.
 func Main(dir string, key task.Key) error {
-	p := &process{childEnded: make(chan os.Signal, 1), exitSignals: make(chan os.Signal, 1), toldToExit: make(chan os.Signal, 1)}
+	p := &supervisor{childEnded: make(chan os.Signal, 1), exitSignals: make(chan os.Signal, 1), toldToExit: make(chan os.Signal, 1)}
 	signal.Notify(p.toldToExit, unix.SIGTERM, unix.SIGINT, unix.SIGHUP)
 	signal.Notify(p.exitSignals, unix.SIGTERM, unix.SIGINT, unix.SIGHUP)
 	signal.Notify(p.childEnded, unix.SIGCHLD)

@@ -25,7 +25,7 @@ func (j *job) keepSurvivors() {
 }
 
 // awaitChildOr reports true when a child or the other process has ended, or false at a signal to exit.
-func (p *process) awaitChildOr(other task.Process) bool {
+func (p *supervisor) awaitChildOr(other task.Process) bool {
 	ctx, cancel := context.WithCancel(context.Background())
 	defer cancel()
 	go func() {

@@ -29,7 +29,8 @@ func (k Key) Split() (owner, id string) {
 // lower-case names stay as they are; others gain a digest.
 func FileName(text string) string {
 	safe := strings.Map(func(r rune) rune {
-		if r = unicode.ToLower(r); isIDChar(r) {
+		r = unicode.ToLower(r)
+		if isIDChar(r) {
 			return r
 		}
 		return '_'

@@ -19,7 +19,7 @@ type Evidence struct {
 	Supervisor Presence
 	Exit       *Ending // from the fallback marker of an outcome that could not be stored
 	ExitedAt   time.Time
-	Lull       bool // no command of it runs, which its supervisor may be unable to store
+	NoCommand  bool // no command of it runs, which its supervisor may be unable to store
 
 	// These are gathered only if the supervisor is Absent.
 	RecordChanged bool // the task has settled, or begun another run, since its record was read
@@ -77,7 +77,7 @@ func (r *Record) Assess(e Evidence) Verdict {
 		return Verdict{r.lossCondition(e), r.lossEnding(e), e.Now.Time}
 	case e.Here.OtherBoot(r.Run.Space): // so on another machine, whose clock this is not
 		return Verdict{Condition: Supervised}
-	case r.Overdue() != 0 && r.Overdue() <= e.Now.Uptime && !e.Lull:
+	case r.Overdue() != 0 && r.Overdue() <= e.Now.Uptime && !e.NoCommand:
 		return Verdict{Condition: Overdue}
 	}
 	return Verdict{Condition: Supervised}

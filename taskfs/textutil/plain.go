@@ -116,7 +116,8 @@ func (p *Plain) keep(c byte) {
 	if endsC1(c) && bytes.HasSuffix(p.line, []byte{0xc2}) { // what stood between them was removed
 		return
 	}
-	if p.line = append(p.line, c); len(p.line) >= maxPlainLine {
+	p.line = append(p.line, c)
+	if len(p.line) >= maxPlainLine {
 		p.endLine()
 	}
 }

@@ -21,11 +21,11 @@ func (d driver) Stop() backend.Cleanup {
 		tree:       d.Tree(),
 		requested:  record.Stop != nil,
 		killAt:     proc.Now().Uptime.Add(record.Grace),
-		warned:     map[task.Process]bool{},
+		signalled:  map[task.Process]bool{},
 	}
 	cleanup := t.run()
 	if !t.requested {
-		cleanup.Leftovers = len(t.warned)
+		cleanup.Leftovers = len(t.signalled)
 	}
 	cleanup.Survivors = cleanup.Survivors || record.KeepOrphans
 	return cleanup
@@ -37,7 +37,7 @@ type termination struct {
 	tree      *proc.Tree
 	requested bool // by a stop; otherwise the command has exited, and these are its leftovers
 	killAt    task.Uptime
-	warned    map[task.Process]bool
+	signalled map[task.Process]bool
 }
 
 // run sends TERM and CONT, then KILL when the grace is over, until nothing is left.
@@ -56,7 +56,7 @@ func (t *termination) run() backend.Cleanup {
 		now := proc.Now().Uptime
 		// While the command lives, what it starts after TERM is its way of cleaning up.
 		if first || exited {
-			t.warn(members, now)
+			t.terminate(members, now)
 		}
 		if now < t.killAt {
 			t.Await(t.killAt, now.Add(backend.SweepInterval))
@@ -78,12 +78,12 @@ func (t *termination) followRequest() {
 	}
 }
 
-// warn tells each process, once, to end. With no grace left there is no point in TERM.
-func (t *termination) warn(members []task.Process, now task.Uptime) {
+// terminate tells each process, once, to end. With no grace left there is no point in TERM.
+func (t *termination) terminate(members []task.Process, now task.Uptime) {
 	var fresh []task.Process
 	for _, p := range members {
-		if !t.warned[p] {
-			t.warned[p] = true
+		if !t.signalled[p] {
+			t.signalled[p] = true
 			fresh = append(fresh, p)
 		}
 	}

@@ -32,7 +32,7 @@ func TestAgents(t *testing.T) {
 		t.Fatal(err)
 	}
 	harness.Bin = *tasksBinary
-	harness.Patience = 2 * time.Minute // the programs are slow to start on a busy machine
+	harness.Timeout = 2 * time.Minute // the programs are slow to start on a busy machine
 	for agent, files := range scenarios(t) {
 		t.Run(agent, func(t *testing.T) {
 			t.Parallel()

@@ -96,7 +96,7 @@ func TestLimits(t *testing.T) {
 		{[]string{"config", "max_waiting_messages", "10001"}, "1 to 10000"},
 		{[]string{"ls", "--dir", filepath.Dir(file("config.json", "", 1<<40))}, ""},
 	} {
-		ctx, cancel := context.WithTimeout(t.Context(), harness.Patience)
+		ctx, cancel := context.WithTimeout(t.Context(), harness.Timeout)
 		cmd := w.Command(ctx, c.args...)
 		cmd.Stdin, cmd.Env = endless("x"), append(slices.Clip(cmd.Env), "TASKS_ID=job")
 		outcome, what := harness.Finish(cmd), textutil.Clip(strings.Join(c.args, " "), 100)

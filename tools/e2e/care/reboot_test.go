@@ -61,6 +61,6 @@ func TestReboot(t *testing.T) {
 		t.Error("a process of this boot was killed for a task of the last")
 	}
 	if !harness.Eventually(func() bool { return len(w.Processes()) == 2 }) {
-		t.Errorf("want the stranger and one sleeper, and have %v", w.Processes())
+		t.Errorf("want the stranger and one launcher, and have %v", w.Processes())
 	}
 }

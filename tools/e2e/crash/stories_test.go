@@ -81,7 +81,7 @@ func batch() story {
 	}}
 }
 
-// delayed is started by a sleeper, which was asleep on a later alarm.
+// delayed is started by a launcher, which was asleep on a later alarm.
 func delayed() story {
 	return story{
 		name:  "start",

@@ -21,9 +21,9 @@ import (
 	_ "tasks/exec/supervisor"
 )
 
-// Patience is how long a condition may take before a test fails. It is never waited out
+// Timeout is how long a condition may take before a test fails. It is never waited out
 // by a test that passes.
-var Patience = 30 * time.Second
+var Timeout = 30 * time.Second
 
 // Bin is the binary under test, once Main has built it.
 var Bin string
@@ -69,9 +69,9 @@ func Racing() bool {
 	return ok && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
 }
 
-// Eventually reports whether a condition came to hold within Patience.
+// Eventually reports whether a condition came to hold within Timeout.
 func Eventually(holds func() bool) bool {
-	giveUp := time.Now().Add(Patience)
+	giveUp := time.Now().Add(Timeout)
 	for pause := time.Millisecond; !holds(); pause = min(2*pause, 50*time.Millisecond) {
 		if time.Now().After(giveUp) {
 			return false

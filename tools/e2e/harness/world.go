@@ -72,9 +72,9 @@ func (w *World) Command(ctx context.Context, args ...string) *exec.Cmd {
 	return cmd
 }
 
-// Try runs the binary, and kills it if it takes longer than Patience.
+// Try runs the binary, and kills it if it takes longer than Timeout.
 func (w *World) Try(args ...string) Outcome {
-	ctx, cancel := context.WithTimeout(context.Background(), Patience)
+	ctx, cancel := context.WithTimeout(context.Background(), Timeout)
 	defer cancel()
 	return Finish(w.Command(ctx, args...))
 }

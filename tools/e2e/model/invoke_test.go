@@ -33,7 +33,7 @@ func (c client) call(owner string, codes []int, args ...string) answer {
 
 // invoke runs a command, and may kill it. Its code is -1 if nothing is known of what it did.
 func (c client) invoke(in invocation) answer {
-	fuse := harness.Patience + *longestFreeze
+	fuse := harness.Timeout + *longestFreeze
 	doomed := !c.calm && in.meddle == nil && c.oneIn(5)
 	if doomed {
 		fuse = time.Duration(c.Int64N(int64(longestFuse)))

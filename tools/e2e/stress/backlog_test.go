@@ -32,11 +32,11 @@ func TestQueuedTasksCostNoProcessAndNoCPU(t *testing.T) {
 	w.Tasks(t, "run", "--queue", "line", "--batch", "jobs")
 	expectIdle(t, w, 2, "the blocker and its supervisor")
 
-	// However many wait on a time or a process, they share one sleeper.
+	// However many wait on a time or a process, they share one launcher.
 	for _, watch := range []string{"--delay=1h", "--queue-timeout=1h", fmt.Sprint("--bind-pid=", os.Getpid())} {
 		w.Tasks(t, "run", "--owner", "timed", "--queue", "line", watch, "--", "true")
 	}
-	expectIdle(t, w, 3, "those and the sleeper")
+	expectIdle(t, w, 3, "those and the launcher")
 	w.Tasks(t, "cancel", "--all", "--owner", "timed")
 	expectIdle(t, w, 2, "the blocker and its supervisor")
 
@@ -49,9 +49,9 @@ func TestQueuedTasksCostNoProcessAndNoCPU(t *testing.T) {
 	}
 }
 
-func TestTheNextCommandReplacesAKilledSleeper(t *testing.T) {
+func TestTheNextCommandReplacesAKilledLauncher(t *testing.T) {
 	if runtime.GOOS != "linux" {
-		t.Skip("it finds the sleeper in /proc")
+		t.Skip("it finds the launcher in /proc")
 	}
 	w := harness.NewWorld(t)
 	session := exec.CommandContext(t.Context(), "sleep", "1000")
@@ -59,20 +59,20 @@ func TestTheNextCommandReplacesAKilledSleeper(t *testing.T) {
 		t.Fatal(err)
 	}
 	w.Tasks(t, "run", "--id", "job", "--delay", "1h", "--bind-pid", strconv.Itoa(session.Process.Pid), "--on-finish", "touch dropped", "--", "true")
-	expectIdle(t, w, 1, "the sleeper")
+	expectIdle(t, w, 1, "the launcher")
 	if err := proc.Signal(w.Processes()[0], syscall.SIGKILL); err != nil {
 		t.Fatal(err)
 	}
 	replaced := func() bool { return w.Try("queue", "ls").Code == 0 && len(w.Processes()) == 1 }
 	expectIdle(t, w, 0, "none")
 	if !harness.Eventually(replaced) {
-		t.Fatal("no sleeper took its place")
+		t.Fatal("no launcher took its place")
 	}
 
 	_ = session.Process.Kill()
 	_ = session.Wait()
 	if !harness.Eventually(func() bool { _, err := os.Stat(filepath.Join(w.Dir, "dropped")); return err == nil }) {
-		t.Error("the new sleeper did not see the bound process end")
+		t.Error("the new launcher did not see the bound process end")
 	}
 }
 

@@ -2,23 +2,23 @@ package engine
 
 import "tasks/taskfs/task"
 
-// speechBound is how much a worker may say ahead of the disk. Past it the worker is made to
+// maxPendingBytes is how much a worker may say ahead of the disk. Past it the worker is made to
 // wait for a busy lock. It never waits for room: on a full disk the excess is lost, and counted.
-const speechBound = 4 << 20
+const maxPendingBytes = 4 << 20
 
-// speech is what a worker has said, and is yet to be stored.
-type speech struct {
+// pendingUpdate is what a worker has said, and is yet to be stored.
+type pendingUpdate struct {
 	update     *task.WorkerUpdate // nil if there is nothing
 	size       int
 	lostEvents int  // not yet counted in the record
 	answerCut  bool // part of the present answer is lost
 }
 
-func (s *speech) waiting() bool { return s.update != nil }
+func (s *pendingUpdate) waiting() bool { return s.update != nil }
 
-func (s *speech) full() bool { return s.size >= speechBound }
+func (s *pendingUpdate) full() bool { return s.size >= maxPendingBytes }
 
-func (s *speech) add(update task.WorkerUpdate) {
+func (s *pendingUpdate) add(update task.WorkerUpdate) {
 	s.answerCut = s.answerCut && !update.NewAnswer
 	if s.full() {
 		s.lostEvents += len(update.Events)
@@ -48,14 +48,14 @@ func sizeOf(update *task.WorkerUpdate) int {
 	return size
 }
 
-// replay adds to a record the one thing in the speech that a supervisor acts on.
-func (s *speech) replay(record *task.Record) {
+// replay adds to a record the one thing in the pending update that a supervisor acts on.
+func (s *pendingUpdate) replay(record *task.Record) {
 	if s.waiting() && s.update.Conversation != "" {
 		record.Worker.Conversation = s.update.Conversation
 	}
 }
 
-func (s *speech) store(tx *Tx, record *task.Record) error {
+func (s *pendingUpdate) store(tx *Tx, record *task.Record) error {
 	if !s.waiting() {
 		return nil
 	}
@@ -64,7 +64,7 @@ func (s *speech) store(tx *Tx, record *task.Record) error {
 }
 
 // storeLoss stores only what the record itself holds, and counts the events.
-func (s *speech) storeLoss(tx *Tx, record *task.Record) {
+func (s *pendingUpdate) storeLoss(tx *Tx, record *task.Record) {
 	if s.waiting() {
 		record.Worker.DroppedEvents += s.lostEvents + len(s.update.Events)
 		record.Worker.Apply(s.update, tx.Now.Time)
@@ -72,11 +72,11 @@ func (s *speech) storeLoss(tx *Tx, record *task.Record) {
 }
 
 // hasAnswer reports whether some of the answer waits.
-func (s *speech) hasAnswer() bool {
+func (s *pendingUpdate) hasAnswer() bool {
 	return s.waiting() && (len(s.update.Answer) > 0 || s.update.NewAnswer)
 }
 
 // clear follows the commit of store or, if lost is set, of storeLoss.
-func (s *speech) clear(lost bool) {
-	*s = speech{answerCut: s.answerCut || lost && s.hasAnswer()}
+func (s *pendingUpdate) clear(lost bool) {
+	*s = pendingUpdate{answerCut: s.answerCut || lost && s.hasAnswer()}
 }
