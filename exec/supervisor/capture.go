@@ -61,6 +61,13 @@ func (c *capture) lastActive() task.Uptime {
 	return min(task.Uptime(c.activeAt.Load()), proc.Now().Uptime)
 }
 
+// touch counts the command as active now.
+func (c *capture) touch() {
+	if last := c.activeAt.Load(); last != busy {
+		c.activeAt.CompareAndSwap(last, int64(proc.Now().Uptime))
+	}
+}
+
 func (c *capture) start(feeder *feeder) {
 	if c.relay != nil {
 		c.relay.SetBlocking(true)

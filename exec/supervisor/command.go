@@ -34,6 +34,9 @@ func (j *job) runCommand(args []textutil.Bytes, in input) task.Ending {
 	}
 	c.onNotification = func(n ipc.Notification) {
 		c.feeder.checkInbox()
+		if c.conversation.awaitsAnswer() { // its idle time starts with the answer
+			c.capture.touch()
+		}
 		c.conversation.notify(j.record())
 		if n.Signal != 0 {
 			j.driver.Signal(unix.Signal(n.Signal))

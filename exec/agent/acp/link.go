@@ -170,13 +170,14 @@ func (l *link) end() {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.ended = true
+	_ = l.stdin.Close() // which ends a blocked write; closing a pipe loses nothing, and may be repeated
 	if l.awaited != "" {
-		l.close()
+		_ = l.toSDK.Close()
 	}
 }
 
-// close shuts the agent's stdin, which tells it to exit, and ends any write that is blocked.
+// close is end, once no call is being made. The end of its stdin tells the agent to exit.
 func (l *link) close() {
-	_ = l.stdin.Close() // closing a pipe loses nothing, and may be repeated
-	_ = l.toSDK.Close()
+	l.end()
+	_ = l.toSDK.Close() // it cannot fail
 }
