@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"cmp"
 	"strings"
 
 	"tasks/taskfs/task"
@@ -38,6 +39,12 @@ func (a *adviser) advise(complaint string) string {
 		}
 	}
 	return ""
+}
+
+// Advise adds to a failure's message what the profile says to try, if anything.
+func Advise(profile *task.Profile, message string) string {
+	a := adviser{advice: profile.Advice, patterns: patterns{}}
+	return cmp.Or(a.advise(message), message)
 }
 
 func (a *adviser) reason() string {

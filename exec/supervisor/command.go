@@ -58,7 +58,7 @@ func (j *job) runCommand(args []textutil.Bytes, in input) task.Ending {
 	c.feeder.stop()
 	report := c.capture.finish(j.cleanup.Survivors)
 	end := task.Ending{Exit: *c.exit, Report: report, Diagnosis: c.capture.stream.Diagnosis(), Resources: j.loop.resources}
-	end = j.driver.Judge(c.conversation.finish(end, end.Diagnosis.Reason))
+	end = j.driver.Judge(c.conversation.finish(end))
 	j.loop.resources = end.Resources
 	return end
 }

@@ -7,6 +7,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"tasks/exec/agent"
 	"tasks/exec/agent/acp"
 	"tasks/exec/engine"
 	"tasks/exec/proc"
@@ -20,6 +21,7 @@ import (
 type conversation struct {
 	client      *acp.Client
 	worker      engine.WorkerIO
+	pacer       *agent.Pacer
 	loop        *eventLoop
 	interactive bool
 	inbox       chan struct{}
@@ -35,6 +37,7 @@ const exitTimeout = units.Duration(3 * time.Second)
 func (j *job) startConversation(stdin *os.File, prompt []byte) *conversation {
 	record := j.record()
 	c := &conversation{worker: j.run.WorkerIO(), loop: j.loop, interactive: record.Interactive, inbox: make(chan struct{}, 1)}
+	c.pacer = agent.NewPacer(func(update task.WorkerUpdate) { c.worker.Apply(&update) })
 	options := acp.Options{Agent: record.Agent, Dir: j.dir, Prompt: string(prompt), Interactive: record.Interactive}
 	if record.ResumedFrom != "" { // any other task starts afresh at each attempt
 		options.Conversation = record.Worker.Conversation
@@ -43,7 +46,7 @@ func (j *job) startConversation(stdin *os.File, prompt []byte) *conversation {
 	return c
 }
 
-func (c *conversation) Apply(update *task.WorkerUpdate) { c.worker.Apply(update) }
+func (c *conversation) Apply(update *task.WorkerUpdate) { c.pacer.Add(*update) }
 
 func (c *conversation) Wake() { c.loop.Wake() }
 
@@ -55,7 +58,7 @@ func (c *conversation) NextMessage(ctx context.Context) (text string, ok bool) {
 		switch {
 		case len(waiting) > 0:
 			// First, or for a moment the task would be idle with no message waiting.
-			c.worker.Apply(&task.WorkerUpdate{Activity: &task.Activity{Kind: task.ActivityMessage}})
+			c.Apply(&task.WorkerUpdate{Activity: &task.Activity{Kind: task.ActivityMessage}})
 			c.worker.MarkDelivered(waiting[0])
 			return string(waiting[0].Text), !waiting[0].EOF
 		case closed || !c.interactive && c.worker.CloseInbox():
@@ -123,10 +126,11 @@ func (j *job) cancelTurn(c *command) {
 }
 
 // finish adds to a command's ending how its conversation went, once all its output has been read.
-// lastWords is the end of its stderr.
-func (c *conversation) finish(end task.Ending, lastWords string) task.Ending {
+func (c *conversation) finish(end task.Ending) task.Ending {
 	if c == nil {
 		return end
 	}
-	return c.client.Close().Judge(end, lastWords)
+	outcome := c.client.Close()
+	c.pacer.Flush()
+	return outcome.Judge(end)
 }

@@ -105,6 +105,9 @@ func (r *Record) NextAttempt(logOffset int64, now Moment) error {
 	r.Worker.Progress = nil
 	r.Worker.Activity = nil
 	r.Worker.Approvals = nil
+	if r.ResumedFrom == "" { // each attempt is a new conversation
+		r.Worker.Totals = Spend{}
+	}
 	r.EnterCommand(now)
 	return nil
 }

@@ -35,7 +35,7 @@ func TestSilenceEndsTheGreeting(t *testing.T) {
 		c := startClient(&quietTask{})
 		time.Sleep(greetingTimeout + time.Second)
 		over := c.Over()
-		failure := c.Close().Judge(task.Ending{}, "").Failure
+		failure := c.Close().Judge(task.Ending{}).Failure
 		if !over || failure.Code != task.CodeStartFailed || !strings.Contains(failure.Message, "did not answer within 2m") {
 			t.Errorf("over is %t, and the failure is %v", over, failure)
 		}

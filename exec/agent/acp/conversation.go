@@ -100,7 +100,7 @@ func (c *Client) judgeError(s *session, err error) task.Report {
 	if agent.Overflows(c.Agent.Profile, text) {
 		return task.Report{Status: task.TurnFailed, Error: task.Failure{Code: task.CodeContextLimit}}
 	}
-	return failure(text)
+	return failure(agent.Advise(c.Agent.Profile, text))
 }
 
 // spendOf counts the tokens of one turn. Agents differ on whether cached and thought tokens are

@@ -16,15 +16,14 @@ type Outcome struct {
 	unanswered string // the request during which the agent went away, if it did
 }
 
-// Judge adds the outcome to the ending of the agent's process. lastWords is what it complained of
-// on stderr, if anything.
-func (o Outcome) Judge(end task.Ending, lastWords string) task.Ending {
+// Judge adds the outcome to the ending of the agent's process.
+func (o Outcome) Judge(end task.Ending) task.Ending {
 	end.Report = o.report
 	switch {
 	case o.refusal != nil:
 		end.Failure = task.Failure{Code: task.CodeStartFailed, Message: o.refusal.Error()}
 	case o.unanswered != "":
-		end.Failure = o.departure(end.Exit, lastWords)
+		end.Failure = o.departure(end.Exit, end.Diagnosis.Reason)
 	case o.report.Status == task.TurnSucceeded && !succeeded(end.Exit):
 		// Its work is done, and must not be done again because it did not leave well.
 		end.Warning = "after its last turn the agent " + describe(end.Exit)
@@ -33,7 +32,8 @@ func (o Outcome) Judge(end task.Ending, lastWords string) task.Ending {
 	return end
 }
 
-// departure is the failure of an agent that left a request unanswered.
+// departure is the failure of an agent that left a request unanswered. lastWords is what it
+// complained of on stderr, if anything.
 func (o Outcome) departure(exit task.Exit, lastWords string) task.Failure {
 	text := fmt.Sprintf("the agent %s before it answered %s", describe(exit), o.unanswered)
 	if lastWords != "" {
