@@ -135,8 +135,12 @@ func CleanJSON(data []byte) ([]byte, error) {
 	return bytes.ToValidUTF8(data, []byte("\ufffd")), nil
 }
 
-// shape is how deep a JSON value is nested, and how many fields it has if it is an object.
-type shape struct{ depth, width int }
+// CountValues counts, near enough, the values in a valid JSON text.
+func CountValues(data []byte) int { return shapeOf(data).values }
+
+// shape is how deep a JSON value is nested, how many fields it has if it is an object, and how many
+// values it holds in all.
+type shape struct{ depth, width, values int }
 
 func shapeOf(data []byte) (s shape) {
 	depth, quoted := 0, false
@@ -148,9 +152,12 @@ func shapeOf(data []byte) (s shape) {
 			quoted = !quoted
 		case !quoted && (c == '[' || c == '{'):
 			depth++
+			s.values++
 			s.depth = max(s.depth, depth)
 		case !quoted && (c == ']' || c == '}'):
 			depth--
+		case !quoted && c == ',':
+			s.values++
 		case !quoted && c == ':' && depth == 1:
 			s.width++
 		}

@@ -82,6 +82,8 @@ func Start(stdin io.WriteCloser, t Task, options Options) *Client {
 // Cancel asks the agent to end its turn, and starts no other.
 func (c *Client) Cancel() { c.cancel() }
 
+func (c *Client) ending() bool { return c.ctx.Err() != nil }
+
 // Over reports whether the conversation has ended, and the agent's stdin with it.
 func (c *Client) Over() bool {
 	select {

@@ -32,7 +32,7 @@ func (c *Client) converse() Outcome {
 		if err != nil {
 			return Outcome{unanswered: sdk.AgentMethodSessionPrompt}
 		}
-		if c.ctx.Err() != nil || report.Status != task.TurnSucceeded && !c.Interactive {
+		if c.ending() || report.Status != task.TurnSucceeded && !c.Interactive {
 			return Outcome{report: report}
 		}
 		text, ok := c.task.NextMessage(c.ctx)
@@ -56,7 +56,7 @@ func (c *Client) firstPrompt() []sdk.ContentBlock {
 
 // takeTurn gives one prompt, and waits for the end of the turn. Its only error is errGone.
 func (c *Client) takeTurn(s *session, prompt []sdk.ContentBlock) (task.Report, error) {
-	if c.ctx.Err() != nil {
+	if c.ending() {
 		return task.Report{Status: task.TurnCanceled}, nil
 	}
 	// Only once the prompt is on its way: an agent ignores a cancel that overtakes it.

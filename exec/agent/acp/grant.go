@@ -16,11 +16,8 @@ import (
 // grants reports whether a level of --allow covers a call of some kind on some paths, for an agent
 // that works in dir.
 func grants(level task.Allow, kind sdk.ToolKind, paths []string, dir string) bool {
-	switch {
-	case level == "":
-		return false
-	case level == task.AllowAll:
-		return true
+	if level == "" || level == task.AllowAll {
+		return level == task.AllowAll
 	}
 	switch kind {
 	case sdk.ToolKindRead, sdk.ToolKindSearch, sdk.ToolKindThink:

@@ -72,7 +72,7 @@ func (c *Client) receive(line []byte) {
 	if err != nil {
 		return
 	}
-	if countValues(clean) > maxValues {
+	if task.CountValues(clean) > maxValues {
 		c.skip(line, fmt.Errorf("the agent sent a message of more than %d values", maxValues))
 		return
 	}
@@ -90,20 +90,4 @@ func (c *Client) receive(line []byte) {
 	case m.Method == sdk.ProtocolMethodCancelRequest:
 		c.link.pass(message{Method: m.Method, Params: m.Params})
 	}
-}
-
-// countValues counts, near enough, the values in a valid JSON text.
-func countValues(data []byte) (count int) {
-	quoted := false
-	for i := 0; i < len(data); i++ {
-		switch c := data[i]; {
-		case c == '\\':
-			i++
-		case c == '"':
-			quoted = !quoted
-		case !quoted && (c == ',' || c == '[' || c == '{'):
-			count++
-		}
-	}
-	return count
 }
