@@ -66,7 +66,7 @@ func (openAI) toolCall(r request, s step) call {
 	const program = `// @exec: {"yield_time_ms": 120000}
 const tool = ALL_TOOLS.find(tool => tool.name.endsWith(%s));
 text(await tools[tool.name](%s));`
-	runner, _ := r.find(codeTool)
+	runner := r.find(codeTool)
 	return call{runner, fmt.Sprintf(program, encode(c.name), c.arguments)}
 }
 

@@ -25,13 +25,13 @@ type turn struct {
 func (r *request) add(role, text string) { r.turns = append(r.turns, turn{role, text}) }
 
 // find returns the tool whose name ends so. One that is not on offer is called all the same.
-func (r request) find(suffix string) (tool, bool) {
+func (r request) find(suffix string) tool {
 	for _, t := range r.tools {
 		if strings.HasSuffix(t.name, suffix) {
-			return t, true
+			return t
 		}
 	}
-	return tool{name: suffix}, false
+	return tool{name: suffix}
 }
 
 func (r request) offers(name string) bool {
@@ -41,7 +41,7 @@ func (r request) offers(name string) bool {
 // namedCall is the call of a step "call TOOL JSON".
 func (r request) namedCall(s step) call {
 	name, arguments, _ := strings.Cut(s.argument, " ")
-	found, _ := r.find(name)
+	found := r.find(name)
 	return call{found, arguments}
 }
 
