@@ -25,8 +25,10 @@ const (
 )
 
 // Open returns the log for appending, after dropping its older half if it has grown too long.
-func (l HelperLog) Open() (*os.File, error) {
-	file, err := os.OpenFile(l.path, os.O_RDWR|os.O_CREATE|os.O_APPEND, disk.FileMode)
+func (l HelperLog) Open() (*os.File, error) { return l.open(os.O_CREATE) }
+
+func (l HelperLog) open(flags int) (*os.File, error) {
+	file, err := os.OpenFile(l.path, os.O_RDWR|os.O_APPEND|flags, disk.FileMode)
 	if err != nil {
 		return nil, err
 	}
@@ -56,7 +58,7 @@ func trimHelperLog(file *os.File) error {
 
 // Write adds a line. If that fails there is nowhere left to say so.
 func (l HelperLog) Write(subject, message string) {
-	file, err := l.Open()
+	file, err := l.open(0) // a helper that has outlived its root must not litter what is there now
 	if err != nil {
 		return
 	}

@@ -315,12 +315,16 @@ func TestATaskThatNeedsSeveralThingsIsNotStarved(t *testing.T) {
 		}
 		needs := []offer{{leases: []string{"a", "b"}}, {leases: []string{"a"}, weight: 2}, {leases: []string{"a", "b"}, weight: 3}}
 		needy := s.submit(rapid.SampledFrom(needs).Draw(t, "needy"))
-		// The oldest always ends first, so each task in its way has ended within one round.
-		for ended := 0; needy.Status == task.Queued; ended++ {
+		isElder := func(r *task.Record) bool { return r.Seq < needy.Seq }
+		// The first to start ends first. So once its elders have gone, all in its way end within one round of the slots.
+		for ended := 0; needy.Status == task.Queued; {
+			if !slices.ContainsFunc(slices.Concat(s.running, s.queued), isElder) {
+				ended++
+			}
 			for range 3 {
 				s.submit(rivals.Draw(t, "rival"))
 			}
-			if ended > 6+2*6 {
+			if ended > 6 {
 				t.Fatalf("%d tasks ended, and it still waits", ended)
 			}
 			s.running = s.running[1:]

@@ -50,7 +50,12 @@ func TestReboot(t *testing.T) {
 		return len(processes) == 1 && processes[0] == stranger
 	})
 
-	w.Tasks(t, "wait", "next")
+	// The earlier boot needed a sandbox, so this one is the same sandbox, started again.
+	cmd = exec.Command("unshare", "-Urm", harness.Bin, "wait", "next")
+	cmd.Dir, cmd.Env = w.Dir, w.Env
+	if after := harness.Finish(cmd); after.Code != 0 {
+		t.Fatalf("%+v", after)
+	}
 	expect(t, w, "done", "result.output", "kept\n")
 	expect(t, w, "running", "result.error.code", "worker_lost", "result.error.message", "the machine restarted while it was running", "attempt", "1")
 	expect(t, w, "next", "result.output", "from before\n")

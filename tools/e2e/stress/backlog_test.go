@@ -30,15 +30,15 @@ func TestQueuedTasksCostNoProcessAndNoCPU(t *testing.T) {
 		t.Fatal(err)
 	}
 	w.Tasks(t, "run", "--queue", "line", "--batch", "jobs")
-	expectIdle(t, w, 2, "the blocker and its supervisor")
+	expectIdle(t, w, 3, "the blocker, its supervisor, and one launcher for all the rest")
 
-	// However many wait on a time or a process, they share one launcher.
+	// However many wait on a time or a process, they share that launcher.
 	for _, watch := range []string{"--delay=1h", "--queue-timeout=1h", fmt.Sprint("--bind-pid=", os.Getpid())} {
 		w.Tasks(t, "run", "--owner", "timed", "--queue", "line", watch, "--", "true")
 	}
-	expectIdle(t, w, 3, "those and the launcher")
+	expectIdle(t, w, 3, "the same three")
 	w.Tasks(t, "cancel", "--all", "--owner", "timed")
-	expectIdle(t, w, 2, "the blocker and its supervisor")
+	expectIdle(t, w, 3, "still the same three")
 
 	w.Tasks(t, "cancel", "blocker")
 	if outcome := harness.Finish(w.Command(t.Context(), "wait")); outcome.Code != 0 {
@@ -47,6 +47,7 @@ func TestQueuedTasksCostNoProcessAndNoCPU(t *testing.T) {
 	if completed := strings.Count(w.Tasks(t, "ls", "-q", "--status", "completed").Stdout, "\n"); completed != *backlog {
 		t.Errorf("%d of %d tasks completed", completed, *backlog)
 	}
+	expectIdle(t, w, 0, "none, once the queue has drained")
 }
 
 func TestTheNextCommandReplacesAKilledLauncher(t *testing.T) {
