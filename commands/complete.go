@@ -7,6 +7,7 @@ import (
 
 	"tasks/commands/cli"
 	"tasks/commands/render"
+	"tasks/commands/setup"
 	"tasks/completions"
 	"tasks/exec"
 	"tasks/taskfs/task"
@@ -40,6 +41,8 @@ func offerValues(e *env, query cli.Query) cli.Offer {
 		return cli.Words(task.ConfigKeys()...)
 	case "SHELL":
 		return cli.Words(completions.Shells()...)
+	case "PROGRAM":
+		return cli.Words(setup.Names()...)
 	case "SIGNAL":
 		return cli.Words("HUP", "INT", "QUIT", "KILL", "TERM", "USR1", "USR2", "STOP", "CONT")
 	case "AGENT":

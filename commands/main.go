@@ -65,7 +65,7 @@ func newProgram(e *env) *cli.Program {
 			runVerb(e), lsVerb(e), statusVerb(e), outputVerb(e), waitVerb(e), cancelVerb(e),
 			msgVerb(e), signalVerb(e), eventsVerb(e), restartVerb(e),
 			queueVerb(e), editVerb(e), leaseVerb(e),
-			resumeVerb(e), approveVerb(e), denyVerb(e), updatesVerb(e), recvVerb(e), emitVerb(e), mcpVerb(e),
+			resumeVerb(e), approveVerb(e), denyVerb(e), updatesVerb(e), recvVerb(e), emitVerb(e), mcpVerb(e), setupVerb(e),
 			rmVerb(e), pruneVerb(e), configVerb(e), doctorVerb(e), completionVerb(e), versionVerb(e), helpVerb(e),
 		},
 	}

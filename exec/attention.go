@@ -46,6 +46,7 @@ func needsReporting(record *task.Record) bool {
 type attentionList struct {
 	*session
 	peek     bool
+	most     int
 	items    []Attention
 	releases []func()
 }
@@ -55,7 +56,7 @@ func (l *attentionList) gather(running []taskfs.Ref) (more bool) {
 	for _, record := range l.engine.Finder().Records(running) {
 		switch {
 		case !needsReporting(record):
-		case len(l.items) == updatesAtOnce:
+		case len(l.items) == l.most:
 			return true
 		default:
 			l.reserve(record.Key())

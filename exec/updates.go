@@ -9,16 +9,31 @@ import (
 	"slices"
 	"strings"
 
+	"tasks/exec/engine"
 	"tasks/taskfs"
 	"tasks/taskfs/task"
 	"tasks/taskfs/textutil"
 )
 
-// updatesAtOnce bounds one report.
-const updatesAtOnce = 50
+// The bounds on one report. The agents cut a hook's output at about 10,000 characters.
+const (
+	updatesAtOnce   = 50
+	updatesForAgent = 5
+)
 
 // UpdateOptions qualifies Updates.
-type UpdateOptions struct{ Wait, Peek bool }
+type UpdateOptions struct {
+	Wait, Peek bool
+	// ForAgent keeps the report short, and leaves out the news that is another agent's to hear.
+	ForAgent bool
+}
+
+func (o UpdateOptions) atOnce() int {
+	if o.ForAgent {
+		return updatesForAgent
+	}
+	return updatesAtOnce
+}
 
 // Updates is the finished tasks that nobody has been told of: the JSON of updates.
 type Updates struct {
@@ -93,12 +108,17 @@ func (m *Manager) Updates(ctx context.Context, options UpdateOptions, report fun
 			release()
 		}
 	}()
-	attention := &attentionList{session: m.session, peek: options.Peek}
+	attention := &attentionList{session: m.session, peek: options.Peek, most: options.atOnce()}
 	defer attention.release()
 	err := m.watch(ctx, func(w *taskfs.Watcher) (bool, error) {
 		view := m.root.View()
+		finder := m.engine.Finder()
+		leftOut := m.othersNews(finder, options)
 		for ref := range view.Oldest(taskfs.UnreportedOf(m.ownerName())) {
-			updates.More = len(updates.Tasks) == updatesAtOnce
+			if leftOut(ref) {
+				continue
+			}
+			updates.More = len(updates.Tasks) == options.atOnce()
 			if updates.More {
 				break
 			}
@@ -108,7 +128,8 @@ func (m *Manager) Updates(ctx context.Context, options UpdateOptions, report fun
 				releases = append(releases, release)
 			}
 		}
-		updates.More = attention.gather(m.engine.Finder().RunningOf(m.ownerName())) || updates.More
+		running := slices.DeleteFunc(finder.RunningOf(m.ownerName()), leftOut)
+		updates.More = attention.gather(running) || updates.More
 		updates.Attention = attention.items
 		if len(updates.Tasks) > 0 || len(updates.Attention) > 0 || !options.Wait {
 			return true, view.Err()
@@ -127,6 +148,36 @@ func (m *Manager) Updates(ctx context.Context, options UpdateOptions, report fun
 		m.engine.Warn(fmt.Errorf("these tasks will be reported again: %w", err))
 	}
 	return nil
+}
+
+// othersNews returns a test for the tasks that a report leaves out. An agent inside a task hears
+// of that task's children. One outside hears of all but the children of running agents.
+func (m *Manager) othersNews(finder engine.Finder, options UpdateOptions) func(taskfs.Ref) bool {
+	if !options.ForAgent {
+		return func(taskfs.Ref) bool { return false }
+	}
+	if inside := m.enclosingKey(); inside != "" {
+		own := childrenOf(finder, inside)
+		return func(ref taskfs.Ref) bool { return !own[ref.Key] }
+	}
+	var agents []task.Key
+	for _, record := range finder.Records(finder.RunningOf(m.ownerName())) {
+		if record.Agent != nil {
+			agents = append(agents, record.Key())
+		}
+	}
+	theirs := childrenOf(finder, agents...)
+	return func(ref taskfs.Ref) bool { return theirs[ref.Key] }
+}
+
+func childrenOf(finder engine.Finder, parents ...task.Key) map[task.Key]bool {
+	children := map[task.Key]bool{}
+	for _, parent := range parents {
+		for _, ref := range finder.Children(parent) {
+			children[ref.Key] = true
+		}
+	}
+	return children
 }
 
 // reserveUpdate reads the task after reserving it: until then another caller may mark it.

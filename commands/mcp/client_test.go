@@ -63,7 +63,9 @@ func (c *client) try(tool, arguments string) (document gjson.Result, failed bool
 	if !result.IsError {
 		c.check(c.schemas[tool].Validate(result.StructuredContent))
 	}
-	return gjson.Parse(result.Content[0].(*sdk.TextContent).Text), result.IsError
+	document = gjson.Parse(result.Content[0].(*sdk.TextContent).Text)
+	c.check(c.schemas[tool].Validate(document.Value())) // as gemini does, even for an error
+	return document, result.IsError
 }
 
 // call is try for a call that must succeed.

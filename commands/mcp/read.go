@@ -2,6 +2,7 @@ package mcp
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -41,7 +42,7 @@ func statusTool() tool {
 			}
 			return out, err
 		})
-	t.OutputSchema = &jsonschema.Schema{Type: "object", AnyOf: []*jsonschema.Schema{outputSchemaOf[exec.Task](), outputSchemaOf[exec.List]()}}
+	t.outputs = []*jsonschema.Schema{outputSchemaOf[exec.Task](), outputSchemaOf[exec.List]()}
 	return t
 }
 
@@ -62,7 +63,7 @@ type outputArguments struct {
 	TaskID   string      `json:"task_id" jsonschema:"A task's id or name."`
 	Tail     *int        `json:"tail,omitempty" jsonschema:"Only the last N lines."`
 	Head     *int        `json:"head,omitempty" jsonschema:"Only the first N lines."`
-	MaxBytes *units.Size `json:"max_bytes,omitempty" jsonschema:"At most this much (default 65536, at most 1048576): the end of the output, or with since or new the next page."`
+	MaxBytes *units.Size `json:"max_bytes,omitempty" jsonschema:"At most this much: the end of the output, or with since or new the next page."`
 	Since    *int64      `json:"since,omitempty" jsonschema:"Read on from this cursor: 0, or an earlier next_cursor."`
 	New      bool        `json:"new,omitempty" jsonschema:"Only what new has not returned before."`
 	Stdout   bool        `json:"stdout,omitempty" jsonschema:"Only stdout."`
@@ -71,15 +72,16 @@ type outputArguments struct {
 	Raw      bool        `json:"raw,omitempty" jsonschema:"An agent's log, instead of its last message."`
 }
 
-// largestPage keeps a reply well within what clients will buffer.
-const largestPage = 1 << 20
+// LargestPage keeps a reply well within what clients will buffer.
+const LargestPage = 1 << 20
 
-func outputTool() tool {
-	return newTool("task_output",
+func (s Server) outputTool() tool {
+	t := newTool("task_output",
 		"Read what a task has printed so far, or an agent's last message. It does not wait. Once the task has finished, it also gives the exit code and any error.",
-		sdk.ToolAnnotations{Title: "Read a task's output", ReadOnlyHint: true, OpenWorldHint: new(false)},
+		// With new it moves a cursor, so it is not read-only.
+		sdk.ToolAnnotations{Title: "Read a task's output", DestructiveHint: new(false), OpenWorldHint: new(false)},
 		func(c *call, in outputArguments) (*exec.Page, error) {
-			query, err := in.query()
+			query, err := in.query(s.PageSize)
 			if err != nil {
 				return nil, err
 			}
@@ -93,9 +95,11 @@ func outputTool() tool {
 			}
 			return excerpt.Page(in.Plain)
 		})
+	t.input.Properties["max_bytes"].Description += fmt.Sprintf(" The default is %d, and the most %d.", int64(s.PageSize), LargestPage)
+	return t
 }
 
-func (in *outputArguments) query() (output.Query, error) {
+func (in *outputArguments) query(pageSize units.Size) (output.Query, error) {
 	q := output.NewQuery()
 	switch {
 	case in.Head != nil && in.Tail != nil:
@@ -105,7 +109,7 @@ func (in *outputArguments) query() (output.Query, error) {
 	case in.Stdout != in.Stderr:
 		q.Stdout, q.Stderr = in.Stdout, in.Stderr
 	}
-	q.MaxBytes = output.PageBytes
+	q.MaxBytes = pageSize
 	q.New = in.New
 	q.Raw = in.Raw
 	q.WholeCharacters = true
@@ -121,6 +125,6 @@ func (in *outputArguments) query() (output.Query, error) {
 	if err := setCount("max_bytes", in.MaxBytes, &q.MaxBytes); err != nil {
 		return q, err
 	}
-	q.MaxBytes = min(cmp.Or(q.MaxBytes, largestPage), largestPage)
+	q.MaxBytes = min(cmp.Or(q.MaxBytes, LargestPage), LargestPage)
 	return q, nil
 }

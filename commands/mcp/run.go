@@ -19,12 +19,12 @@ func (s Server) runTool() tool {
 	input := runSchema()
 	return tool{
 		Tool: sdk.Tool{
-			Name:         "task_run",
-			Description:  "Start a command, or an agent with a prompt, in the background. Returns the task at once, with its task_id.",
-			Annotations:  &sdk.ToolAnnotations{Title: "Run a task"},
-			InputSchema:  input,
-			OutputSchema: outputSchemaOf[*exec.Admission](),
+			Name:        "task_run",
+			Description: "Start a command, or an agent with a prompt, in the background. Returns the task at once, with its task_id.",
+			Annotations: &sdk.ToolAnnotations{Title: "Run a task"},
 		},
+		input:   input,
+		outputs: []*jsonschema.Schema{outputSchemaOf[*exec.Admission]()},
 		answer: func(c *call) (json.RawMessage, error) {
 			given, err := readArguments(input, c.request.Params.Arguments)
 			if err != nil {

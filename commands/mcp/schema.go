@@ -7,6 +7,7 @@ import (
 
 	"github.com/google/jsonschema-go/jsonschema"
 
+	"tasks/exec"
 	"tasks/taskfs/task"
 )
 
@@ -37,6 +38,12 @@ func outputSchemaOf[T any]() *jsonschema.Schema {
 		}
 	})
 	return schema
+}
+
+// orFailure is a tool's output schema: one of its documents, or an error. Some clients hold
+// even the text of an error to it.
+func orFailure(documents []*jsonschema.Schema) *jsonschema.Schema {
+	return &jsonschema.Schema{Type: "object", AnyOf: append(slices.Clip(documents), outputSchemaOf[exec.ErrorDocument]())}
 }
 
 // dropNull makes a pointer or a slice its plain type: a value that does not apply is left

@@ -4,7 +4,7 @@
 //   - A tool parses, calls the manager, and answers with the JSON of the matching verb.
 //   - Every call reconciles the root first, as every invocation of the command line does.
 //   - A tool's failure is a result with isError, never an error of the protocol.
-//   - No call waits for longer than its client would (longestWait).
+//   - No call waits for longer than its client would (longestWait), unless it has become a job.
 package mcp
 
 import (
@@ -17,13 +17,15 @@ import (
 	"tasks/exec"
 	"tasks/taskfs/fault"
 	"tasks/taskfs/task"
+	"tasks/taskfs/units"
 )
 
 // Server is the tools of one owner in one root.
 type Server struct {
-	Options exec.Options
-	BindPID int // the process that new tasks are tied to, or 0
-	Version string
+	Options  exec.Options
+	BindPID  int // the process that new tasks are tied to, or 0
+	Version  string
+	PageSize units.Size // the default of task_output's max_bytes
 }
 
 const instructions = "Runs commands and other agents in the background. task_run returns a task_id at once; " +
@@ -40,21 +42,30 @@ func (s Server) Serve(ctx context.Context, in io.ReadCloser, out io.WriteCloser)
 	if _, err := exec.OpenUnreconciled(s.Options); err != nil {
 		return err
 	}
+	capabilities := &sdk.ServerCapabilities{Tools: &sdk.ToolCapabilities{}}
+	capabilities.AddExtension(tasksExtension, nil)
 	server := sdk.NewServer(&sdk.Implementation{Name: "tasks", Version: s.Version}, &sdk.ServerOptions{
 		Instructions: instructions,
-		Capabilities: &sdk.ServerCapabilities{Tools: &sdk.ToolCapabilities{}},
+		Capabilities: capabilities,
 	})
 	for _, t := range s.tools() {
-		server.AddTool(&t.Tool, s.handler(t))
+		definition := t.Tool
+		definition.InputSchema = t.input
+		definition.OutputSchema = orFailure(t.outputs)
+		server.AddTool(&definition, s.handler(t))
 	}
-	if err := server.Run(ctx, &sdk.IOTransport{Reader: in, Writer: out, MaxLineLength: longestRequest}); err != nil {
+	if err := addTasksExtension(server); err != nil {
+		return err
+	}
+	server.AddReceivingMiddleware(markCancelled)
+	if err := server.Run(ctx, &sdk.IOTransport{Reader: in, Writer: dropCancelled{out}, MaxLineLength: longestRequest}); err != nil {
 		return fault.Invalidf("the MCP session broke off: %w", err)
 	}
 	return nil
 }
 
 func (s Server) tools() []tool {
-	return []tool{s.runTool(), statusTool(), outputTool(), waitTool(), cancelTool(), messageTool(), s.resumeTool(), approveTool()}
+	return []tool{s.runTool(), statusTool(), s.outputTool(), waitTool(), cancelTool(), messageTool(), s.resumeTool(), approveTool()}
 }
 
 func (s Server) handler(t tool) sdk.ToolHandler {
@@ -71,7 +82,7 @@ func (s Server) handler(t tool) sdk.ToolHandler {
 	}
 }
 
-// failure has no structured content, which clients would hold to the output schema.
+// failure has only text, which fits every output schema for a client that parses it.
 func failure(err error) *sdk.CallToolResult {
 	document := bytes.TrimSpace(exec.ErrorJSON(err))
 	return &sdk.CallToolResult{Content: asText(document), IsError: true}

@@ -42,7 +42,7 @@ func (s Server) submit(c *call, req *request.Request) (*exec.Admission, error) {
 	}
 	submission, err := c.m.Submit([]*request.Request{req}, exec.Intent{})
 	if err != nil {
-		return nil, err
+		return nil, inToolTerms(err)
 	}
 	c.m.Refresh(submission)
 	return &submission.Admissions[0], nil

@@ -8,24 +8,24 @@ import (
 	"strings"
 	"time"
 
-	"github.com/tidwall/gjson"
-
-	"tasks/exec/request/option"
-	"tasks/taskfs/task"
-
 	"github.com/google/jsonschema-go/jsonschema"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+	"github.com/tidwall/gjson"
 
 	"tasks/exec"
+	"tasks/exec/request/option"
 	"tasks/taskfs/fault"
+	"tasks/taskfs/task"
 	"tasks/taskfs/textutil"
 	"tasks/taskfs/units"
 )
 
 // tool is a definition, and the function that answers it with a JSON document.
 type tool struct {
-	sdk.Tool
-	answer func(*call) (json.RawMessage, error)
+	sdk.Tool // without its schemas
+	input    *jsonschema.Schema
+	outputs  []*jsonschema.Schema // the documents that it may answer with
+	answer   func(*call) (json.RawMessage, error)
 }
 
 // call is one use of a tool.
@@ -40,7 +40,9 @@ type call struct {
 func newTool[In, Out any](name, description string, hints sdk.ToolAnnotations, handle func(*call, In) (Out, error)) tool {
 	input := schemaOf[In]()
 	return tool{
-		Tool: sdk.Tool{Name: name, Description: description, Annotations: &hints, InputSchema: input, OutputSchema: outputSchemaOf[Out]()},
+		Tool:    sdk.Tool{Name: name, Description: description, Annotations: &hints},
+		input:   input,
+		outputs: []*jsonschema.Schema{outputSchemaOf[Out]()},
 		answer: func(c *call) (json.RawMessage, error) {
 			in, err := decode[In](input, c.request.Params.Arguments)
 			if err != nil {
@@ -100,7 +102,7 @@ func decode[In any](schema *jsonschema.Schema, arguments json.RawMessage) (In, e
 		if option.Exceeds(value, mostValues) {
 			return in, fault.Invalidf("%s takes at most %d values", name, mostValues)
 		}
-		counted[name] = json.RawMessage(value.Raw)
+		counted[name] = textutil.PlainNumber(json.RawMessage(value.Raw)) // to JSON Schema, 1.0 is an integer
 	}
 	object, err := json.Marshal(counted)
 	if err != nil {

@@ -12,6 +12,7 @@ import (
 	"tasks/taskfs/fault"
 	"tasks/taskfs/task"
 	"tasks/taskfs/textutil"
+	"tasks/taskfs/units"
 )
 
 type waitArguments struct {
@@ -30,8 +31,10 @@ type waited struct {
 	Ready    *bool        `json:"ready,omitempty" jsonschema:"With until_output or until_port, whether that came to hold."`
 }
 
+const waitToolName = "task_wait"
+
 func waitTool() tool {
-	return newTool("task_wait",
+	return newTool(waitToolName,
 		"Wait for tasks to finish, and return each with its result and the end of its output. "+
 			"After 50 seconds at most it returns them as they stand, with timed_out true: call it again to wait longer. It never stops a task.",
 		sdk.ToolAnnotations{Title: "Wait for tasks", ReadOnlyHint: true, OpenWorldHint: new(false)},
@@ -40,7 +43,7 @@ func waitTool() tool {
 			if err != nil {
 				return nil, err
 			}
-			ctx, release := c.within(in.Timeout)
+			ctx, release := c.beginWait(in.Timeout)
 			defer release()
 			if in.UntilOutput != "" || in.UntilPort != 0 {
 				return in.awaitReady(ctx, c.m, tasks)
@@ -51,6 +54,16 @@ func waitTool() tool {
 			}
 			return &waited{Tasks: done.Tasks}, nil
 		})
+}
+
+// beginWait bounds a wait. A job holds no request open, so only its own timeout applies.
+func (c *call) beginWait(timeout *duration) (context.Context, context.CancelFunc) {
+	j := jobOf(c.ctx)
+	if j == nil {
+		return c.within(timeout)
+	}
+	close(j.detached)
+	return exec.WithTimeout(c.ctx, timeout.or(units.Unset))
 }
 
 func (in *waitArguments) tasks(m *exec.Manager) ([]*exec.Task, error) {
@@ -97,8 +110,11 @@ func afterTimeout(m *exec.Manager, tasks []*exec.Task, err error) (*waited, erro
 	return &waited{Tasks: tasks, TimedOut: true}, nil
 }
 
-// progress tells a caller who gave a token of each change in how its tasks stand.
+// progress tells a job, or a caller who gave a token, of each change in how its tasks stand.
 func (c *call) progress() func([]*exec.Task) {
+	if j := jobOf(c.ctx); j != nil {
+		return func(tasks []*exec.Task) { j.setMessage(progressMessage(tasks)) }
+	}
 	notice := sdk.ProgressNotificationParams{ProgressToken: c.request.Params.GetProgressToken()}
 	if notice.ProgressToken == nil {
 		return nil

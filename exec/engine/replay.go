@@ -47,7 +47,7 @@ func checkSameID(r *request.Request, first *task.Record) error {
 	var refusal *fault.Error
 	switch {
 	case r.Previous == nil && difference(r, first) != "":
-		refusal = fault.Refusedf("the id %s is taken by a task with %s: %s", r.ID, difference(r, first), summarize(first))
+		refusal = fault.Refusedf("the id %s is taken by a task with %s: %s", r.ID, fault.Phrase(difference(r, first)), summarize(first))
 	case r.Previous == nil:
 		return nil
 	// A resume's command is not compared: a name may by now stand for that very task, whose

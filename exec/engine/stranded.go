@@ -30,7 +30,7 @@ func (c *Contexts) CheckStranded(f Finder, targets []*task.Record, anyWillDo boo
 			return nil
 		case stuck && refusal == nil:
 			refusal = fault.Refusedf("waiting for task %s would never end: task %s was submitted from a sandbox that has gone", target.ID, cause).
-				Hintf("tasks doctor --repair runs it here, outside that sandbox; tasks cancel %s drops it", cause)
+				Hintf("tasks doctor --repair runs it here, outside that sandbox; tasks cancel %s drops it; %s", cause, fault.SandboxHint)
 		}
 	}
 	return refusal

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"syscall"
 )
 
 // Code says what kind of thing went wrong with a request. It is the
@@ -26,11 +27,13 @@ type Error struct {
 	Code Code
 	Hint string // the next thing to try, if there is one
 	err  error
+
+	message, hint template // for Reword
 }
 
 // Errorf makes an Error. The format may wrap a cause with %w.
 func Errorf(code Code, format string, args ...any) *Error {
-	return &Error{Code: code, err: fmt.Errorf(format, args...)}
+	return &Error{Code: code, err: fmt.Errorf(format, args...), message: template{format, args}}
 }
 
 // Invalidf reports wrong usage or bad input.
@@ -42,6 +45,7 @@ func Refusedf(format string, args ...any) *Error { return Errorf(Refused, format
 // Hintf adds the next thing to try.
 func (f *Error) Hintf(format string, args ...any) *Error {
 	f.Hint = fmt.Sprintf(format, args...)
+	f.hint = template{format, args}
 	return f
 }
 
@@ -56,10 +60,17 @@ func CodeOf(err error) Code {
 	return Storage
 }
 
+// SandboxHint goes with whatever a sandbox may have caused.
+const SandboxHint = "an agent in a sandbox can use tasks through MCP: see tasks setup"
+
 // HintOf is the next thing to try after an error, or empty.
 func HintOf(err error) string {
-	if fault, ok := errors.AsType[*Error](err); ok {
+	if fault, ok := errors.AsType[*Error](err); ok && fault.Hint != "" {
 		return fault.Hint
+	}
+	// A read-only mount, Landlock and Seatbelt refuse a write in these ways.
+	if CodeOf(err) == Storage && (errors.Is(err, syscall.EROFS) || errors.Is(err, fs.ErrPermission)) {
+		return SandboxHint
 	}
 	return ""
 }

@@ -1,6 +1,10 @@
 package task
 
-import "time"
+import (
+	"time"
+
+	"tasks/taskfs/fault"
+)
 
 // Presence is whether a supervisor holds a task's liveness lock.
 type Presence int
@@ -111,7 +115,7 @@ func (r *Record) lossEnding(e Evidence) Ending {
 	case boot == BootUnknown:
 		return Endedf(CodeWorkerLost, died+"; the boot id is hidden, so it is not known whether a reboot was the cause")
 	case space.Sandboxed() && !space.Is(e.Here):
-		return Endedf(CodeWorkerLost, died+"; it ran in a sandbox (another pid namespace), and a sandbox that ends kills all that was started in it")
+		return Endedf(CodeWorkerLost, died+"; it ran in a sandbox (another pid namespace), and a sandbox that ends kills all that was started in it; "+fault.SandboxHint)
 	}
 	return Endedf(CodeWorkerLost, died)
 }

@@ -19,7 +19,8 @@ import (
 var layers = [][]string{
 	{"."},
 	{"commands"},
-	{"commands/mcp"},
+	{"commands/mcp", "commands/setup"},
+	{"commands/setup/settings"},
 	{"commands/cli"},
 	{"commands/render"},
 	{"completions"},

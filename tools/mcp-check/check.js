@@ -11,6 +11,7 @@ import { test } from 'node:test';
 
 import { Client } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
+import { createTaskSessionFromClient, resultFromTaskOutcome } from '@modelcontextprotocol/ext-tasks/client';
 import { Client as ClientV1 } from '@modelcontextprotocol/sdk/client/index.js';
 import { StdioClientTransport as StdioClientTransportV1 } from '@modelcontextprotocol/sdk/client/stdio.js';
 
@@ -101,4 +102,52 @@ test('a long wait returns before the client gives up on it', async (t) => {
   await call('task_run', { id: 'slow', command: ['sleep', '1000'] });
   const waited = await call('task_wait', { task_id: 'slow', timeout: '1h' });
   assert.deepEqual([waited.timed_out, waited.tasks[0].status], [true, 'running']);
+});
+
+// rawDispatch sends past the SDK's codecs, which do not know the extension's results.
+function rawDispatch(transport) {
+  const pending = new Map();
+  const passOn = transport.onmessage;
+  transport.onmessage = (message, extra) => (pending.get(message.id) ?? passOn)(message, extra);
+  return (request) =>
+    new Promise((resolve, reject) => {
+      const id = `raw-${pending.size}`;
+      pending.set(id, ({ result, error }) => resolve(error ? { kind: 'error', error } : { kind: 'result', result }));
+      transport.send({ ...request, jsonrpc: '2.0', id }).catch(reject);
+    });
+}
+
+test('@modelcontextprotocol/ext-tasks gets task_wait as a task', async (t) => {
+  const revision = '2026-07-28';
+  const { client, call, cli } = await open(t, latest, revision);
+  const session = createTaskSessionFromClient(client, {
+    endpointId: 'mcp-check',
+    rawDispatch: rawDispatch(client.transport),
+    v2RequestFraming: { protocolVersion: revision, clientInfo: identity, clientCapabilities: {} },
+  });
+  const settle = async (execution) => resultFromTaskOutcome((await execution.settle()).outcome);
+
+  const run = await session.callTool('task_run', { id: 'echo', command: ['cat'], interactive: true });
+  assert.equal(run.kind, 'immediate');
+
+  const abandoned = await session.callTool('task_wait', { task_id: 'echo' });
+  assert.equal(abandoned.kind, 'task');
+  const handle = session.task(abandoned.handle.taskId);
+  assert.equal((await handle.snapshot()).status, 'working');
+  await abandoned.cancel();
+  assert.equal((await handle.snapshot()).status, 'cancelled');
+  assert.equal(cli('status', 'echo').status, 'running');
+
+  const brief = await settle(await session.callTool('task_wait', { task_id: 'echo', timeout: 0.1 }));
+  assert.equal(brief.structuredContent.timed_out, true);
+
+  const wait = await session.callTool('task_wait', { task_id: 'echo' });
+  await call('task_message', { task_id: 'echo', text: 'hello', eof: true });
+  assert.equal((await settle(wait)).structuredContent.tasks[0].result.output, 'hello\n');
+
+  const failure = await settle(await session.callTool('task_wait', { task_id: 'nobody' }));
+  assert.equal(failure.isError, true);
+  assert.equal(JSON.parse(failure.content[0].text).error.code, 'unknown_task');
+  await assert.rejects(session.task('nothing').snapshot(), { code: -32602 });
+  await session.close();
 });

@@ -1,0 +1,36 @@
+package mcp_test
+
+import (
+	"strings"
+	"testing"
+
+	"tasks/tools/e2e/harness"
+)
+
+func TestErrorsNameArguments(t *testing.T) {
+	t.Parallel()
+	c := connect(t, harness.NewWorld(t))
+	c.call("task_run", `{"id":"taken","command":["true","--name"]}`)
+	c.call("task_wait", `{"task_id":"taken"}`)
+	for arguments, want := range map[string]string{
+		`"parent":"taken","no_parent":true`: "parent and no_parent contradict each other",
+		`"delay":5,"at":"18:30"`:            "delay and at both say when to start",
+		`"delay":5,"queue_timeout":1`:       "its queue_timeout would pass before its start time; queue_timeout counts",
+		`"delay":5,"no_queue":true`:         "without no_queue it waits",
+		`"prompt":"x"`:                      "prompt, model and attach need an agent",
+		`"agent":"claude"`:                  "add prompt or prompt_file",
+		`"agent":"envelope","allow":"edit"`: "takes no allow edit; pass its own flags in command",
+		`"agent":"envelope","tty":true`:     "tty cannot be combined with stdin or agent",
+		`"lease_ttl":5`:                     "lease_ttl needs a lease",
+		`"bind_pid":2147483647`:             "check bind_pid and",
+		`"after":["nobody"]`:                "task_status with no task_id lists your tasks",
+		`"id":"taken","env":{"A":"b"}`:      "other env values: true --name (in", // a user's text stays as it is
+		`"id":"taken","cwd":"/"`:            "; choose another id",
+		`"cwd":"/no such --cwd"`:            `cannot run in "/no such --cwd"`,
+	} {
+		document, failed := c.try("task_run", `{"command":["true","--name"],`+arguments+`}`)
+		if !failed || !strings.Contains(document.Get("error.message").Str, want) {
+			t.Errorf("%s: got %s, want %q", arguments, document.Raw, want)
+		}
+	}
+}
