@@ -61,7 +61,8 @@ func checkRoot(r *Root, progress func(done, total int)) (Findings, error) {
 	c.checkSettings()
 	c.checkGrants()
 	c.advise()
-	if AsForeign(r.CheckOwn()) != nil { // it was copied or is changing, and adopting it rebuilds the index
+	foreign := AsForeign(r.CheckOwn()) != nil
+	if foreign { // it was copied or is changing, and adopting it rebuilds the index
 		return c.Findings, nil
 	}
 	indexErr := c.checkIndex(want)

@@ -37,9 +37,10 @@ func (l Launchers) all() []task.ContextID {
 	return textutil.Strings[task.ContextID](names)
 }
 
-// AnyAlive reports whether there is a launcher, other than that of the given context.
+// AnyAlive reports whether there is a launcher, other than that of the given context. A FIFO
+// whose name is no context's is the first release's, whose process the fence may have disabled.
 func (l Launchers) AnyAlive(except task.ContextID) bool {
-	return slices.ContainsFunc(l.all(), func(id task.ContextID) bool { return id != except && l.Alive(id) })
+	return slices.ContainsFunc(l.all(), func(id task.ContextID) bool { return id != except && id.Valid() && l.Alive(id) })
 }
 
 // NotifyAll wakes every launcher now, with no transaction.

@@ -53,14 +53,19 @@ type format struct {
 
 // DefaultPath is the root of a caller who names none.
 func DefaultPath() (string, error) {
-	if state := os.Getenv("XDG_STATE_HOME"); filepath.IsAbs(state) {
-		return filepath.Join(state, "tasks"), nil
-	}
+	state := os.Getenv("XDG_STATE_HOME")
 	home, err := os.UserHomeDir()
-	if err != nil {
+	if err != nil && !filepath.IsAbs(state) {
 		return "", fault.Errorf(fault.Storage, "cannot find a state root: %w", err).Hintf("set TASKS_DIR")
 	}
-	return filepath.Join(home, ".local", "state", "tasks"), nil
+	return defaultPathIn(state, home), nil
+}
+
+func defaultPathIn(stateHome, home string) string {
+	if filepath.IsAbs(stateHome) {
+		return filepath.Join(stateHome, "tasks")
+	}
+	return filepath.Join(home, ".local", "state", "tasks")
 }
 
 // Open checks that path is a state root that this user and build may use, or

@@ -1,8 +1,10 @@
 package taskfs
 
 import (
+	"cmp"
 	"errors"
 	"io/fs"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -45,6 +47,8 @@ func surveyRoot(r *Root) (survey, error) {
 	evidence.Here.Host = thisMachine(r.host.Boot)
 	if stored != nil {
 		evidence.Twin = findTwin(stored, here)
+	} else {
+		evidence.SubmittedTo = submittedElsewhere(r)
 	}
 	if evidence.Twin == nil {
 		evidence.SupervisedAt, evidence.Supervised = supervisedElsewhere(r)
@@ -59,6 +63,47 @@ func surveyRoot(r *Root) (survey, error) {
 func unchanged(stored *task.Identity, here task.Site, r *Root) bool {
 	sameHost := stored.Host.Boot == r.host.Boot && (r.host.Boot != "" || stored.Host == thisMachine(""))
 	return sameHost && stored.SameInode(here) && stored.Device == here.Device && slices.Contains(stored.Paths, textutil.Bytes(r.path))
+}
+
+// submittedElsewhere looks for the original of a root that only the first release has written.
+// That release stored no path but what is in a queued task's environment.
+func submittedElsewhere(r *Root) string {
+	view := r.View()
+	for _, owner := range view.Owners() {
+		for ref := range view.Newest(WithStatus(owner, task.Queued)) {
+			if path := submittersRoot(r, ref.Key); path != "" {
+				return path
+			}
+			break
+		}
+	}
+	return ""
+}
+
+// submittersRoot is the root that a task's environment names, if that is another and has the
+// task too. What cannot be read is no evidence.
+func submittersRoot(r *Root, key task.Key) string {
+	record, err := r.Load(key)
+	if err != nil {
+		return ""
+	}
+	env, err := r.Environment(record)
+	if err != nil {
+		return ""
+	}
+	variables := map[string]string{}
+	for _, setting := range env {
+		name, value, _ := strings.Cut(setting, "=")
+		variables[name] = value
+	}
+	other := &Root{path: cmp.Or(variables["TASKS_DIR"], defaultPathIn(variables["XDG_STATE_HOME"], variables["HOME"]))}
+	if !filepath.IsAbs(other.path) || other.Tag() == r.Tag() {
+		return ""
+	}
+	if theirs, err := other.Load(key); err == nil && theirs.CreatedAt.Equal(record.CreatedAt) {
+		return other.path
+	}
+	return ""
 }
 
 // supervisedElsewhere looks for a running task whose supervisor lives, but holds the liveness

@@ -215,6 +215,9 @@ func (a *admitter) checkAdmissions() error {
 		case admission.Record.Status == task.Queued:
 			err = a.checkMayWait(a.requests[i], admission.Record)
 		}
+		if err == nil && !admission.Replayed {
+			err = checkLauncherCanWork(admission.Record)
+		}
 		if err != nil {
 			return a.requests[i].Locate(err)
 		}
@@ -240,6 +243,15 @@ func (a *admitter) checkMayWait(r *request.Request, record *task.Record) error {
 	if a.Queued() > a.config.MaxQueued {
 		return fault.Refusedf("%d tasks would be queued, and max_queued is %d", a.Queued(), a.config.MaxQueued).
 			Hintf("wait for some to finish, or raise it with: tasks config max_queued N")
+	}
+	return nil
+}
+
+// checkLauncherCanWork refuses a task whose launcher would keep its turn in the queue for ever.
+func checkLauncherCanWork(record *task.Record) error {
+	if record.NeedsLauncher() && !enoughForLauncher(record.Caller.Limits) {
+		return fault.Refusedf("a task that is queued or has a hook needs a limit on open files of %d or more", minLauncherFiles).
+			Hintf("raise ulimit -n, or lower it inside the command")
 	}
 	return nil
 }

@@ -1,9 +1,12 @@
 package engine
 
 import (
+	"errors"
 	"slices"
 	"sync/atomic"
 	"time"
+
+	"golang.org/x/sys/unix"
 
 	"tasks/exec/proc"
 	"tasks/taskfs"
@@ -48,16 +51,33 @@ func (c *Contexts) routeTo(id task.ContextID) route {
 	case c.launchers.Alive(id):
 		return routeLauncher
 	// A helper never stands in: the task would get the surroundings of whoever ran before it.
-	case c.helper == nil && c.own().ConfinedAs(id):
+	case c.helper == nil && c.own().ConfinedAs(id) && canHaveLauncher():
 		return routeStandIn
 	}
 	return routeNone
 }
 
+// minLauncherFiles is how many open files a launcher needs to start a task or a hook.
+const minLauncherFiles = 24
+
+func enoughForLauncher(limits task.Limits) bool {
+	_, hard := limits.Rlimit("nofile")
+	return hard >= minLauncherFiles
+}
+
+// canHaveLauncher reports whether one that inherits this process's limits could do its work.
+func canHaveLauncher() bool {
+	_, limits := proc.Context()
+	return enoughForLauncher(limits)
+}
+
+// IsOwnLimit reports whether an error comes of a resource limit that another process may not have.
+func IsOwnLimit(err error) bool { return errors.Is(err, unix.EFBIG) || errors.Is(err, unix.EMFILE) }
+
 // stranded reports whether a task was submitted from a sandbox that has gone, and that this
 // process is not confined as.
 func (c *Contexts) stranded(id task.ContextID) bool {
-	return id.Confined() && c.routeTo(id) == routeNone
+	return id.Confined() && !c.own().ConfinedAs(id) && !c.launchers.Alive(id)
 }
 
 // ended reports whether a running task's sandbox is over, so that the task must not
@@ -99,9 +119,9 @@ func (c *Contexts) needsOwnLauncher(f Finder) bool {
 		return false
 	}
 	if c.nextHook(f, "") != nil {
-		return !c.launchers.Alive(c.own())
+		return !c.launchers.Alive(c.own()) && canHaveLauncher()
 	}
-	return hasChores(f) && !c.launchers.AnyAlive("")
+	return hasChores(f) && !c.launchers.AnyAlive("") && canHaveLauncher()
 }
 
 // hasChores reports whether some launcher, of whichever context, must keep watch: on timers,

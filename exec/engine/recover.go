@@ -67,7 +67,7 @@ func (r reconciler) clearRemains(record *task.Record, condition task.Condition) 
 	}
 	doubt := r.doubtRemains(record, remains.Tree)
 	// From a user namespace no outside process shows its mark. A caller on the host can do better.
-	if doubt != "" && proc.InUserNamespace() && !record.Caller.Context.Confined() {
+	if doubt != "" && proc.InUserNamespace() && !record.Caller.Context.Confined() && r.root.Writable() {
 		return "", errOutOfSight
 	}
 	return doubt, nil

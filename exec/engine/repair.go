@@ -21,29 +21,38 @@ func (e *Engine) Repair(progress func(done, total int)) ([]taskfs.Problem, error
 	if err := e.root.Sweep(); err != nil {
 		return found, err
 	}
-	if err := e.Transact((*Tx).reviveQueued); err != nil {
+	var moved []task.Key
+	err = e.Transact(func(tx *Tx) (err error) {
+		moved, err = tx.reviveQueued()
+		return err
+	})
+	if err != nil {
 		return found, err
+	}
+	for _, key := range moved {
+		found = append(found, taskfs.Problem{Path: e.root.Dir(key).Path(), Message: "it waited for a sandbox that has gone, and now runs outside it"})
 	}
 	e.Reconcile()
 	return found, nil
 }
 
 // reviveQueued frees tasks from waiting for a dependency that was set aside, or for a
-// sandbox that has gone.
-func (tx *Tx) reviveQueued() error {
+// sandbox that has gone. It returns those that it moved out of one.
+func (tx *Tx) reviveQueued() (moved []task.Key, err error) {
 	e := tx.engine
 	for _, record := range tx.waitingTasks() {
 		caller := record.Caller
 		ofFirstRelease := caller.Context == "" && caller.Space.Sandboxed() && !e.here.CanManage(caller.Space)
 		if ofFirstRelease || e.Contexts.stranded(caller.Context) {
 			tx.moveHere(record)
+			moved = append(moved, record.Key())
 		}
 		if err := tx.recheckDependencies(record); err != nil {
-			return err
+			return nil, err
 		}
 	}
 	tx.changes().Timers = true // the index is new, so launchers must read it again
-	return tx.forceDispatch()
+	return moved, tx.forceDispatch()
 }
 
 // TakeOverQueued is for a root that has just been adopted. The tasks that waited on its

@@ -6,8 +6,6 @@ import (
 	"strings"
 	"time"
 
-	"golang.org/x/sys/unix"
-
 	"tasks/exec/proc"
 	"tasks/taskfs"
 	"tasks/taskfs/task"
@@ -67,9 +65,7 @@ func (r *Run) giveUp(err error, end task.Ending, at time.Time) bool {
 		return true
 	}
 	marked := r.markOutcome(end, at) == nil
-	// Under its submitter's limits this process may never succeed, where any other would.
-	ownLimit := errors.Is(err, unix.EFBIG) || errors.Is(err, unix.EMFILE)
-	return marked && (ownLimit || isUnreadable(err))
+	return marked && (IsOwnLimit(err) || isUnreadable(err))
 }
 
 // markOutcome lets readers tell how the task ended.

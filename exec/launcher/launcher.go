@@ -72,6 +72,8 @@ func (l *launcher) serve() error {
 		switch {
 		case taskfs.AsForeign(err) != nil: // another host has taken the root over
 			return err
+		case engine.IsOwnLimit(err): // the next invocation may make a better one
+			return err
 		case err != nil:
 			l.Warn(err)
 			l.await(engine.Agenda{Alarm: time.Now().Add(retry.Next())})

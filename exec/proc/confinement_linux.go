@@ -98,8 +98,11 @@ func isChrooted(own []mount) bool {
 
 // transientMounts are the places where mounts come and go in the life of one system.
 var transientMounts = []string{
-	"/dev/", "/proc/", "/sys/", "/run/", "/media/", "/snap/", "/var/snap/", "/var/lib/snapd/", "/var/lib/docker/",
-	"/var/lib/containers/", "/var/lib/kubelet/", "/mnt/wsl", "/usr/lib/wsl/", "/usr/lib/modules/", "/tmp/.X11-unix",
+	"/proc/", "/sys/", "/media/", "/snap/", "/var/snap/", "/var/lib/snapd/",
+	"/run/user/", "/run/media/", "/run/credentials/", "/run/snapd/", "/run/netns", "/run/docker/", "/run/containerd/",
+	"/var/lib/docker/", "/var/lib/containers/", "/var/lib/kubelet/",
+	"/dev/console", "/dev/hugepages", "/dev/mqueue", // a container's terminal, and what systemd mounts late
+	"/mnt/wsl", "/usr/lib/wsl/", "/usr/lib/modules/", "/tmp/.X11-unix",
 }
 
 // describeMounts says what is mounted where, in terms that a restart keeps.

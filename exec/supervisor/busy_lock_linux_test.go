@@ -37,9 +37,10 @@ func stallRoot(t *testing.T, w *harness.World) (release func()) {
 	return release
 }
 
-func touch(t *testing.T, w *harness.World, name string) {
+// letGo makes the file that the tests' commands wait for.
+func letGo(t *testing.T, w *harness.World) {
 	t.Helper()
-	must(t, os.WriteFile(filepath.Join(w.Dir, name), nil, 0o600))
+	must(t, os.WriteFile(filepath.Join(w.Dir, "go"), nil, 0o600))
 }
 
 func exists(w *harness.World, name string) bool {
@@ -73,7 +74,7 @@ func TestStoppedHolderCostsNoAnswerAndNoHook(t *testing.T) {
 		prelude+`say "do "; await go; say "NOT "; head -c 300000 /dev/zero >&2; say delete`)
 	command, _ := processes(t, w, "job")
 	release := stallRoot(t, w)
-	touch(t, w, "go")
+	letGo(t, w)
 	await(t, "the command to end", func() bool { return !proc.Alive(command) })
 	outlastCallers(t, w)
 	released := time.Now()
@@ -94,7 +95,7 @@ func TestWorkerFarAheadOfTheLockIsMadeToWait(t *testing.T) {
 	w.Tasks(t, "run", "--id", "job", "--agent", "envelope", "-c",
 		prelude+fmt.Sprintf(`await go; yes "$(say x)" | head -n %d; touch said`, events))
 	release := stallRoot(t, w)
-	touch(t, w, "go")
+	letGo(t, w)
 	outlastCallers(t, w)
 	if exists(w, "said") {
 		t.Error("the supervisor holds all that was said")
@@ -116,7 +117,7 @@ func TestDeadlineUnderAStoppedHolderKillsTheTreeAndLeavesARetry(t *testing.T) {
 	command, supervisor := processes(t, w, "job")
 	child, _ := processes(t, w, "child")
 	release := stallRoot(t, w)
-	touch(t, w, "go")
+	letGo(t, w)
 	await(t, "the KILL", func() bool { return !proc.Alive(command) && !proc.Alive(child) })
 	expectField(t, w, "job", "stop.origin", "deadline")
 	outlastCallers(t, w)
@@ -159,7 +160,7 @@ func TestCallsFromInsideATaskOutlastAStoppedHolder(t *testing.T) {
 		`until [ -e go ]; do echo >&2; sleep .02; done; tasks emit note '{}' & tasks recv && wait $!`)
 	w.Tasks(t, "msg", "job", "hello")
 	release := stallRoot(t, w)
-	touch(t, w, "go")
+	letGo(t, w)
 	for range 3 { // longer than the idle timeout
 		outlastCallers(t, w)
 	}

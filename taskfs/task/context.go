@@ -33,6 +33,12 @@ func (id ContextID) split() (place, instance, settings string) {
 	return place, instance, settings
 }
 
+// Valid reports whether the id has all three parts.
+func (id ContextID) Valid() bool {
+	_, _, settings := id.split()
+	return settings != ""
+}
+
 // Confined reports whether the context is that of a sandbox or a container.
 func (id ContextID) Confined() bool {
 	place, _, _ := id.split()

@@ -63,7 +63,10 @@ type RootEvidence struct {
 	// other directory: that of the root at SupervisedAt, if known.
 	Supervised   bool
 	SupervisedAt string
-	Active       bool // some task is queued or running, or has a hook due
+	// SubmittedTo is, for a root with no identity, another root that has one of its queued
+	// tasks, and is where that task's submitter had its root by default.
+	SubmittedTo string
+	Active      bool // some task is queued or running, or has a hook due
 }
 
 // Provenance is how a directory came by its records.
@@ -147,6 +150,8 @@ func (e RootEvidence) knownPath() bool {
 // original finds the directory of which this one is a copy.
 func (e RootEvidence) original() (path string, found bool) {
 	switch {
+	case e.Stored == nil && e.SubmittedTo != "":
+		return e.SubmittedTo, true
 	case e.Stored == nil:
 		return e.SupervisedAt, e.Supervised
 	case e.fits() && e.knownPath():

@@ -117,6 +117,9 @@ func (r *Record) lossEnding(e Evidence) Ending {
 	case space.Sandboxed() && !space.Is(e.Here):
 		return Endedf(CodeWorkerLost, died+"; it ran in a sandbox (another pid namespace), and a sandbox that ends kills all that was started in it; "+fault.SandboxHint)
 	}
+	if _, seconds := r.Caller.Limits.Rlimit("cpu"); seconds != Unlimited {
+		return Endedf(CodeWorkerLost, died+"; it had its submitter's limit of %d s of CPU time (ulimit -t), which much output can use up", seconds)
+	}
 	return Endedf(CodeWorkerLost, died)
 }
 
