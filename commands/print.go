@@ -82,7 +82,7 @@ func silent() {}
 
 func (p *printer) printJSON(line []byte) {
 	if p.field == "" {
-		_, _ = p.out.Write(line)
+		_, _ = p.out.Write(line) // the buffer keeps an error for exit to report
 		return
 	}
 	value := gjson.GetBytes(line, p.field)
@@ -94,6 +94,7 @@ func (p *printer) printJSON(line []byte) {
 	}
 }
 
+// println leaves an error in the buffer, for exit to report.
 func (p *printer) println(text string) { _, _ = fmt.Fprintln(p.out, text) }
 
 func (p *printer) printIDs(tasks []*exec.Task) {

@@ -1,6 +1,7 @@
 package exec
 
 import (
+	"cmp"
 	"io"
 	"strings"
 
@@ -29,19 +30,10 @@ func (m *Manager) Restart(ref string) (*request.Request, error) {
 	}
 	// Such a command continues a conversation, so running it again is another resume.
 	if t.ResumedFrom != "" && t.record.Agent.HasProfile() {
-		r.Previous = m.predecessor(t.record)
+		r.Previous = cmp.Or(m.engine.Finder().Predecessor(t.record), t.record)
 	}
 	r.InWorktree = t.record.Worktree != nil && r.Previous == nil // a chain keeps its pinned commit
 	return r, nil
-}
-
-// predecessor is the task that a resumed one continued, or else that task itself.
-func (m *Manager) predecessor(record *task.Record) *task.Record {
-	previous, err := m.root.Load(record.Sibling(record.ResumedFrom))
-	if err != nil || previous.Seq > record.Seq { // it was removed, and its id may be another's
-		return record
-	}
-	return previous
 }
 
 // copyRequest asks for what a task was given: its spec and its input.

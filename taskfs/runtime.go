@@ -78,7 +78,7 @@ func (r Runtime) LaunchedBy(run task.Run) task.Run {
 	names, _ := disk.ReadNames(r.dir.Path())
 	for _, name := range names {
 		if strings.HasPrefix(name, launchedPrefix) && run.Supervisor.PID == 0 {
-			_, _ = fmt.Sscanf(name, launchedFormat, &run.Supervisor.PID, &run.Supervisor.Start, &run.Session)
+			_, _ = fmt.Sscanf(name, launchedFormat, &run.Supervisor.PID, &run.Supervisor.Start, &run.Session) // a run may have no session
 		}
 	}
 	return run

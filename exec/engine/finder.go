@@ -150,3 +150,15 @@ func (f Finder) Descendants(key task.Key) []*task.Record {
 	}
 	return all
 }
+
+// Predecessor is the task that record resumed, or nil if there is none, or it was removed.
+func (f Finder) Predecessor(record *task.Record) *task.Record {
+	if record.ResumedFrom == "" {
+		return nil
+	}
+	previous, err := f.Load(record.Sibling(record.ResumedFrom))
+	if err != nil || previous.Seq > record.Seq { // a later task may have taken its id
+		return nil
+	}
+	return previous
+}

@@ -7,6 +7,7 @@ import (
 
 	"tasks/exec/request"
 	"tasks/taskfs"
+	"tasks/taskfs/disk"
 	"tasks/taskfs/fault"
 	"tasks/taskfs/task"
 	"tasks/taskfs/textutil"
@@ -64,7 +65,7 @@ func checkSameID(r *request.Request, first *task.Record) error {
 
 func difference(r *request.Request, existing *task.Record) string {
 	spec := r.Spec
-	if spec.Cwd != existing.Cwd && request.SameDir(spec.Cwd, existing.Cwd) {
+	if disk.SameFile(string(spec.Cwd), string(existing.Cwd)) {
 		spec.Cwd = existing.Cwd
 	}
 	return spec.Differs(&existing.Spec)

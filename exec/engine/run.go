@@ -2,7 +2,6 @@ package engine
 
 import (
 	"iter"
-	"os"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -10,6 +9,7 @@ import (
 
 	"tasks/exec/proc"
 	"tasks/taskfs"
+	"tasks/taskfs/disk"
 	"tasks/taskfs/ipc"
 	"tasks/taskfs/task"
 )
@@ -98,17 +98,11 @@ func (r *Run) Environment(dir string) ([]string, error) {
 // EarlierPatch is the file of changes that a resumed task starts from, or empty. The task
 // before it has none if it never ran.
 func (r *Run) EarlierPatch() string {
-	root := r.engine.root
-	for record := r.record; record.ResumedFrom != ""; {
-		previous, err := root.Load(record.Sibling(record.ResumedFrom))
-		if err != nil || previous.Seq > record.Seq { // it was removed, and its id may be another's
-			break
-		}
-		path := root.Dir(previous.Key()).PatchPath()
-		if _, err := os.Stat(path); err == nil {
+	f := r.engine.Finder()
+	for previous := f.Predecessor(r.record); previous != nil; previous = f.Predecessor(previous) {
+		if path := r.engine.root.Dir(previous.Key()).PatchPath(); disk.Exists(path) {
 			return path
 		}
-		record = previous
 	}
 	return ""
 }

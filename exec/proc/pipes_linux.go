@@ -60,18 +60,20 @@ func (r *readiness) arm(op, which int) error {
 	return unix.EpollCtl(r.epoll, op, r.fds[which], &unix.EpollEvent{Events: unix.EPOLLIN | unix.EPOLLONESHOT, Fd: int32(which)})
 }
 
+// rearm cannot fail for a descriptor that is registered and open.
 func (r *readiness) rearm(which int) { _ = r.arm(unix.EPOLL_CTL_MOD, which) }
 
 func (r *readiness) next(wait bool) (which int, ok bool) {
 	r.found = false
 	if wait {
-		_ = r.conn.Read(r.poll)
+		_ = r.conn.Read(r.poll) // its only error is the interruption
 	} else {
 		r.poll(0)
 	}
 	return int(r.event[0].Fd), r.found
 }
 
+// interrupt fails only after close, when nobody waits.
 func (r *readiness) interrupt() { _ = r.file.SetReadDeadline(time.Unix(1, 0)) }
 
 func (r *readiness) close() { _ = r.file.Close() }

@@ -45,6 +45,7 @@ func awaitReadable(ctx context.Context, fd int) {
 	_ = unix.SetNonblock(fd, true)
 	f := os.NewFile(uintptr(fd), "event")
 	defer f.Close()
+	// Both calls fail only because ctx has ended, and then the wait is over.
 	defer context.AfterFunc(ctx, func() { _ = f.SetReadDeadline(time.Unix(1, 0)) })()
 	if conn, err := f.SyscallConn(); err == nil {
 		_ = conn.Read(func(fd uintptr) bool {
@@ -63,7 +64,7 @@ func awaitExit(ctx context.Context, p task.Process) {
 		return
 	}
 	if !Alive(p) {
-		_ = unix.Close(fd)
+		_ = unix.Close(fd) // nothing was written
 		return
 	}
 	awaitReadable(ctx, fd)
@@ -77,6 +78,6 @@ func SleepUntil(ctx context.Context, t time.Time) {
 		sleepRoughlyUntil(ctx, t)
 		return
 	}
-	_ = unix.TimerfdSettime(fd, unix.TFD_TIMER_ABSTIME, &unix.ItimerSpec{Value: unix.NsecToTimespec(max(t.UnixNano(), 1))}, nil)
+	_ = unix.TimerfdSettime(fd, unix.TFD_TIMER_ABSTIME, &unix.ItimerSpec{Value: unix.NsecToTimespec(max(t.UnixNano(), 1))}, nil) // a valid time on a new timer cannot fail
 	awaitReadable(ctx, fd)
 }

@@ -75,7 +75,7 @@ func tablePID(pid int) int {
 	}
 	defer unix.Close(fd)
 	_, rest, _ := strings.Cut(string(readProc("/proc/self/fdinfo/"+strconv.Itoa(fd))), "\nPid:")
-	_, _ = fmt.Sscan(rest, &pid)
+	_, _ = fmt.Sscan(rest, &pid) // without that line the pid stays as it is
 	return pid
 }
 

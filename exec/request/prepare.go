@@ -11,6 +11,7 @@ import (
 
 	"tasks/exec/proc"
 	"tasks/exec/worktree"
+	"tasks/taskfs/disk"
 	"tasks/taskfs/fault"
 	"tasks/taskfs/task"
 	"tasks/taskfs/textutil"
@@ -116,19 +117,11 @@ func checkDir(given string) (textutil.Bytes, error) {
 		return textutil.Bytes(filepath.Clean(dir)), fault.Invalidf("cannot run in %s: %w", textutil.Quote(cmp.Or(given, dir)), fault.Reason(err))
 	}
 	// Tidying "link/.." by its spelling would name another directory.
-	if clean := filepath.Clean(dir); SameDir(textutil.Bytes(clean), textutil.Bytes(dir)) {
+	if clean := filepath.Clean(dir); disk.SameFile(clean, dir) {
 		return textutil.Bytes(clean), nil
 	}
 	dir, err = filepath.EvalSymlinks(dir)
 	return textutil.Bytes(dir), err
-}
-
-// SameDir reports whether two paths name one directory.
-func SameDir(a, b textutil.Bytes) bool {
-	// After an error there is no FileInfo, and SameFile then reports false.
-	first, _ := os.Stat(string(a))
-	second, _ := os.Stat(string(b))
-	return a == b || os.SameFile(first, second)
 }
 
 func prepareBinding(r *Request) error {

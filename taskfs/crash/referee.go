@@ -39,7 +39,7 @@ func ask(action, path string) string {
 		return ""
 	}
 	defer referee.Close()
-	_, _ = fmt.Fprintf(referee, "%d %s %s %q\n", os.Getpid(), os.Args[min(1, len(os.Args)-1)], action, path)
+	_, _ = fmt.Fprintf(referee, "%d %s %s %q\n", os.Getpid(), os.Args[min(1, len(os.Args)-1)], action, path) // a referee that has gone gives no answer
 	answer, _ := io.ReadAll(referee)
 	return string(answer)
 }

@@ -64,6 +64,6 @@ func (s *stream) await(events int16) {
 		return
 	}
 	_ = conn.Control(func(fd uintptr) {
-		_, _ = unix.Poll([]unix.PollFd{{Fd: int32(fd), Events: events}}, retryMillis)
+		_, _ = unix.Poll([]unix.PollFd{{Fd: int32(fd), Events: events}}, retryMillis) // the caller tries its read or write again either way
 	})
 }

@@ -209,7 +209,7 @@ func (w *Writer) markGap() {
 		_ = disk.Remove(w.marker)
 	}
 	w.marker = w.segmentPath()
-	_ = disk.WriteFile(w.marker, nil, false)
+	_ = disk.WriteFile(w.marker, nil, false) // without it the gap shows once the task has settled
 }
 
 // Close ends the log.

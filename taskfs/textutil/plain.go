@@ -38,7 +38,7 @@ func NewPlain(w io.Writer) *Plain { return &Plain{to: w} }
 func PlainText(text string) string {
 	var clean strings.Builder
 	plain := NewPlain(&clean)
-	_, _ = plain.Write([]byte(text))
+	_, _ = plain.Write([]byte(text)) // a strings.Builder cannot fail
 	_ = plain.Flush()
 	return clean.String()
 }

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"tasks/exec/backend"
+	"tasks/taskfs/disk"
 	"tasks/taskfs/fault"
 	"tasks/taskfs/task"
 	"tasks/taskfs/textutil"
@@ -25,17 +26,11 @@ type Backend struct {
 // directory shared, every running task would look lost from there.
 func (*Backend) CheckCaller(root string) error {
 	home := os.Getenv(envRemote)
-	if home == "" || root != home && !sameDir(root, home) {
+	if home == "" || !disk.SameFile(root, home) {
 		return nil
 	}
 	return fault.Refusedf("this task runs on a Slurm node, and its state root can be used only on the machine that submitted it").
 		Hintf("in place of recv, run it with -i and read stdin; in place of emit, use --agent envelope; submit other tasks from that machine, with --after")
-}
-
-func sameDir(a, b string) bool {
-	first, firstErr := os.Stat(a)
-	second, secondErr := os.Stat(b)
-	return firstErr == nil && secondErr == nil && os.SameFile(first, second)
 }
 
 // Caveat warns a caller on a node of a job. A shell of salloc on a login node has the job's
