@@ -109,7 +109,7 @@ func (s sheet) result(r *task.Result) {
 	s.linef(r.Resources != task.Resources{}, "used", "%.2fs of CPU, %s of memory", r.Resources.CPUSeconds, units.Size(r.Resources.PeakMemoryBytes))
 	s.linef(r.LeftoversKilled > 0, "leftovers", "%d killed", r.LeftoversKilled)
 	s.linef(r.UndeliveredMessages > 0, "messages", "%d never delivered", r.UndeliveredMessages)
-	s.linef(r.DroppedEvents > 0, "events", "%d dropped at the cap", r.DroppedEvents)
+	s.linef(r.DroppedEvents > 0, "events", "%d dropped at a limit", r.DroppedEvents)
 	s.linef(len(r.ChangedFiles) > 0, "changed", "%s", textutil.Clip(strings.Join(r.ChangedFiles, ", "), task.MaxFailureLength))
 	s.line("worktree", r.KeptWorktree)
 	s.styled("warning", cell{r.Warning, yellow})

@@ -8,7 +8,7 @@ import (
 	"tasks/taskfs/textutil"
 )
 
-// adviser finds, among what an agent prints on stderr, why it could not work, and what to try.
+// adviser finds, among what an agent prints as plain text, why it could not work, and what to try.
 type adviser struct {
 	advice   []task.Advice
 	patterns patterns
@@ -16,6 +16,7 @@ type adviser struct {
 	known      string // the first complaint that there is advice for, with that advice
 	firstError string
 	last       string
+	lastStdout string // counts only if stderr is silent
 }
 
 // maxComplaintLength leaves room for the advice in a failure's message.
@@ -48,7 +49,7 @@ func Advise(profile *task.Profile, message string) string {
 }
 
 func (a *adviser) reason() string {
-	const readLog = "tasks output --raw shows all that it printed"
+	const readLog = "tasks output ID --raw shows all that it printed"
 	switch {
 	case a.known != "":
 		return a.known
@@ -56,8 +57,10 @@ func (a *adviser) reason() string {
 		return withRemedy(a.firstError, readLog)
 	case a.last != "":
 		return withRemedy(a.last, readLog)
+	case a.lastStdout != "":
+		return cmp.Or(a.advise(a.lastStdout), withRemedy(a.lastStdout, readLog))
 	}
-	return ""
+	return withRemedy("it gave no reason", readLog)
 }
 
 func withRemedy(complaint, remedy string) string {

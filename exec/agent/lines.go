@@ -12,8 +12,9 @@ type lineSplitter struct {
 // keptBuffer is the most that one long line may leave allocated.
 const keptBuffer = 64 << 10
 
-// feed calls visit for each line that data completes. The line is valid only during the call.
-func (s *lineSplitter) feed(data []byte, visit func(line []byte)) {
+// feed calls visit for each line that data completes, and returns how many were too long.
+// The line is valid only during the call.
+func (s *lineSplitter) feed(data []byte, visit func(line []byte)) (skipped int) {
 	for piece := range bytes.Lines(data) {
 		s.overlong = s.overlong || len(s.partial)+len(piece) > s.limit
 		if s.overlong {
@@ -22,10 +23,15 @@ func (s *lineSplitter) feed(data []byte, visit func(line []byte)) {
 			s.partial = append(s.partial, piece...)
 		}
 		if piece[len(piece)-1] == '\n' {
-			visit(s.partial)
+			if s.overlong {
+				skipped++
+			} else {
+				visit(s.partial)
+			}
 			s.reset()
 		}
 	}
+	return skipped
 }
 
 func (s *lineSplitter) reset() {

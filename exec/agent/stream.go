@@ -14,12 +14,12 @@ type Stream struct {
 	stdout, stderr lineSplitter
 }
 
-// maxStderrLine is the longest line of stderr that is read.
-const maxStderrLine = 16 << 10
+// maxPlainLine is the longest line of plain text that is read.
+const maxPlainLine = 16 << 10
 
 // NewStream starts reading one process of an agent.
 func NewStream(a *task.Agent) *Stream {
-	s := &Stream{stdout: lineSplitter{limit: task.MaxEventBytes}, stderr: lineSplitter{limit: maxStderrLine}}
+	s := &Stream{stdout: lineSplitter{limit: task.MaxEventBytes}, stderr: lineSplitter{limit: maxPlainLine}}
 	if a.HasProfile() {
 		s.turn = newTurn(a.Profile)
 	}
@@ -31,7 +31,8 @@ func (s *Stream) IgnoreAnswers() { s.turn.aside = true }
 
 // Feed takes more of stdout, and returns what its whole lines said.
 func (s *Stream) Feed(data []byte) (update task.WorkerUpdate) {
-	s.stdout.feed(data, func(line []byte) { s.read(line, &update) })
+	skipped := s.stdout.feed(data, func(line []byte) { s.read(line, &update) })
+	update.DroppedEvents = skipped
 	return update
 }
 
@@ -41,11 +42,15 @@ func (s *Stream) FeedStderr(data []byte) (update task.WorkerUpdate) {
 		return update
 	}
 	s.stderr.feed(data, func(line []byte) {
-		if text := strings.TrimSpace(textutil.PlainText(strings.ToValidUTF8(string(line), "\ufffd"))); text != "" {
+		if text := plainText(line); text != "" {
 			s.turn.readStderr(text, &update)
 		}
 	})
 	return update
+}
+
+func plainText(line []byte) string {
+	return strings.TrimSpace(textutil.PlainText(strings.ToValidUTF8(string(line), "\ufffd")))
 }
 
 // Flush returns what last lines with no newline said.
@@ -58,6 +63,7 @@ func (s *Stream) Flush() task.WorkerUpdate {
 func (s *Stream) read(line []byte, update *task.WorkerUpdate) {
 	line = bytes.TrimLeft(line, "\ufeff \t")
 	if len(line) == 0 || line[0] != '{' {
+		s.readPlain(line)
 		return
 	}
 	if s.turn == nil {
@@ -66,6 +72,16 @@ func (s *Stream) read(line []byte, update *task.WorkerUpdate) {
 		}
 	} else if clean, err := task.CleanJSON(line); err == nil { // gjson trusts its input
 		s.turn.readStdout(string(clean), update)
+	}
+}
+
+// readPlain keeps a line of stdout that is no event, because it may say why the agent cannot start.
+func (s *Stream) readPlain(line []byte) {
+	if s.turn == nil || len(line) > maxPlainLine {
+		return
+	}
+	if text := plainText(line); text != "" {
+		s.turn.adviser.lastStdout = text
 	}
 }
 

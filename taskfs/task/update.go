@@ -32,6 +32,7 @@ type WorkerUpdate struct {
 	// or in Totals, as a running total of the whole conversation.
 	Spend, Totals Spend
 	DeniedActions int // since the last update
+	DroppedEvents int // lines that were too long to read, since the last update
 
 	Asked    []Approval
 	Resolved []string // the ids of approvals that the agent no longer waits for
@@ -41,7 +42,7 @@ type WorkerUpdate struct {
 func (u *WorkerUpdate) Empty() bool {
 	return len(u.Events) == 0 && u.Conversation == "" && u.Report == nil && len(u.Answer) == 0 && !u.NewAnswer &&
 		u.Activity == nil && u.Spend == Spend{} && u.Totals == Spend{} && u.DeniedActions == 0 &&
-		len(u.Asked) == 0 && len(u.Resolved) == 0
+		u.DroppedEvents == 0 && len(u.Asked) == 0 && len(u.Resolved) == 0
 }
 
 // SetAnswer replaces the answer.
@@ -117,6 +118,7 @@ func (u *WorkerUpdate) Merge(later *WorkerUpdate) {
 	u.Spend = u.Spend.Plus(later.Spend)
 	u.Totals = u.Totals.Updated(later.Totals)
 	u.DeniedActions += later.DeniedActions
+	u.DroppedEvents += later.DroppedEvents
 	u.Asked = append(u.Asked, later.Asked...)
 	u.Resolved = append(u.Resolved, later.Resolved...)
 }
@@ -137,5 +139,6 @@ func (w *Worker) Apply(u *WorkerUpdate, now time.Time) {
 	w.Spend = w.Spend.Plus(u.Spend).Plus(u.Totals.Since(w.Totals))
 	w.Totals = w.Totals.Updated(u.Totals)
 	w.DeniedActions += u.DeniedActions
+	w.DroppedEvents += u.DroppedEvents
 	w.applyApprovals(u, now)
 }
