@@ -71,7 +71,7 @@ func Options(r *Request, files Files) option.Set {
 			{Name: "on-finish", Arg: "LINE", Usage: "run a shell line once it has settled, with its JSON on stdin", Value: option.Word(&r.OnFinish)},
 		}),
 		option.Section("Agents", option.Set{
-			{Name: "agent", Arg: "AGENT", Usage: "run claude, codex, gemini, a configured agent, or an envelope worker", Details: "An envelope worker, named envelope, is a command that prints events.", Value: option.Word(&r.AgentName)},
+			{Name: "agent", Arg: "AGENT", Usage: "run claude, codex, gemini, opencode, acp, a configured agent, or an envelope worker", Details: "With acp, the command is any agent that speaks the Agent Client Protocol. An envelope worker, named envelope, is a command that prints events.", Value: option.Word(&r.AgentName)},
 			{Name: "prompt", Arg: "TEXT", Usage: "the agent's prompt", Excludes: []string{"prompt-file"}, Value: option.Parsed(option.KindText, &r.Prompt, parsePrompt)},
 			{Name: "prompt-file", Arg: "FILE", Usage: "read the prompt from a file", Value: option.Parsed(option.KindFile, &r.Prompt, readPrompt)},
 			{Name: "model", Arg: "NAME", Usage: "the agent's model", Value: option.Word(&r.Model)},
