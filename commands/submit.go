@@ -9,6 +9,7 @@ import (
 	"tasks/exec/request"
 	"tasks/exec/request/option"
 	"tasks/taskfs/task"
+	"tasks/taskfs/textutil"
 )
 
 // submitter starts tasks and reports them, for run, restart and resume.
@@ -39,7 +40,7 @@ func (o *submitter) submit(ctx context.Context, m *exec.Manager, requests []*req
 	if err != nil {
 		return err
 	}
-	o.noteReplays(submission)
+	o.noteAdmissions(submission)
 	if o.structured() {
 		m.Refresh(submission)
 	}
@@ -53,10 +54,14 @@ func (o *submitter) showAdmissions(submission *exec.Submission, failure error, t
 	return showPartial(o.printer, submission.Admissions[0], failure, text)
 }
 
-func (o *submitter) noteReplays(submission *exec.Submission) {
+func (o *submitter) noteAdmissions(submission *exec.Submission) {
 	for _, admission := range submission.Admissions {
 		if admission.Admission == exec.Replayed {
 			o.note("replayed: task %s already exists (%s), so nothing was started", admission.ID, admission.Status)
+			continue
+		}
+		for _, dir := range admission.WidenedEdits() {
+			o.note("--attach lets the agent of task %s edit all of %s, which is outside its directory", admission.ID, textutil.Quote(string(dir)))
 		}
 	}
 }
@@ -73,7 +78,7 @@ func (o *submitter) submitAndWait(ctx context.Context, m *exec.Manager, requests
 	if err != nil {
 		return err
 	}
-	o.noteReplays(submission)
+	o.noteAdmissions(submission)
 	if o.isBatch && !o.structured() {
 		o.printIDs(submission.Tasks(false))
 		_ = o.out.Flush() // the error stays in the writer, and is reported at exit

@@ -136,6 +136,15 @@ func (t *Task) Title() string {
 // Attempts is how many attempts the task may make.
 func (t *Task) Attempts() int { return t.record.Retries + 1 }
 
+// WidenedEdits lists the directories besides its own that attachments open to an agent that may edit.
+func (t *Task) WidenedEdits() []textutil.Bytes {
+	a := t.record.Agent
+	if a == nil || a.Allow != task.AllowEdit && a.Allow != task.AllowAll {
+		return nil
+	}
+	return a.Directories
+}
+
 // DroppedEvents is how many of its events were not stored.
 func (t *Task) DroppedEvents() int { return t.record.Worker.DroppedEvents }
 

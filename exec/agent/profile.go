@@ -70,7 +70,7 @@ func Command(a *task.Agent, template []string, conversation string) []textutil.B
 		options = append(options, fill(a.Profile.Directory, "{directory}", string(dir))...)
 	}
 	for _, attachment := range a.Attachments {
-		options = append(options, fill(a.Profile.Attach, "{file}", string(attachment.Path))...)
+		options = append(options, fill(a.Profile.Attach, "{file}", string(attachment.AgentPath()))...)
 	}
 	options = append(options, textutil.Strings[string](a.Args)...)
 	command := fill(template, "{conversation}", conversation)
@@ -95,7 +95,7 @@ func FullPrompt(a *task.Agent, prompt []byte) []byte {
 	}
 	full := slices.Concat(prompt, []byte("\n\nAttached files:\n"))
 	for _, attachment := range a.Attachments {
-		full = append(full, "- "+attachment.Path+"\n"...)
+		full = append(full, "- "+attachment.AgentPath()+"\n"...)
 	}
 	return full
 }

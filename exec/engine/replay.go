@@ -65,6 +65,7 @@ func checkSameID(r *request.Request, first *task.Record) error {
 
 func difference(r *request.Request, existing *task.Record) string {
 	spec := r.Spec
+	spec.Command = r.CommandLike(existing.Agent)
 	if disk.SameFile(string(spec.Cwd), string(existing.Cwd)) {
 		spec.Cwd = existing.Cwd
 	}

@@ -3,11 +3,6 @@ package request
 import (
 	"crypto/sha256"
 	"encoding/hex"
-	"errors"
-	"io"
-	"os"
-	"path/filepath"
-	"slices"
 	"strings"
 
 	"tasks/exec/agent"
@@ -17,7 +12,7 @@ import (
 	"tasks/taskfs/units"
 )
 
-func prepareAgent(r *Request, config task.Config) error {
+func prepareAgent(r *Request, config task.Config, env []string) error {
 	if r.AgentName == "" {
 		if r.Agent == nil && (r.Prompt != nil || r.Model != "" || len(r.Attachments) > 0) {
 			return fault.Invalidf("--prompt, --model and --attach need an --agent")
@@ -44,6 +39,7 @@ func prepareAgent(r *Request, config task.Config) error {
 		if err != nil {
 			return err
 		}
+		attachment.InWorktree = pathInWorktree(r.Worktree, attachment, env)
 		a.Attachments = append(a.Attachments, attachment)
 	}
 	if a.HasProfile() {
@@ -56,34 +52,6 @@ func prepareAgent(r *Request, config task.Config) error {
 		r.Prompt = agent.FullPrompt(a, r.Prompt)
 	}
 	return nil
-}
-
-// outsideDirectories lists where the attachments lie that the agent would not be let read.
-// An agent follows a link before it checks a path.
-func outsideDirectories(r *Request) (dirs []textutil.Bytes) {
-	if len(r.Agent.Profile.Directory) == 0 {
-		return nil
-	}
-	own := resolveLinks(string(r.Cwd))
-	for _, attachment := range r.Agent.Attachments {
-		path := string(attachment.Path)
-		for _, dir := range []string{resolveLinks(filepath.Dir(path)), filepath.Dir(resolveLinks(path))} {
-			inside := !r.InWorktree && strings.HasPrefix(dir+"/", own+"/")
-			if !inside && !slices.Contains(dirs, textutil.Bytes(dir)) {
-				dirs = append(dirs, textutil.Bytes(dir))
-			}
-		}
-	}
-	return dirs
-}
-
-// resolveLinks leaves a path that has gone as it is.
-func resolveLinks(path string) string {
-	resolved, err := filepath.EvalSymlinks(path)
-	if err != nil {
-		return path
-	}
-	return resolved
 }
 
 func checkAgent(r *Request) error {
@@ -122,39 +90,4 @@ func PinPrompt(a *task.Agent, prompt []byte) {
 	sum := sha256.Sum256(prompt)
 	a.PromptDigest = "sha256:" + hex.EncodeToString(sum[:])
 	a.PromptPreview = textutil.Clip(string(prompt[:min(len(prompt), 8*promptPreviewLength)]), promptPreviewLength)
-}
-
-func pinAttachment(given string) (task.Attachment, error) {
-	fail := func(err error) (task.Attachment, error) {
-		return task.Attachment{}, fault.Invalidf("cannot attach %s: %w", textutil.Quote(given), fault.Reason(err))
-	}
-	path, err := filepath.Abs(given)
-	if err != nil {
-		return fail(err)
-	}
-	digest, err := digestFile(path)
-	if err != nil {
-		return fail(err)
-	}
-	return task.Attachment{Path: textutil.Bytes(path), Digest: digest}, nil
-}
-
-func digestFile(path string) (string, error) {
-	info, err := os.Stat(path) // first, because opening a FIFO would block
-	if err != nil {
-		return "", err
-	}
-	if !info.Mode().IsRegular() {
-		return "", errors.New("it is not a regular file")
-	}
-	f, err := os.Open(path)
-	if err != nil {
-		return "", err
-	}
-	defer f.Close()
-	hash := sha256.New()
-	if _, err := io.Copy(hash, f); err != nil {
-		return "", err
-	}
-	return "sha256:" + hex.EncodeToString(hash.Sum(nil)), nil
 }

@@ -56,7 +56,7 @@ func (p *Preparer) Prepare(r *Request) error {
 	if r.ReplayOnly != nil && !p.taken(r.ID) {
 		return r.ReplayOnly
 	}
-	if err := prepareAgent(r, p.config); err != nil {
+	if err := prepareAgent(r, p.config, p.env); err != nil {
 		return err
 	}
 	r.Stdin = r.Input != nil || r.Prompt != nil

@@ -9,6 +9,7 @@ package worktree
 
 import (
 	"errors"
+	"io"
 	"os"
 	"strings"
 
@@ -37,6 +38,11 @@ func Pin(dir string, env []string) (*task.Worktree, error) {
 		return nil, fault.Invalidf("--worktree needs a git repository with a commit, and %s is not in one: %v", dir, err)
 	}
 	return &task.Worktree{Repository: textutil.Bytes(lines[0]), Subdir: textutil.Bytes(lines[1]), Base: lines[2]}, nil
+}
+
+// CopyFile writes out a file of the pinned commit, as a checkout will have it.
+func CopyFile(to io.Writer, pinned *task.Worktree, path string, env []string) error {
+	return repo{dir: string(pinned.Repository), env: env}.stream(nil, to, "cat-file", "--filters", pinned.Base+":"+path)
 }
 
 // Dir is the place in the checkout that matches the caller's directory.

@@ -1,6 +1,7 @@
 package task
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 
@@ -28,7 +29,12 @@ type Agent struct {
 type Attachment struct {
 	Path   textutil.Bytes `json:"path"`
 	Digest string         `json:"digest"`
+	// InWorktree is where the task's worktree has the same file, relative to the task's directory.
+	InWorktree textutil.Bytes `json:"in_worktree,omitempty"`
 }
+
+// AgentPath is the path that the agent is given.
+func (a Attachment) AgentPath() textutil.Bytes { return cmp.Or(a.InWorktree, a.Path) }
 
 // Profile says how to drive an agent's command-line program and read its JSON
 // Lines. docs/agents.md describes each field.

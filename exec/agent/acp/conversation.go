@@ -47,7 +47,10 @@ func (c *Client) converse() Outcome {
 func (c *Client) firstPrompt() []sdk.ContentBlock {
 	prompt := []sdk.ContentBlock{sdk.TextBlock(c.Prompt)}
 	for _, attachment := range c.Agent.Attachments {
-		path := string(attachment.Path)
+		path := string(attachment.AgentPath())
+		if !filepath.IsAbs(path) {
+			path = filepath.Join(c.Dir, path)
+		}
 		link := url.URL{Scheme: "file", Path: path}
 		prompt = append(prompt, sdk.ResourceLinkBlock(filepath.Base(path), link.String()))
 	}
