@@ -32,7 +32,7 @@ type machine struct {
 func boot(dir, accelerator string, timeout time.Duration) (*machine, error) {
 	// Killing qemu loses the guest's memory, but not the host's cache, so the host need not sync.
 	// setpriv has qemu killed if the tests die first.
-	qemu := exec.Command("setpriv", "--pdeathsig", "KILL", "nice", "qemu-system-x86_64",
+	qemu := exec.Command("setpriv", "--pdeathsig", "KILL", "qemu-system-x86_64",
 		"-accel", accelerator, "-smp", "2", "-m", "1G",
 		"-nodefaults", "-nic", "none", "-display", "none", "-no-reboot",
 		"-kernel", "kernel", "-append", kernelOptions,
