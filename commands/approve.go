@@ -2,6 +2,7 @@ package commands
 
 import (
 	"context"
+	"time"
 
 	"tasks/commands/cli"
 	"tasks/exec"
@@ -15,20 +16,21 @@ type answerOptions struct {
 	answer     task.Answer
 	always     bool
 	approvalID string
+	began      time.Time // before the root is opened, which can take a while
 }
 
 func approveVerb(e *env) *cli.Verb {
-	o := &answerOptions{env: e, answer: task.Approved}
+	o := &answerOptions{env: e, answer: task.Approved, began: time.Now()}
 	verb := o.verb("approve", option.Set{
 		{Name: "always", Usage: "let the agent do the like without asking again, as it defines that", Value: option.Switch(&o.always)},
 	})
 	verb.Summary = "Let an agent do what it has asked to"
-	verb.Example = "tasks wait fix --until-idle && tasks approve fix"
+	verb.Example = "tasks wait fix --until-idle\ntasks approve fix --approval k3v7q2xa"
 	return verb
 }
 
 func denyVerb(e *env) *cli.Verb {
-	o := &answerOptions{env: e, answer: task.Denied}
+	o := &answerOptions{env: e, answer: task.Denied, began: time.Now()}
 	verb := o.verb("deny", nil)
 	verb.Summary = "Refuse what an agent has asked to do"
 	verb.Example = "tasks msg fix 'Leave the tests alone.' && tasks deny fix"
@@ -42,8 +44,8 @@ func (o *answerOptions) verb(name string, flags option.Set) *cli.Verb {
 		Flags: append(flags, option.Set{
 			{Name: "approval", Arg: "ID", Usage: "answer only the approval with this id", Value: option.Word(&o.approvalID)},
 		}...),
-		Details: "It answers the task's oldest approval, which status shows. It does not work from inside that task or its\n" +
-			"descendants.",
+		Details: "It answers the task's oldest approval, which status shows, unless that was asked after this command\n" +
+			"began. It does not work from inside that task or its descendants.",
 		Run: o.managed(o.run),
 	}
 }
@@ -52,7 +54,7 @@ func (o *answerOptions) run(_ context.Context, m *exec.Manager, args []string) e
 	if o.always {
 		o.answer = task.ApprovedAlways
 	}
-	answered, err := m.Inbox.Answer(args[0], o.approvalID, o.answer)
+	answered, err := m.Inbox.Answer(args[0], o.approvalID, o.answer, o.began)
 	if err != nil {
 		return err
 	}

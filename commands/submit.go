@@ -83,7 +83,7 @@ func (o *submitter) submitAndWait(ctx context.Context, m *exec.Manager, requests
 		o.printIDs(submission.Tasks(false))
 		_ = o.out.Flush() // the error stays in the writer, and is reported at exit
 	}
-	options := exec.WaitOptions{FailFast: o.failFast}
+	options := exec.WaitOptions{FailFast: o.failFast, Asking: o.noteApprovalsOnce()}
 	if o.isBatch {
 		options.Progress = o.waitProgress()
 	}

@@ -80,6 +80,7 @@ func (o *waitOptions) wait(ctx context.Context, m *exec.Manager, tasks []*exec.T
 		return m.Waits.UntilIdle(ctx, tasks, o.Any)
 	}
 	o.Progress = o.waitProgress()
+	o.Asking = o.noteApprovalsOnce()
 	defer o.meter.Stop()
 	return m.Waits.Wait(ctx, tasks, o.WaitOptions)
 }
@@ -89,7 +90,23 @@ func (o *waitOptions) noteState(t *exec.Task) {
 	case t.Result != nil:
 		o.noteFailure(t)
 	case t.Approval != nil:
-		o.note("task %s asks: %s %s", t.ID, t.Approval.Kind, t.Approval.Title)
+		o.noteApproval(t)
+	}
+}
+
+func (p *printer) noteApproval(t *exec.Task) {
+	p.note("task %s asks: %s %s", t.ID, t.Approval.Kind, t.Approval.Title)
+	p.note("answer with: %s", t.Approval.Commands(t.ID))
+}
+
+// noteApprovalsOnce returns what a wait calls for a task that asks, however often it finds it so.
+func (p *printer) noteApprovalsOnce() func(*exec.Task) {
+	noted := map[string]bool{}
+	return func(t *exec.Task) {
+		if !noted[t.Approval.ID] {
+			noted[t.Approval.ID] = true
+			p.noteApproval(t)
+		}
 	}
 }
 

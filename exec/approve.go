@@ -1,7 +1,10 @@
 package exec
 
 import (
+	"time"
+
 	"tasks/exec/engine"
+	"tasks/taskfs"
 	"tasks/taskfs/fault"
 	"tasks/taskfs/ipc"
 	"tasks/taskfs/task"
@@ -14,8 +17,9 @@ type Answered struct {
 	Waiting  int           `json:"waiting"` // how many more of its approvals have no answer
 }
 
-// Answer gives one of a task's approvals its answer: the one with the given id, or else the oldest.
-func (s InboxService) Answer(ref, approvalID string, answer task.Answer) (*Answered, error) {
+// Answer gives one of a task's approvals its answer: the one with the given id, or else the
+// oldest, provided that it was waiting when the caller began.
+func (s InboxService) Answer(ref, approvalID string, answer task.Answer, began time.Time) (*Answered, error) {
 	key, err := s.resolve(ref)
 	if err != nil {
 		return nil, err
@@ -32,6 +36,10 @@ func (s InboxService) Answer(ref, approvalID string, answer task.Answer) (*Answe
 	if approvalID == "" {
 		if t.Approval == nil {
 			return nil, s.nothingToAnswer(t)
+		}
+		if t.Approval.At.After(began) {
+			return nil, fault.Refusedf("task %s has only just asked: %s", t.ID, t.Approval).
+				Hintf("answer that with: %s", t.Approval.Commands(t.ID))
 		}
 		approvalID = t.Approval.ID
 	}
@@ -65,4 +73,27 @@ func (t *Task) showApproval() {
 	}
 	t.Approval = &open[0]
 	t.Activity = &task.Activity{Kind: task.ActivityApproval, Text: t.Approval.String(), At: t.Approval.At}
+}
+
+// showAsking calls show for each of the tasks that waits for an approval. It reads only the
+// records of running agents.
+func (s WaitService) showAsking(w *taskfs.Watcher, tasks []*Task, show func(*Task)) {
+	agents := map[task.Key]bool{}
+	for _, t := range tasks {
+		if t.Agent != "" && t.Result == nil && w.MayHaveChanged(t.key) {
+			agents[t.key] = true
+		}
+	}
+	if len(agents) == 0 {
+		return
+	}
+	for _, ref := range s.engine.Finder().RunningOf(s.ownerName()) {
+		if !agents[ref.Key] {
+			continue
+		}
+		t, err := s.observe(ref.Key)
+		if err == nil && t.Approval != nil { // an error is the wait's to report
+			show(t)
+		}
+	}
 }

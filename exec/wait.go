@@ -21,6 +21,8 @@ type WaitOptions struct {
 	FailFast bool
 	// Progress, if set, is shown the tasks at the start, and then a few times a second.
 	Progress func([]*Task)
+	// Asking, if set, is shown each task that waits for an approval, every few seconds.
+	Asking func(*Task)
 }
 
 // Waited is the end of a wait.
@@ -136,6 +138,9 @@ func (s WaitService) await(ctx context.Context, waited *Waited, options WaitOpti
 			w.SweepEvery(progressInterval)
 			options.Progress(s.refreshStarted(w, waited.Tasks))
 			shown = time.Now()
+		}
+		if options.Asking != nil {
+			s.showAsking(w, waited.Tasks, options.Asking)
 		}
 		done = true
 		// If only the last to finish matters, watch one at a time, the likeliest first.

@@ -1,6 +1,8 @@
 package mcp
 
 import (
+	"time"
+
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"tasks/exec"
@@ -30,6 +32,6 @@ func approveTool() tool {
 			case in.Always:
 				answer = task.ApprovedAlways
 			}
-			return c.m.Inbox.Answer(in.TaskID, in.ApprovalID, answer)
+			return c.m.Inbox.Answer(in.TaskID, in.ApprovalID, answer, time.Now())
 		})
 }

@@ -12,7 +12,7 @@ func attentionLines(a exec.Attention) []string {
 		return []string{
 			fmt.Sprintf("%s needs an answer: %s", a.ID, a.About),
 			fmt.Sprintf("  asks: %s", a.Approval),
-			fmt.Sprintf("  next: tasks approve %s, or tasks deny %[1]s", a.ID),
+			"  next: " + a.Approval.Commands(a.ID),
 		}
 	}
 	lines := []string{fmt.Sprintf("%s has ended its turn: %s", a.ID, a.About)}

@@ -51,7 +51,7 @@ func Status(w io.Writer, screen Screen, t *exec.Task, now time.Time) {
 	s.line("waiting for", t.WaitingFor)
 	if t.Approval != nil {
 		s.styled("approval", cell{t.Approval.Kind + " " + t.Approval.Title, yellow})
-		s.linef(true, "answer with", "tasks approve %s, or tasks deny %[1]s", t.ID)
+		s.linef(true, "answer with", "%s", t.Approval.Commands(t.ID))
 	}
 	if t.Result != nil && t.Result.Error != nil {
 		s.linef(true, "error", "%s (%s)", t.Result.Error.Message, t.Result.Error.Code)

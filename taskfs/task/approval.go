@@ -2,6 +2,7 @@ package task
 
 import (
 	"crypto/rand"
+	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -26,12 +27,22 @@ const (
 	Denied         Answer = "denied"
 )
 
+// Offer tells of an agent that gives no way to allow a request just once. Otherwise it is empty.
+type Offer string
+
+// What such an agent offers instead.
+const (
+	OnlyAlways Offer = "only_always"
+	OnlyDenial Offer = "only_denial"
+)
+
 // Approval is an agent's request to do something that --allow does not grant. It stays in the
 // record from when it is asked until its answer has been passed to the agent.
 type Approval struct {
 	ID     string    `json:"id"`
 	Kind   string    `json:"kind"` // as ACP names it
 	Title  string    `json:"title"`
+	Offer  Offer     `json:"offer,omitempty"`
 	At     time.Time `json:"at,omitzero"` // set when it is stored
 	Answer Answer    `json:"answer,omitempty"`
 }
@@ -48,6 +59,33 @@ func NewApproval(kind, title string) Approval {
 
 // String is the request in a few words.
 func (a Approval) String() string { return clipActivity(a.Kind + " " + a.Title) }
+
+// Commands is the command lines that answer this request of a task, and no other.
+func (a Approval) Commands(taskID string) string {
+	target := fmt.Sprintf("%s --approval %s", taskID, a.ID)
+	deny := "tasks deny " + target
+	switch a.Offer {
+	case OnlyDenial:
+		return deny
+	case OnlyAlways:
+		return fmt.Sprintf("tasks approve %s --always, or %s", target, deny)
+	}
+	return fmt.Sprintf("tasks approve %s, or %s", target, deny)
+}
+
+// checkOffered refuses an answer that the agent would take for another.
+func (a Approval) checkOffered(taskID string, answer Answer) error {
+	var problem string
+	switch {
+	case a.Offer == OnlyDenial && answer != Denied:
+		problem = "no way to allow this"
+	case a.Offer == OnlyAlways && answer == Approved:
+		problem = "to allow this always, but not once"
+	default:
+		return nil
+	}
+	return fault.Refusedf("the agent of task %s offers %s", taskID, problem).Hintf("answer with: %s", a.Commands(taskID))
+}
 
 // Ask adds a request that is to wait for an answer.
 func (u *WorkerUpdate) Ask(approval Approval) {
@@ -85,6 +123,9 @@ func (r *Record) AnswerApproval(id string, answer Answer) (Approval, error) {
 			Hintf("see what became of it with: tasks events %s", r.ID)
 	}
 	approval := &r.Worker.Approvals[slices.IndexFunc(r.Worker.Approvals, hasID)]
+	if err := approval.checkOffered(r.ID, answer); err != nil {
+		return Approval{}, err
+	}
 	approval.Answer = answer
 	return *approval, nil
 }

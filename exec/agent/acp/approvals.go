@@ -84,7 +84,9 @@ func (c *Client) serve(m message) reply {
 	if isBare(title) {
 		title = cmp.Or(call.summary().Input, title)
 	}
-	return c.ask(task.NewApproval(string(kind), title), call, offered)
+	approval := task.NewApproval(string(kind), title)
+	approval.Offer = offered.limit()
+	return c.ask(approval, call, offered)
 }
 
 func refuse(err *sdk.RequestError) reply {
@@ -136,12 +138,23 @@ func newOffers(options []sdk.PermissionOption) offers {
 	}
 }
 
-// choose selects the option nearest to an answer. With none, the request is cancelled.
+// limit is what a caller must know of the offers before answering.
+func (o offers) limit() task.Offer {
+	switch {
+	case o.once != "":
+		return ""
+	case o.always != "":
+		return task.OnlyAlways
+	}
+	return task.OnlyDenial
+}
+
+// choose selects the nearest option that allows no more than the answer. With none, the request is cancelled.
 func (o offers) choose(answer task.Answer) sdk.RequestPermissionResponse {
 	var option sdk.PermissionOptionId
 	switch answer {
 	case task.Approved:
-		option = cmp.Or(o.once, o.always)
+		option = o.once
 	case task.ApprovedAlways:
 		option = cmp.Or(o.always, o.once)
 	case task.Denied:
