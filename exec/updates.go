@@ -151,7 +151,8 @@ func (m *Manager) Updates(ctx context.Context, options UpdateOptions, report fun
 }
 
 // othersNews returns a test for the tasks that a report leaves out. An agent inside a task hears
-// of that task's children. One outside hears of all but the children of running agents.
+// of that task's children, and so of none if it is another owner's or root's. One outside hears of
+// all but the children of running agents.
 func (m *Manager) othersNews(finder engine.Finder, options UpdateOptions) func(taskfs.Ref) bool {
 	if !options.ForAgent {
 		return func(taskfs.Ref) bool { return false }
@@ -159,6 +160,9 @@ func (m *Manager) othersNews(finder engine.Finder, options UpdateOptions) func(t
 	if inside := m.enclosingKey(); inside != "" {
 		own := childrenOf(finder, inside)
 		return func(ref taskfs.Ref) bool { return !own[ref.Key] }
+	}
+	if m.engine.InsideAnyTask() {
+		return func(taskfs.Ref) bool { return true }
 	}
 	var agents []task.Key
 	for _, record := range finder.Records(finder.RunningOf(m.ownerName())) {

@@ -106,6 +106,12 @@ func TagOf(path string) string {
 	return fmt.Sprintf("%08X", hash.Sum32())
 }
 
+// HasTask reports whether the root at path, which need not be open, holds a task.
+func HasTask(path string, key task.Key) bool {
+	other := &Root{path: path}
+	return disk.Exists(other.Dir(key).Path())
+}
+
 // Exists reports whether anything was ever written to the root.
 func (r *Root) Exists() bool { return disk.Exists(r.abs(formatFile)) }
 

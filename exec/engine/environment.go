@@ -64,6 +64,18 @@ func (e *Engine) Enclosing(owner string) string {
 	return id
 }
 
+// InsideAnyTask reports whether this process's variables name a task, of whatever owner or root.
+// One that has given itself another root or owner through them has left its task.
+func (e *Engine) InsideAnyTask() bool {
+	id := os.Getenv(envID)
+	if id == "" {
+		return false
+	}
+	dir := cmp.Or(os.Getenv(envDir), e.root.Path())
+	key := task.KeyOf(cmp.Or(os.Getenv(envOwner), DefaultOwner), id)
+	return taskfs.HasTask(dir, key) && !givenElsewhere(os.Environ(), taskfs.TagOf(dir), key)
+}
+
 // ErrNotInside refuses a verb that makes sense only inside a task.
 func ErrNotInside(verb string) error {
 	return fault.Invalidf("%s works only inside a task", verb).Hintf("it needs the %s, %s and %s that the task was given", envID, envDir, envOwner)
