@@ -40,7 +40,7 @@ type Updates struct {
 	Tasks []Update `json:"tasks"`
 	More  bool     `json:"more"`
 
-	Attention []Attention `json:"attention,omitempty"` // running agents that wait for their caller
+	Attention []Attention `json:"attention"` // running agents that wait for their caller
 }
 
 // Update is a finished task, cut down to fit a model's context.
@@ -130,7 +130,7 @@ func (m *Manager) Updates(ctx context.Context, options UpdateOptions, report fun
 		}
 		running := slices.DeleteFunc(finder.RunningOf(m.ownerName()), leftOut)
 		updates.More = attention.gather(running) || updates.More
-		updates.Attention = attention.items
+		updates.Attention = append([]Attention{}, attention.items...)
 		if len(updates.Tasks) > 0 || len(updates.Attention) > 0 || !options.Wait {
 			return true, view.Err()
 		}

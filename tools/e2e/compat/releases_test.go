@@ -29,6 +29,11 @@ var releases = []release{
 		instead:    "echo '{\"type\":\"thread.started\",\"thread_id\":\"t-1\"}'\necho '{\"type\":\"turn.completed\"}'",
 		correction: "an agent that exited 0 with its turn unfinished counted as completed",
 	}, {
+		scenario:   "agents/updates",
+		lines:      `stdout '^\{"tasks":\[\],"more":false\}$'`,
+		instead:    `stdout '^\{"tasks":\[\],"more":false,"attention":\[\]\}$'`,
+		correction: "updates has one more list, attention, and lists are always present",
+	}, {
 		scenario:   "hostile/sandbox-reader",
 		lines:      "exec unshare -Urpf tasks status held --field waiting_for\nstdout 'a caller outside this sandbox'",
 		instead:    "exec unshare -Urpf tasks wait held",
