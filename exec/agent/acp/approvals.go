@@ -77,7 +77,7 @@ func (c *Client) serve(m message) reply {
 	kind := cmp.Or(valueOf(asked.ToolCall.Kind.Ptr()), call.kind, sdk.ToolKindOther)
 	offered := newOffers(asked.Options)
 	// An agent that offers only "always" would stop asking for what --allow does not grant.
-	if offered.once != "" && !c.ending() && grants(c.Agent.Allow, kind, pathsOf(asked.ToolCall), c.Dir) {
+	if offered.once != "" && !c.ending() && grants(c.Agent.Allow, kind, call.paths, c.Dir) {
 		return func(context.Context) (any, *sdk.RequestError) { return offered.choose(task.Approved), nil }
 	}
 	title := valueOf(asked.ToolCall.Title.Ptr())

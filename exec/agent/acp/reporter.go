@@ -16,6 +16,12 @@ import (
 // maxToolCalls bounds the calls that are remembered between their start and their end.
 const maxToolCalls = 1000
 
+// The bounds on the paths that are remembered of one call.
+const (
+	maxCallPaths = 100
+	maxPathBytes = 4096
+)
+
 // reporter turns what an agent says of its session into updates of its task.
 type reporter struct {
 	task Task
@@ -33,6 +39,19 @@ type toolCall struct {
 	id, name, title, path string
 	kind                  sdk.ToolKind
 	started, denied       bool
+	paths                 []string // all that it was ever said to touch
+}
+
+// addPaths remembers what does not fit as the empty path, which --allow edit does not cover.
+func (c *toolCall) addPaths(paths []string) {
+	for _, path := range paths {
+		if len(c.paths) >= maxCallPaths || len(path) > maxPathBytes {
+			path = ""
+		}
+		if !slices.Contains(c.paths, path) {
+			c.paths = append(c.paths, path)
+		}
+	}
 }
 
 func newReporter(t Task) *reporter { return &reporter{task: t, calls: map[string]*toolCall{}} }
@@ -87,7 +106,10 @@ func (r *reporter) sessionUpdate(params json.RawMessage) {
 		r.announce(u.ToolCall)
 	case u.ToolCallUpdate != nil:
 		told := u.ToolCallUpdate
-		c := r.describe(sdk.ToolCallUpdate{ToolCallId: told.ToolCallId, Name: told.Name, Title: told.Title, Kind: told.Kind, Locations: told.Locations})
+		c := r.describe(sdk.ToolCallUpdate{
+			ToolCallId: told.ToolCallId, Name: told.Name, Title: told.Title,
+			Kind: told.Kind, Locations: told.Locations, Content: told.Content,
+		})
 		r.advance(c, valueOf(told.Status.Ptr()))
 	case u.UsageUpdate != nil:
 		if cost := u.UsageUpdate.Cost; cost != nil && cost.Currency == "USD" {
@@ -113,7 +135,7 @@ func (r *reporter) announce(told *sdk.SessionUpdateToolCall) {
 	r.speaking = false
 	c := r.describe(sdk.ToolCallUpdate{
 		ToolCallId: told.ToolCallId, Name: sdk.PatchFromPtr(told.Name), Title: sdk.PatchSet(told.Title),
-		Kind: sdk.PatchSet(told.Kind), Locations: sdk.PatchSet(told.Locations),
+		Kind: sdk.PatchSet(told.Kind), Locations: sdk.PatchSet(told.Locations), Content: sdk.PatchSet(told.Content),
 	})
 	// While the model is still writing a call's input, some agents announce it by its tool's name
 	// alone. The event waits for the next word of it, which says what it acts on.
@@ -134,6 +156,7 @@ func (r *reporter) describe(told sdk.ToolCallUpdate) *toolCall {
 	if len(r.calls) < maxToolCalls {
 		r.calls[id] = c
 	}
+	c.addPaths(pathsOf(told))
 	if c.started { // its two events describe it alike
 		return c
 	}
