@@ -3,12 +3,12 @@ package render
 import (
 	"encoding/json"
 	"strings"
-	"unicode"
 
 	"github.com/tidwall/gjson"
 
 	"tasks/exec"
 	"tasks/taskfs/task"
+	"tasks/taskfs/textutil"
 )
 
 // Transcript turns an agent's events into its messages, and a line for each tool call.
@@ -17,6 +17,9 @@ type Transcript struct {
 	midLine bool
 	spoke   bool
 	call    string // the id of the call on the last line
+
+	plain *textutil.Plain // of the present message, whose pieces may split an escape sequence
+	kept  strings.Builder // what plain has let through
 }
 
 // NewTranscript starts one.
@@ -64,7 +67,7 @@ func (t *Transcript) Say(delta task.Delta) string {
 	if delta.StartsMessage {
 		lead = t.EndLine()
 	}
-	text := strings.Map(dropControl, delta.Text)
+	text := t.plainText(delta)
 	if text != "" {
 		t.midLine = !strings.HasSuffix(text, "\n")
 		t.spoke = true
@@ -73,12 +76,15 @@ func (t *Transcript) Say(delta task.Delta) string {
 	return lead + text
 }
 
-// dropControl keeps a model's text from steering a terminal.
-func dropControl(r rune) rune {
-	if unicode.IsControl(r) && r != '\n' && r != '\t' {
-		return -1
+// plainText keeps a model's text from steering a terminal, or from hiding a part of itself behind a \r.
+func (t *Transcript) plainText(delta task.Delta) string {
+	if t.plain == nil || delta.StartsMessage {
+		t.plain = textutil.NewPlain(&t.kept)
 	}
-	return r
+	t.kept.Reset()
+	_, _ = t.plain.Write([]byte(strings.ReplaceAll(delta.Text, "\r", ""))) // a strings.Builder cannot fail
+	_ = t.plain.Flush()
+	return t.kept.String()
 }
 
 // Spoke reports whether there has been any message.
