@@ -190,6 +190,7 @@ func (s InboxService) take(key task.Key, one bool) (taken []taskfs.Message, err 
 			taken = taken[:1]
 		}
 		for i := range taken {
+			record.Worker.Prompt(tx.Now.Time)
 			if err := tx.Deliver(record, &taken[i], tx.Now.Time); err != nil {
 				return err
 			}

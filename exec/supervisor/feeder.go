@@ -70,6 +70,10 @@ func (f *feeder) deliver() bool {
 		} else if f.spec.TTY {
 			line = keystrokes(f.pipe, line)
 		}
+		if f.spec.Agent != nil && !message.EOF {
+			// Before the write, or it could undo the end of the turn that the message starts.
+			f.worker.Apply(&task.WorkerUpdate{Prompted: true})
+		}
 		if _, err := f.pipe.Write(line); err != nil {
 			return false
 		}

@@ -50,6 +50,14 @@ func (a *Activity) then(later *Activity) *Activity {
 	return &next
 }
 
+// prompted is the activity once the agent has been given a message. a may be nil.
+func (a *Activity) prompted(now time.Time) *Activity {
+	if a == nil || a.Kind != ActivityIdle {
+		return a
+	}
+	return &Activity{Kind: ActivityMessage, At: now}
+}
+
 // Delta is the payload of message.delta.
 type Delta struct {
 	Text string `json:"text"`

@@ -27,6 +27,7 @@ type WorkerUpdate struct {
 	Report       *Report
 	Answer       []byte // more of the answer
 	NewAnswer    bool   // Answer replaces what came before
+	Prompted     bool   // before Activity, it was given a message
 	Activity     *Activity
 	// A driver gives each figure in one of two ways: in Spend, as used since its last update,
 	// or in Totals, as a running total of the whole conversation.
@@ -41,7 +42,7 @@ type WorkerUpdate struct {
 // Empty reports whether there is nothing to store.
 func (u *WorkerUpdate) Empty() bool {
 	return len(u.Events) == 0 && u.Conversation == "" && u.Report == nil && len(u.Answer) == 0 && !u.NewAnswer &&
-		u.Activity == nil && u.Spend == Spend{} && u.Totals == Spend{} && u.DeniedActions == 0 &&
+		!u.Prompted && u.Activity == nil && u.Spend == Spend{} && u.Totals == Spend{} && u.DeniedActions == 0 &&
 		u.DroppedEvents == 0 && len(u.Asked) == 0 && len(u.Resolved) == 0
 }
 
@@ -114,6 +115,10 @@ func (u *WorkerUpdate) Merge(later *WorkerUpdate) {
 		u.SetAnswer("")
 	}
 	u.Answer = append(u.Answer, later.Answer...)
+	if later.Prompted {
+		u.Prompted = true
+		u.Activity = u.Activity.prompted(time.Time{})
+	}
 	u.Activity = u.Activity.then(later.Activity)
 	u.Spend = u.Spend.Plus(later.Spend)
 	u.Totals = u.Totals.Updated(later.Totals)
@@ -123,6 +128,9 @@ func (u *WorkerUpdate) Merge(later *WorkerUpdate) {
 	u.Resolved = append(u.Resolved, later.Resolved...)
 }
 
+// Prompt notes that the worker was given a message, and so is no longer idle.
+func (w *Worker) Prompt(now time.Time) { w.Activity = w.Activity.prompted(now) }
+
 // Apply takes in the part of an update that a record holds.
 func (w *Worker) Apply(u *WorkerUpdate, now time.Time) {
 	if u.Progress != nil {
@@ -130,6 +138,9 @@ func (w *Worker) Apply(u *WorkerUpdate, now time.Time) {
 	}
 	if u.Conversation != "" {
 		w.Conversation = u.Conversation
+	}
+	if u.Prompted {
+		w.Prompt(now)
 	}
 	if u.Activity != nil {
 		w.Activity = w.Activity.then(u.Activity)
