@@ -18,7 +18,7 @@ func TestApprove(t *testing.T) {
 	c := connect(t, w)
 	script := fmt.Sprintf("WORK=.; . '%s'; open_session; for i in 1 2; do ask $i execute make$i; await outcome; done; end_turn", standIn)
 	c.call("task_run", fmt.Sprintf(`{"id":"a","agent":"acp","prompt":"Go","command":["sh","-c",%q]}`, script))
-	w.Tasks(t, "wait", "a", "--until-idle")
+	c.expect("task_wait", `{"task_id":"a","until_idle":true}`, "[timed_out,tasks.0.approval.title]", `[false,"make1"]`)
 	c.expect("task_status", `{"task_id":"a"}`, "approval.title", "make1")
 	c.expect("task_approve", `{"task_id":"a","always":true}`, "[approval.title,approval.answer]", `["make1","approved_always"]`)
 	w.Tasks(t, "wait", "a", "--until-idle")

@@ -22,6 +22,7 @@ type waitArguments struct {
 	Timeout     *duration `json:"timeout,omitempty" jsonschema:"How long to wait, such as 10s. The default and the most is 50s."`
 	UntilOutput string    `json:"until_output,omitempty" jsonschema:"Wait only until one task's output matches this regular expression."`
 	UntilPort   int       `json:"until_port,omitempty" jsonschema:"Wait only until one task is running and this loopback port accepts connections."`
+	UntilIdle   bool      `json:"until_idle,omitempty" jsonschema:"Wait only until an agent needs an answer to its approval, or has ended its turn."`
 }
 
 // waited is the JSON of wait, and what its exit code would have told.
@@ -48,12 +49,19 @@ func waitTool() tool {
 			if in.UntilOutput != "" || in.UntilPort != 0 {
 				return in.awaitReady(ctx, c.m, tasks)
 			}
-			done, err := c.m.Waits.Wait(ctx, tasks, exec.WaitOptions{Any: in.Any, Progress: c.progress()})
+			done, err := in.await(ctx, c, tasks)
 			if err != nil {
 				return afterTimeout(c.m, tasks, err)
 			}
 			return &waited{Tasks: done.Tasks}, nil
 		})
+}
+
+func (in *waitArguments) await(ctx context.Context, c *call, tasks []*exec.Task) (*exec.Waited, error) {
+	if in.UntilIdle {
+		return c.m.Waits.UntilIdle(ctx, tasks, in.Any)
+	}
+	return c.m.Waits.Wait(ctx, tasks, exec.WaitOptions{Any: in.Any, Progress: c.progress()})
 }
 
 // beginWait bounds a wait. A job holds no request open, so only its own timeout applies.
@@ -71,7 +79,11 @@ func (in *waitArguments) tasks(m *exec.Manager) ([]*exec.Task, error) {
 	if in.TaskID != nil {
 		refs = append([]string{*in.TaskID}, refs...)
 	}
-	if (in.UntilOutput != "" || in.UntilPort != 0) && len(refs) != 1 {
+	readiness := in.UntilOutput != "" || in.UntilPort != 0
+	if readiness && in.UntilIdle {
+		return nil, fault.Invalidf("until_idle cannot be used with until_output or until_port")
+	}
+	if readiness && len(refs) != 1 {
 		return nil, fault.Invalidf("until_output and until_port need exactly one task")
 	}
 	if len(refs) == 0 {
