@@ -80,11 +80,11 @@ func submittedElsewhere(r *Root) string {
 	return ""
 }
 
-// submittersRoot is the root that a task's environment names, if that is another and has the
-// task too. What cannot be read is no evidence.
+// submittersRoot is the root that the environment of a first-release task names, if that is
+// another and has the task too. What cannot be read is no evidence.
 func submittersRoot(r *Root, key task.Key) string {
 	record, err := r.Load(key)
-	if err != nil {
+	if err != nil || record.Caller.Context != "" {
 		return ""
 	}
 	env, err := r.Environment(record)
