@@ -2,7 +2,6 @@ package ipc
 
 import (
 	"errors"
-	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -65,7 +64,7 @@ func TestCloseWakeHangsUpAndKeepsTheLock(t *testing.T) {
 	live, dir, wake := acquire(t)
 	hangup := WatchHangup(wake)
 	if hangup == nil {
-		if runtime.GOOS == "darwin" {
+		if !fifosCanBePolled {
 			t.Skip("macOS cannot poll a FIFO")
 		}
 		t.Fatal("the FIFO cannot be watched")

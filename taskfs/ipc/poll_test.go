@@ -1,0 +1,5 @@
+//go:build !darwin && !likemac
+
+package ipc
+
+const fifosCanBePolled = true
