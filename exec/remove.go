@@ -127,7 +127,8 @@ func checkRemovable(f engine.Finder, record *task.Record) error {
 		return engine.ErrStillActive(record)
 	}
 	if record.OnFinishIsDue {
-		return fault.Refusedf("the --on-finish command of task %s has yet to start", record.ID)
+		return fault.Refusedf("the --on-finish command of task %s has yet to start", record.ID).
+			Hintf("if it waits for a sandbox that has gone, tasks doctor says so")
 	}
 	needing := f.Members(taskfs.Needing(record.Key()))
 	for _, other := range append(needing, f.Descendants(record.Key())...) {

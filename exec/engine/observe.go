@@ -33,7 +33,7 @@ func (e *Engine) Observe(key task.Key) (Observation, error) {
 		verdict := e.Inspector.inspectActive(record)
 		switch {
 		case verdict.Condition == task.Outdated:
-		case !verdict.Condition.Stale(), errors.Is(updateErr, backend.ErrStillAlive):
+		case !verdict.Condition.Stale(), errors.Is(updateErr, backend.ErrStillAlive), errors.Is(updateErr, errMayBeAlive):
 			return Observation{Record: record}, nil
 		case tried:
 			return e.Inspector.projectOutcome(record, verdict, updateErr)

@@ -17,6 +17,9 @@ import (
 
 var errOutOfSight = errors.New("its processes cannot be seen from this sandbox")
 
+// errMayBeAlive is errOutOfSight for a task that readers must go on showing as running.
+var errMayBeAlive = fmt.Errorf("%w, and some may be left", errOutOfSight)
+
 // recoverTask puts right the record of a task that has no supervisor: it kills what is left,
 // then requeues or settles the task. It leaves any other task alone.
 func (r reconciler) recoverTask(seen *task.Record, verdict task.Verdict) error {
@@ -68,7 +71,7 @@ func (r reconciler) clearRemains(record *task.Record, condition task.Condition) 
 	doubt := r.doubtRemains(record, remains.Tree)
 	// From a user namespace no outside process shows its mark. A caller on the host can do better.
 	if doubt != "" && proc.InUserNamespace() && !record.Caller.Context.Confined() && r.root.Writable() {
-		return "", errOutOfSight
+		return "", errMayBeAlive
 	}
 	return doubt, nil
 }

@@ -114,10 +114,23 @@ func (m *model) adoptStranded(active []gjson.Result) {
 	m.total.repairs++
 }
 
+// adoptStrandedHooks runs doctor --repair if it says that a hook waits for a sandbox that has gone.
+func (m *model) adoptStrandedHooks() {
+	if m.calm || !strings.Contains(m.world.Try("doctor").Stdout, "sandbox which has gone") {
+		return
+	}
+	for _, j := range m.jobs {
+		j.adopted = j.adopted || j.from.fleeting && j.hooked && len(m.trace(j)["hook"]) == 0
+	}
+	m.world.Tasks(m.t, "doctor", "--repair")
+	m.total.repairs++
+}
+
 // awaitHooks returns when nothing runs any more.
 func (m *model) awaitHooks() {
 	quiet := func() bool { return len(m.world.Processes()) == 0 }
 	m.revive()
+	m.adoptStrandedHooks()
 	if !harness.Eventually(quiet) {
 		for _, p := range m.world.Processes() {
 			m.t.Errorf("every task has finished, and %q still runs", commandLine(p.PID))
