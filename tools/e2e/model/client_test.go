@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"slices"
+	"strings"
 	"syscall"
 	"time"
 
@@ -270,7 +271,10 @@ func (c client) updates(other *job) {
 	if a := c.call(other.owner, []int{0}, "updates"); a.Code == 0 {
 		for _, id := range a.Field("tasks.#.task_id").Array() {
 			j := c.find(id.Str)
-			j.reports++
+			// One that met a stopped holder of the lock says that it could not mark them.
+			if !strings.Contains(a.Stderr, "will be reported again") {
+				j.reports++
+			}
 			c.learn(j, &j.finished, "")
 		}
 	}
