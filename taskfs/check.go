@@ -61,9 +61,8 @@ func checkRoot(r *Root, progress func(done, total int)) (Findings, error) {
 	c.checkSettings()
 	c.checkGrants()
 	c.advise()
-	foreign := AsForeign(r.CheckOwn()) != nil
-	if foreign { // it was copied or is changing, and adopting it rebuilds the index
-		return c.Findings, nil
+	if AsForeign(r.CheckOwn()) != nil {
+		return c.Findings, nil //nolint:nilerr // it was copied or is changing, and adopting it rebuilds the index
 	}
 	indexErr := c.checkIndex(want)
 	envErr := c.checkEnvironments(want)
