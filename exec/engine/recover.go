@@ -69,11 +69,17 @@ func (r reconciler) clearRemains(record *task.Record, condition task.Condition) 
 		return warning, nil
 	}
 	doubt := r.doubtRemains(record, remains.Tree)
-	// From a user namespace no outside process shows its mark. A caller on the host can do better.
-	if doubt != "" && proc.InUserNamespace() && !record.Caller.Context.Confined() && r.root.Writable() {
+	if doubt != "" && remains.Tree != nil && r.cannotReadMarks(record) && r.root.Writable() {
 		return "", errMayBeAlive
 	}
 	return doubt, nil
+}
+
+// cannotReadMarks reports whether this process is in a user namespace other than the task's. From
+// there none of the task's processes shows its mark, and a caller on the host can do better.
+func (r reconciler) cannotReadMarks(record *task.Record) bool {
+	id := record.Caller.Context
+	return id != "" && proc.InUserNamespace() && !r.Contexts.own().SharesNamespaces(id)
 }
 
 // doubtRemains is a warning if something of a lost task may still be running here, or else "".

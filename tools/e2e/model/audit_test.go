@@ -1,6 +1,7 @@
 package model
 
 import (
+	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
@@ -9,6 +10,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"tasks/exec/proc"
 	"tasks/tools/e2e/harness"
 )
 
@@ -133,7 +135,13 @@ func (m *model) awaitHooks() {
 	m.adoptStrandedHooks()
 	if !harness.Eventually(quiet) {
 		for _, p := range m.world.Processes() {
-			m.t.Errorf("every task has finished, and %q still runs", commandLine(p.PID))
+			env, _ := os.ReadFile(fmt.Sprintf("/proc/%d/environ", p.PID)) // it may have just gone
+			id := proc.Getenv(strings.Split(string(env), "\x00"), "TASKS_ID")
+			m.t.Errorf("every task has finished, and %q of task %q still runs", commandLine(p.PID), id)
+			if id != "" {
+				j := m.find(id)
+				m.fail(j, "it came from %v: %s", j.from.surroundings, m.world.Try("status", "--owner", j.owner, id, "--field", "result").Stdout)
+			}
 		}
 		m.t.FailNow()
 	}
