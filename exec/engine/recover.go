@@ -37,7 +37,7 @@ func (r reconciler) recoverTask(seen *task.Record, verdict task.Verdict) error {
 		}
 	}
 	r.WarnUnlessReadOnly(r.root.Dir(seen.Key()).SyncOutput(seen))
-	return r.transactEnding(func(tx *Tx) error {
+	err = r.transactEnding(func(tx *Tx) error {
 		record, err := loadRun(tx.Load, seen.Key(), seen.Run.Token)
 		if errors.Is(err, errSuperseded) || isUnreadable(err) {
 			return nil // another caller got here first
@@ -47,6 +47,11 @@ func (r reconciler) recoverTask(seen *task.Record, verdict task.Verdict) error {
 		}
 		return tx.storeVerdict(record, verdict)
 	})
+	// This caller will show the task as ended, so no later one may doubt that.
+	if err != nil && verdict.Condition == task.Lost && warning == "" {
+		r.WarnUnlessReadOnly(r.root.Dir(seen.Key()).Runtime().MarkNoCommand())
+	}
+	return err
 }
 
 func (r reconciler) clearRemains(record *task.Record, condition task.Condition) (warning string, err error) {
@@ -69,7 +74,11 @@ func (r reconciler) clearRemains(record *task.Record, condition task.Condition) 
 		return warning, nil
 	}
 	doubt := r.doubtRemains(record, remains.Tree)
-	if doubt != "" && remains.Tree != nil && r.cannotReadMarks(record) && r.root.Writable() {
+	switch {
+	case doubt == "" || remains.Tree == nil || !r.cannotReadMarks(record):
+	case r.root.Dir(record.Key()).Runtime().MarkedNoCommand(): // someone who could see found nothing left
+		return "", nil
+	case r.root.Writable():
 		return "", errMayBeAlive
 	}
 	return doubt, nil
