@@ -64,10 +64,12 @@ func Open(dir string, warn func(error)) (*Engine, error) {
 	return &Engine{warner: w, Contexts: contexts, Inspector: inspector, root: root, here: here}, nil
 }
 
+var errHolderStopped = errors.New("its holder is stopped")
+
 // checkLockHolder ends a wait for the lock that would last until someone notices.
 func checkLockHolder(lock string) error {
 	if pid := proc.StoppedHolder(lock); pid != 0 {
-		return fault.Errorf(fault.Storage, "its holder is stopped (pid %d)", pid).Hintf("let it go on with: kill -CONT %d", pid)
+		return fault.Errorf(fault.Storage, "%w (pid %d)", errHolderStopped, pid).Hintf("let it go on with: kill -CONT %d", pid)
 	}
 	return nil
 }

@@ -61,6 +61,7 @@ type Agenda struct {
 // Step acts on the timers that have fired, and starts all that may start in this context.
 func (l *Launcher) Step() (agenda Agenda, err error) {
 	e := l.engine
+	e.WarnUnlessReadOnly(e.root.Recover()) // whoever woke it may have failed to publish a start
 	e.checkRunning(e.Finder())
 	err = e.Transact(func(tx *Tx) error {
 		if err := tx.fireTimers(); err != nil {
