@@ -75,7 +75,7 @@ func (tx *Tx) wakeLauncher(id task.ContextID) {
 // stand-in with the limits that the context's tasks have recorded.
 func (tx *Tx) createLauncher(id task.ContextID) error {
 	e := tx.engine
-	if tx.startNothing || slices.Contains(tx.plan.created, id) {
+	if tx.startNothing || slices.Contains(tx.plan.created, id) || !canHaveLauncher() {
 		return nil
 	}
 	tx.plan.created = append(tx.plan.created, id)
@@ -102,7 +102,7 @@ func (tx *Tx) createLauncher(id task.ContextID) error {
 func (tx *Tx) limitsOf(id task.ContextID) task.Limits {
 	for ref := range tx.Oldest(taskfs.WaitingIn(id)) {
 		if record, err := tx.Load(ref.Key); err == nil {
-			return record.Caller.Limits
+			return workableLimits(record.Caller.Limits)
 		}
 	}
 	return task.Limits{} // no task of it can be read, so none will start
@@ -124,4 +124,12 @@ func (e *Engine) reviveLaunchers(f Finder) error {
 		tx.lookForChores = true
 		return tx.fireTimers()
 	})
+}
+
+// workableLimits is for a task that was requeued, and so never had its limits checked.
+func workableLimits(limits task.Limits) task.Limits {
+	if !enoughForLauncher(limits) {
+		limits.SetRlimit("nofile", minLauncherFiles, minLauncherFiles)
+	}
+	return limits
 }

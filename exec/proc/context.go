@@ -21,7 +21,7 @@ var Context = sync.OnceValues(func() (task.ContextID, task.Limits) {
 	limits, others := readSettings()
 	for _, r := range resources {
 		limit := inheritedLimit(r.number)
-		limits.AddRlimit(r.name, fromSystem(limit.Cur), fromSystem(limit.Max))
+		limits.SetRlimit(r.name, fromSystem(limit.Cur), fromSystem(limit.Max))
 	}
 	place, instance := readConfinement()
 	return task.NewContextID(place, instance, digest(fmt.Sprint(limits), others)), limits

@@ -2,6 +2,7 @@ package task
 
 import (
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -87,11 +88,13 @@ func (l Limits) Rlimit(name string) (soft, hard uint64) {
 	return Unlimited, Unlimited
 }
 
-// AddRlimit records the limits of a resource.
-func (l *Limits) AddRlimit(name string, soft, hard uint64) {
+// SetRlimit records the limits of a resource.
+func (l *Limits) SetRlimit(name string, soft, hard uint64) {
+	settings := slices.DeleteFunc(strings.Fields(l.Rlimits), func(setting string) bool { return strings.HasPrefix(setting, name+"=") })
 	if soft != Unlimited {
-		l.Rlimits = strings.TrimSpace(l.Rlimits + " " + name + "=" + formatRlimit(soft) + ":" + formatRlimit(hard))
+		settings = append(settings, name+"="+formatRlimit(soft)+":"+formatRlimit(hard))
 	}
+	l.Rlimits = strings.Join(settings, " ")
 }
 
 // Unlimited is the value of a resource limit that is not set.

@@ -28,9 +28,10 @@ func TestWhoMayStandIn(t *testing.T) {
 
 func TestRlimitsReadBack(t *testing.T) {
 	var limits task.Limits
-	limits.AddRlimit("core", 0, task.Unlimited)
-	limits.AddRlimit("cpu", task.Unlimited, task.Unlimited)
-	limits.AddRlimit("nofile", 100, 200)
+	limits.SetRlimit("core", 0, task.Unlimited)
+	limits.SetRlimit("cpu", task.Unlimited, task.Unlimited)
+	limits.SetRlimit("nofile", 5, 5)
+	limits.SetRlimit("nofile", 100, 200)
 	if limits.Rlimits != "core=0:- nofile=100:200" {
 		t.Errorf("stored as %q", limits.Rlimits)
 	}
