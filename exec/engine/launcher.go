@@ -63,16 +63,20 @@ func (l *Launcher) Step() (agenda Agenda, err error) {
 	e := l.engine
 	e.WarnUnlessReadOnly(e.root.Recover()) // whoever woke it may have failed to publish a start
 	e.checkRunning(e.Finder())
-	err = e.Transact(func(tx *Tx) error {
-		if err := tx.fireTimers(); err != nil {
-			return err
-		}
-		agenda = l.agenda(tx)
-		if agenda.Done {
-			tx.Launchers().Release(e.Contexts.own())
-		}
-		return nil
-	})
+	// At the limit on open files the rest start after the commit, which outdates the agenda.
+	for outdated := true; outdated && err == nil; {
+		err = e.Transact(func(tx *Tx) error {
+			if err := tx.fireTimers(); err != nil {
+				return err
+			}
+			agenda = l.agenda(tx)
+			outdated = tx.atFileLimit && !agenda.Done
+			if agenda.Done {
+				tx.Launchers().Release(e.Contexts.own())
+			}
+			return nil
+		})
+	}
 	return agenda, err
 }
 
