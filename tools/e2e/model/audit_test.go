@@ -112,8 +112,7 @@ func (m *model) adoptStranded(active []gjson.Result) {
 		j := m.find(task.Get("task_id").Str)
 		j.adopted = j.adopted || j.from.fleeting && task.Get("status").Str == "queued"
 	}
-	m.world.Tasks(m.t, "doctor", "--repair")
-	m.total.repairs++
+	m.repair()
 }
 
 // adoptStrandedHooks runs doctor --repair if it says that a hook waits for a sandbox that has gone.
@@ -121,6 +120,11 @@ func (m *model) adoptStrandedHooks() {
 	if m.calm || !strings.Contains(m.world.Try("doctor").Stdout, "sandbox which has gone") {
 		return
 	}
+	m.repair()
+}
+
+// repair also moves each hook that is due out of a sandbox that has gone.
+func (m *model) repair() {
 	for _, j := range m.jobs {
 		j.adopted = j.adopted || j.from.fleeting && j.hooked && len(m.trace(j)["hook"]) == 0
 	}
