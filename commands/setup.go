@@ -11,6 +11,7 @@ import (
 	"tasks/commands/render"
 	"tasks/commands/setup"
 	"tasks/exec/request/option"
+	"tasks/taskfs/disk"
 	"tasks/taskfs/task"
 )
 
@@ -88,17 +89,10 @@ func lastingPath() (string, error) {
 		return "", err
 	}
 	onPath, err := osexec.LookPath("tasks")
-	if err == nil && filepath.IsAbs(onPath) && sameFile(onPath, self) {
+	if err == nil && filepath.IsAbs(onPath) && disk.SameFile(onPath, self) {
 		return onPath, nil
 	}
 	return self, nil
-}
-
-func sameFile(a, b string) bool {
-	// After an error there is no FileInfo, and SameFile then reports false.
-	first, _ := os.Stat(a)
-	second, _ := os.Stat(b)
-	return os.SameFile(first, second)
 }
 
 func (o *setupOptions) printFile(file setup.FileReport) {

@@ -11,7 +11,6 @@ import (
 	"tasks/taskfs/fault"
 	"tasks/taskfs/task"
 	"tasks/taskfs/textutil"
-	"tasks/taskfs/units"
 )
 
 // Restart is the request that runs a finished task's command afresh, with its flags.
@@ -70,7 +69,7 @@ func (m *Manager) Resume(ref, text string) (*request.Request, error) {
 // continueConversation gives a resumed agent a new prompt, and its profile's resume command.
 func continueConversation(r *request.Request, prompt string) error {
 	if len(prompt) > task.MaxPromptBytes {
-		return fault.Invalidf("the prompt is longer than %s", units.Size(task.MaxPromptBytes))
+		return request.ErrPromptTooLong()
 	}
 	if strings.TrimSpace(prompt) == "" {
 		prompt = agent.ContinuePrompt

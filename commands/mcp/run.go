@@ -12,6 +12,7 @@ import (
 	"tasks/exec/request"
 	"tasks/exec/request/option"
 	"tasks/taskfs/fault"
+	"tasks/taskfs/textutil"
 )
 
 // runTool takes its arguments, besides the command, from the table of task options.
@@ -38,7 +39,7 @@ func (s Server) runTool() tool {
 			if err != nil {
 				return nil, err
 			}
-			return encode(admission)
+			return textutil.JSON(admission)
 		},
 	}
 }

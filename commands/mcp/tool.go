@@ -52,14 +52,9 @@ func newTool[In, Out any](name, description string, hints sdk.ToolAnnotations, h
 			if err != nil {
 				return nil, err
 			}
-			return encode(out)
+			return textutil.JSON(out)
 		},
 	}
-}
-
-func encode[T any](document T) (json.RawMessage, error) {
-	line, err := textutil.JSONLine(document)
-	return bytes.TrimSpace(line), err
 }
 
 // readArguments checks the names of a call's arguments, and decodes none of their values.

@@ -60,12 +60,12 @@ func isPristine(d *settings.Document, hook installedHook) bool {
 // hookHash digests what codex does: the hook with its defaults filled in, as compact JSON
 // with sorted keys.
 func hookHash(hook installedHook) (string, error) {
-	command, err := textutil.JSONLine(hook.command)
+	command, err := textutil.JSON(hook.command)
 	if err != nil {
 		return "", err
 	}
 	const identity = `{"event_name":%q,"hooks":[{"async":false,"command":%s,"timeout":600,"type":"command"}]}`
-	text := fmt.Sprintf(identity, snakeCase(hook.event), strings.TrimSpace(string(command)))
+	text := fmt.Sprintf(identity, snakeCase(hook.event), command)
 	return fmt.Sprintf("sha256:%x", sha256.Sum256([]byte(text))), nil
 }
 

@@ -105,6 +105,6 @@ func Line(a *task.Agent, text string) []byte {
 	if !a.HasProfile() {
 		return []byte(text + "\n")
 	}
-	quoted, _ := textutil.JSONLine(text)
-	return append(bytes.ReplaceAll([]byte(a.Profile.Message), []byte("{text}"), bytes.TrimSpace(quoted)), '\n')
+	quoted, _ := textutil.JSON(text) // strings always encode
+	return append(bytes.ReplaceAll([]byte(a.Profile.Message), []byte("{text}"), quoted), '\n')
 }

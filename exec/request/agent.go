@@ -9,7 +9,6 @@ import (
 	"tasks/taskfs/fault"
 	"tasks/taskfs/task"
 	"tasks/taskfs/textutil"
-	"tasks/taskfs/units"
 )
 
 func prepareAgent(r *Request, config task.Config, env []string) error {
@@ -62,7 +61,7 @@ func checkAgent(r *Request) error {
 	case a.HasProfile() && len(a.Profile.Start) == 0 && len(r.Command) == 0:
 		return fault.Invalidf("the agent %s needs a command", a.Name).Hintf("give it after --, as in: -- gemini --acp")
 	case len(r.Prompt) > task.MaxPromptBytes:
-		return fault.Invalidf("the prompt is longer than %s", units.Size(task.MaxPromptBytes))
+		return ErrPromptTooLong()
 	case r.Prompt != nil && r.Input != nil:
 		return fault.Invalidf("the prompt travels on stdin, so --stdin cannot be used with it").Hintf("use --attach FILE")
 	case r.Prompt == nil && len(r.Attachments) > 0:

@@ -60,6 +60,11 @@ func ErrStdinTooLong() error {
 	return fault.Invalidf("the input is longer than %s", units.Size(task.MaxStdinBytes)).Hintf("let the command read the file itself: -c 'COMMAND < FILE'")
 }
 
+// ErrPromptTooLong refuses a prompt past the limit.
+func ErrPromptTooLong() error {
+	return fault.Invalidf("the prompt is longer than %s", units.Size(task.MaxPromptBytes))
+}
+
 // Input is data for a command's stdin. Requests that share one read it once.
 type Input struct {
 	Open func() (io.ReadCloser, error)

@@ -62,6 +62,12 @@ func JSONLine[T any](value T) ([]byte, error) {
 	return line.Bytes(), err
 }
 
+// JSON is JSONLine without the newline.
+func JSON[T any](value T) (json.RawMessage, error) {
+	line, err := JSONLine(value)
+	return bytes.TrimSpace(line), err
+}
+
 // Clip shortens text to at most limit characters, ending a cut with an ellipsis.
 func Clip(text string, limit int) string {
 	count, cut := 0, 0

@@ -112,7 +112,7 @@ func errShape(path Path) error {
 
 // Set stores a value, unless it is there already. In TOML it must be a string or a list of them.
 func Set[T any](d *Document, path Path, value T) error {
-	raw, err := encode(value)
+	raw, err := textutil.JSON(value)
 	if err != nil {
 		return err
 	}
@@ -137,7 +137,7 @@ func Append[T any](d *Document, list Path, values ...T) error {
 		return Set(d, list, values)
 	}
 	for _, value := range values {
-		raw, err := encode(value)
+		raw, err := textutil.JSON(value)
 		if err != nil {
 			return err
 		}
@@ -150,11 +150,6 @@ func Append[T any](d *Document, list Path, values ...T) error {
 		}
 	}
 	return nil
-}
-
-func encode[T any](value T) (json.RawMessage, error) {
-	line, err := textutil.JSONLine(value)
-	return bytes.TrimSpace(line), err
 }
 
 // index reads a key as the index of an item in a list of this length.

@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"tasks/taskfs/textutil"
+
 	"github.com/tailscale/hujson"
 )
 
@@ -149,7 +151,7 @@ func nest(keys Path, value json.RawMessage) json.RawMessage {
 }
 
 func quote(key string) string {
-	quoted, _ := encode(key) // strings always encode
+	quoted, _ := textutil.JSON(key) // strings always encode
 	return string(quoted)
 }
 

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"tasks/taskfs/textutil"
+
 	"github.com/pelletier/go-toml/v2"
 	"github.com/pelletier/go-toml/v2/unstable"
 )
@@ -51,7 +53,7 @@ func (TOML) get(text string, path Path) (json.RawMessage, error) {
 			return nil, nil
 		}
 	}
-	return encode(value)
+	return textutil.JSON(value)
 }
 
 // place is where a value stands in the text.
