@@ -65,23 +65,11 @@ func (l *attentionList) gather(running []taskfs.Ref) (more bool) {
 	return false
 }
 
-// reserve reads the task after reserving it: until then another caller may mark it.
 func (l *attentionList) reserve(key task.Key) {
-	release, ok := func() {}, true
-	if !l.peek {
-		release, ok = l.root.Dir(key).ReserveAttention()
+	if t, release := l.reserveNews(key, l.peek, taskfs.Dir.ReserveAttention, needsReporting); t != nil {
+		l.items = append(l.items, newAttention(t))
+		l.releases = append(l.releases, release)
 	}
-	if !ok {
-		return
-	}
-	t, err := l.observe(key)
-	if err != nil || !needsReporting(t.record) {
-		l.engine.WarnUnlessRemoved(err)
-		release()
-		return
-	}
-	l.items = append(l.items, newAttention(t))
-	l.releases = append(l.releases, release)
 }
 
 func (l *attentionList) release() {

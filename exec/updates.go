@@ -122,7 +122,7 @@ func (m *Manager) Updates(ctx context.Context, options UpdateOptions, report fun
 			if updates.More {
 				break
 			}
-			if t, release := m.reserveUpdate(ref.Key, options.Peek); t != nil {
+			if t, release := m.reserveNews(ref.Key, options.Peek, taskfs.Dir.Reserve, (*task.Record).Unreported); t != nil {
 				tasks = append(tasks, t)
 				updates.Tasks = append(updates.Tasks, newUpdate(t))
 				releases = append(releases, release)
@@ -184,18 +184,19 @@ func childrenOf(finder engine.Finder, parents ...task.Key) map[task.Key]bool {
 	return children
 }
 
-// reserveUpdate reads the task after reserving it: until then another caller may mark it.
-func (m *Manager) reserveUpdate(key task.Key, peek bool) (t *Task, release func()) {
+// reserveNews takes a task's reservation, unless this is only a peek, and returns the task if it is
+// still news. It reads the task after reserving it: until then another caller may mark it.
+func (s *session) reserveNews(key task.Key, peek bool, reserve func(taskfs.Dir) (func(), bool), isNews func(*task.Record) bool) (t *Task, release func()) {
 	release, ok := func() {}, true
 	if !peek {
-		release, ok = m.root.Dir(key).Reserve()
+		release, ok = reserve(s.root.Dir(key))
 	}
 	if !ok {
 		return nil, nil
 	}
-	t, err := m.observe(key)
-	if err != nil || !t.record.Unreported() {
-		m.engine.WarnUnlessRemoved(err)
+	t, err := s.observe(key)
+	if err != nil || !isNews(t.record) {
+		s.engine.WarnUnlessRemoved(err)
 		release()
 		return nil, nil
 	}

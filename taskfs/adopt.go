@@ -93,7 +93,7 @@ func (d Dir) unshare() error {
 		if err != nil {
 			return err
 		}
-		if err := replaceFile(path, data); err != nil {
+		if err := disk.ReplaceFile(path, data); err != nil {
 			return err
 		}
 	}

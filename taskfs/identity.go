@@ -114,15 +114,5 @@ func writeIdentity(r *Root, identity task.Identity) error {
 	if err != nil {
 		return err
 	}
-	return replaceFile(r.abs(identityFile), data)
-}
-
-// replaceFile puts a new file in place of an old one, and leaves alone any other link to that.
-func replaceFile(path string, data []byte) error {
-	staged := path + disk.StagedSuffix
-	if err := disk.WriteFile(staged, data, false); err != nil {
-		_ = disk.Remove(staged) // if it stays, the next attempt overwrites it
-		return err
-	}
-	return disk.Rename(staged, path)
+	return disk.ReplaceFile(r.abs(identityFile), data)
 }

@@ -181,12 +181,6 @@ func hasActiveTask(r *Root, provenance task.Provenance) (bool, error) {
 	return slices.ContainsFunc(journaled, pending), view.Err()
 }
 
-// Standing says whose the root is now.
-func (r *Root) Standing() (task.Standing, error) {
-	s, err := surveyRoot(r)
-	return s.Standing, err
-}
-
 // CheckOwn returns a ForeignError if the root's tasks are not this caller's to touch.
 func (r *Root) CheckOwn() error {
 	s, err := surveyRoot(r)

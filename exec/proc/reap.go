@@ -118,16 +118,3 @@ func (t *Tree) Enclosing() (ancestor task.Process, found bool) {
 	}
 	return task.Process{}, false
 }
-
-// ancestors lists those of this process that can be seen, its parent first.
-func ancestors() (rows []info) {
-	row, ok := lookup(tablePID(os.Getpid()))
-	for ok {
-		row, ok = lookup(row.parent)
-		if ok {
-			rows = append(rows, row)
-		}
-		ok = ok && row.PID > 1
-	}
-	return rows
-}

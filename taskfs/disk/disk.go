@@ -214,17 +214,24 @@ func WriteFile(path string, data []byte, durable bool) error {
 	})
 }
 
+// ReplaceFile puts a new file in place of an old one, and leaves alone any other link to that.
+func ReplaceFile(path string, data []byte) error { return stageAndRename(path, data, false) }
+
 // ReplaceDurably replaces a file atomically and syncs it, without the journal.
 func ReplaceDurably(path string, data []byte) error {
-	staged := path + StagedSuffix
-	if err := WriteFile(staged, data, true); err != nil {
-		_ = Remove(staged) // if it stays, the next attempt overwrites it
-		return err
-	}
-	if err := Rename(staged, path); err != nil {
+	if err := stageAndRename(path, data, true); err != nil {
 		return err
 	}
 	return SyncDir(filepath.Dir(path))
+}
+
+func stageAndRename(path string, data []byte, durable bool) error {
+	staged := path + StagedSuffix
+	if err := WriteFile(staged, data, durable); err != nil {
+		_ = Remove(staged) // if it stays, the next attempt overwrites it
+		return err
+	}
+	return Rename(staged, path)
 }
 
 // SyncDir makes a directory's entries durable.

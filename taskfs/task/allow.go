@@ -29,8 +29,3 @@ func ParseAllow(text string) (Allow, error) {
 	}
 	return level, nil
 }
-
-// Includes reports whether a grants all that the level does.
-func (a Allow) Includes(level Allow) bool {
-	return slices.Index(AllowLevels(), a) >= slices.Index(AllowLevels(), level)
-}
