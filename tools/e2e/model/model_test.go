@@ -111,7 +111,7 @@ func (m *model) see(began int64, task gjson.Result) {
 	case final == (status == "queued" || status == "running") || final && task.Get("result.status").Str != status:
 		m.fail(j, "its status and its result disagree: %s", task)
 	case j.finished.knownAt(began) && !final:
-		m.fail(j, "it had finished, and is %s", status)
+		m.fail(j, "it had finished with %s, and is %s", j.finished.value, task)
 	case j.stopped.knownAt(began) && !task.Get("stop").Exists():
 		m.fail(j, "its stop was lost: %s", task)
 	case final && m.hasProcesses(j):
