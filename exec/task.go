@@ -33,6 +33,8 @@ type Task struct {
 	Parent        string            `json:"parent_task_id,omitempty"`
 	Depth         int               `json:"depth"`
 	ResumedFrom   string            `json:"resumed_from,omitempty"`
+	RestartOf     string            `json:"restart_of,omitempty"`
+	RestartedAs   string            `json:"restarted_as,omitempty"`
 	Attempt       int               `json:"attempt"`
 	PID           int               `json:"pid,omitempty"`
 	SupervisorPID int               `json:"supervisor_pid,omitempty"`
@@ -70,6 +72,7 @@ func NewTask(root *taskfs.Root, seen engine.Observation) *Task {
 		Command: textutil.Strings[string](r.Command), Cwd: string(r.Cwd), Meta: map[string]string{},
 		Status: r.Status, Queue: r.Queue, Priority: r.Priority, Weight: r.Weight,
 		Parent: r.Parent, Depth: r.Depth, ResumedFrom: r.ResumedFrom, Attempt: r.Attempt,
+		RestartOf: r.RestartOf, RestartedAs: r.RestartedAs,
 		CreatedAt: r.CreatedAt, StartedAt: r.StartedAt, DeadlineAt: r.DeadlineAt, FinishedAt: r.FinishedAt,
 		Progress: r.Worker.Progress, Dir: root.Dir(key).Path(), Result: seen.Result,
 		Spend: r.Worker.Spend, DeniedActions: r.Worker.DeniedActions,

@@ -50,6 +50,11 @@ type Record struct {
 	NotBefore   time.Time    `json:"not_before,omitzero"` // cleared once it has passed
 	Bind        *Binding     `json:"bind,omitempty"`
 
+	// The two ends of a restart are stored in one transaction. When that stops a running task,
+	// RestartedAs is therefore there before the task ends. Either task may since have been removed.
+	RestartOf   string `json:"restart_of,omitempty"`
+	RestartedAs string `json:"restarted_as,omitempty"` // the newest, if there were several
+
 	CreatedAt  time.Time `json:"created_at"`
 	StartedAt  time.Time `json:"started_at,omitzero"`
 	DeadlineAt time.Time `json:"deadline_at,omitzero"`
