@@ -75,7 +75,7 @@ func (c *checker) report(path string, fix func() error, format string, args ...a
 
 // advise notes what a user may want to act on.
 func (c *checker) advise() {
-	if onNetwork(c.root.path) {
+	if disk.OnNetwork(c.root.path) {
 		c.Notes = append(c.Notes, Problem{Path: c.root.path, Message: "it is on a network file system, where one host at a time " +
 			"can have active tasks; to use several, give each a TASKS_DIR of its own"})
 	}

@@ -44,7 +44,7 @@ func siteOf(path string) (task.Site, error) {
 		Inode:   stat.Ino,
 		Born:    birthTime(path + "/" + formatFile),
 		Device:  uint64(stat.Dev), //nolint:unconvert // it is narrower on macOS
-		Network: onNetwork(path),
+		Network: disk.OnNetwork(path),
 	}, nil
 }
 

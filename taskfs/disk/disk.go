@@ -68,7 +68,7 @@ func Open(path string, flags int) (File, error) {
 	if flags&unix.O_CREAT != 0 {
 		err = mutate("create", path, open)
 	} else {
-		err = call("open", path, open)
+		err = lookUp("open", path, open)
 	}
 	return f, err
 }
@@ -186,7 +186,7 @@ func ReadNames(path string) (names []string, err error) {
 // Size is the length of the file at path. It does not follow a link.
 func Size(path string) (int64, error) {
 	var stat unix.Stat_t
-	err := call("stat", path, func() error { return unix.Lstat(path, &stat) })
+	err := lookUp("stat", path, func() error { return unix.Lstat(path, &stat) })
 	return stat.Size, err
 }
 
