@@ -6,12 +6,15 @@ import (
 	"os/exec"
 	"regexp"
 	"runtime"
+	"slices"
 	"strconv"
 	"strings"
+	"syscall"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
 
+	"tasks/exec/engine"
 	"tasks/exec/proc"
 	"tasks/taskfs/task"
 )
@@ -34,6 +37,7 @@ func Scripts(t *testing.T, dir string, env ...string) {
 //	capture NAME                    set a variable to the last stdout, trimmed
 //	gone PID...                     wait until each process is dead
 //	send SIGNAL PID                 signal a process that the scenario started
+//	kill-launcher                   kill the one launcher, so that it acts on nothing (needs /proc)
 //	damaged                         skip the closing doctor
 //
 // The condition [root] holds for uid 0, [sandbox] where CanSandbox does, and [timens] where
@@ -48,14 +52,15 @@ func Params(dir string, env ...string) testscript.Params {
 			return setUp(e)
 		},
 		Cmds: map[string]Command{
-			"tasks":      Program(Bin),
-			"exits":      exitsCmd,
-			"alive":      aliveCmd,
-			"eventually": NoNegation(eventuallyCmd),
-			"capture":    NoNegation(captureCmd),
-			"gone":       NoNegation(goneCmd),
-			"send":       NoNegation(sendCmd),
-			"damaged":    NoNegation(damagedCmd),
+			"tasks":         Program(Bin),
+			"exits":         exitsCmd,
+			"alive":         aliveCmd,
+			"eventually":    NoNegation(eventuallyCmd),
+			"capture":       NoNegation(captureCmd),
+			"gone":          NoNegation(goneCmd),
+			"send":          NoNegation(sendCmd),
+			"kill-launcher": NoNegation(killLauncherCmd),
+			"damaged":       NoNegation(damagedCmd),
 		},
 	}
 }
@@ -193,4 +198,20 @@ func sendCmd(ts *testscript.TestScript, args []string) {
 	sig, err := proc.ParseSignal(args[0])
 	ts.Check(err)
 	ts.Check(proc.Signal(process(ts, args[1]), sig))
+}
+
+func killLauncherCmd(ts *testscript.TestScript, _ []string) {
+	world := ts.Value(worldKey{}).(*World)
+	var launchers []task.Process
+	started := func() bool {
+		launchers = slices.DeleteFunc(world.Processes(), func(p task.Process) bool {
+			return !strings.Contains(commandLine(p), "\x00"+engine.RoleLauncher+"\x00")
+		})
+		return len(launchers) == 1
+	}
+	if !Eventually(started) {
+		ts.Fatalf("there are %d launchers", len(launchers))
+	}
+	ts.Check(proc.Signal(launchers[0], syscall.SIGKILL))
+	goneCmd(ts, []string{strconv.Itoa(launchers[0].PID)})
 }

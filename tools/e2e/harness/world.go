@@ -118,6 +118,12 @@ func (w *World) Processes() (processes []task.Process) {
 	return processes
 }
 
+// commandLine has a NUL after each argument.
+func commandLine(p task.Process) string {
+	args, _ := os.ReadFile(fmt.Sprintf("/proc/%d/cmdline", p.PID)) // one that has gone has none
+	return string(args)
+}
+
 // end stops what is still active, then checks the root and the process table.
 func (w *World) end() (err error) {
 	owners := map[string]bool{}
@@ -129,8 +135,7 @@ func (w *World) end() (err error) {
 	}
 	if !Eventually(func() bool { return len(w.Processes()) == 0 }) {
 		for _, p := range w.Processes() {
-			args, _ := os.ReadFile(fmt.Sprintf("/proc/%d/cmdline", p.PID))
-			err = errors.Join(err, fmt.Errorf("process %d was left behind: %q", p.PID, args))
+			err = errors.Join(err, fmt.Errorf("process %d was left behind: %q", p.PID, commandLine(p)))
 			_ = proc.Signal(p, syscall.SIGKILL)
 		}
 	}
