@@ -35,8 +35,9 @@ func (e *Engine) Observe(key task.Key) (Observation, error) {
 		case verdict.Condition == task.Outdated:
 		case !verdict.Condition.Stale(), errors.Is(updateErr, backend.ErrStillAlive), errors.Is(updateErr, errMayBeAlive):
 			return Observation{Record: record}, nil
-		// The outcome will be stored, and dated, when the holder goes on. Only a cancel need not wait.
-		case errors.Is(updateErr, errHolderStopped) && record.Stop == nil:
+		// The outcome will be stored, and dated, when the holder goes on. A cancel need not wait
+		// for that, and an outcome that others may have been told must not be taken back.
+		case errors.Is(updateErr, errHolderStopped) && record.Stop == nil && !verdict.Condition.Decided():
 			return Observation{Record: record}, nil
 		case tried:
 			return e.Inspector.projectOutcome(record, verdict, updateErr)

@@ -47,8 +47,8 @@ func (r reconciler) recoverTask(seen *task.Record, verdict task.Verdict) error {
 		}
 		return tx.storeVerdict(record, verdict)
 	})
-	// This caller will show the task as ended, so no later one may doubt that.
-	if err != nil && verdict.Condition == task.Lost && warning == "" {
+	// This caller may show the task as ended, so no later one may show it as running.
+	if err != nil && verdict.Condition == task.Lost {
 		r.WarnUnlessReadOnly(r.root.Dir(seen.Key()).Runtime().MarkNoCommand())
 	}
 	return err
@@ -76,7 +76,7 @@ func (r reconciler) clearRemains(record *task.Record, condition task.Condition) 
 	doubt := r.doubtRemains(record, remains.Tree)
 	switch {
 	case doubt == "" || remains.Tree == nil || !r.cannotReadMarks(record):
-	case r.root.Dir(record.Key()).Runtime().MarkedNoCommand(): // someone who could see found nothing left
+	case r.root.Dir(record.Key()).Runtime().MarkedNoCommand(): // someone who could see has killed what was left
 		return "", nil
 	case r.root.Writable():
 		return "", errMayBeAlive

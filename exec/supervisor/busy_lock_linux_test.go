@@ -11,6 +11,8 @@ import (
 	"time"
 
 	"tasks/exec/proc"
+	"tasks/taskfs"
+	"tasks/taskfs/task"
 	"tasks/tools/e2e/harness"
 )
 
@@ -185,4 +187,24 @@ func TestCancelUnderAStoppedHolder(t *testing.T) {
 	release()
 	expectOutcome(t, w, "job", cancelled)
 	expectField(t, w, "job", "attempt", "1")
+}
+
+func TestStoppedHolderTakesBackNoMarkedOutcome(t *testing.T) {
+	w := newWorld(t)
+	w.Tasks(t, "run", "--id", "job", "-c", prelude+"await go")
+	command, supervisor := processes(t, w, "job")
+	root, err := taskfs.Open(w.Root, taskfs.Host{})
+	must(t, err)
+	release := stallRoot(t, w)
+
+	// As a supervisor leaves a task whose outcome it could not store.
+	must(t, proc.Signal(supervisor, syscall.SIGKILL))
+	letGo(t, w)
+	await(t, "both to end", func() bool { return !proc.Alive(command) && !proc.Alive(supervisor) })
+	success := task.Ending{Exit: task.Exit{Code: new(0)}}
+	must(t, root.Dir(task.KeyOf("default", "job")).Runtime().MarkExit(success, time.Now()))
+
+	expectField(t, w, "job", "status", "completed")
+	release()
+	expectField(t, w, "job", "status", "completed")
 }

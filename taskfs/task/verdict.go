@@ -93,10 +93,12 @@ func (r *Record) lossCondition(e Evidence) Condition {
 	// The proof is given up without a sync, so it proves nothing after a reboot.
 	neverRan := e.Unlaunched && boot == SameBoot
 	switch {
-	case neverRan && r.Stop == nil && !e.ContextEnded:
-		return Unstarted
-	case neverRan:
+	case neverRan && r.Stop != nil:
 		return Ended
+	case neverRan && e.ContextEnded: // not Decided: a caller who can still reach the context would requeue it
+		return Vanished
+	case neverRan:
+		return Unstarted
 	case boot == EarlierBoot, e.Here.CanManage(space):
 		return Lost
 	case space.Sandboxed() && !e.WitnessHeld:

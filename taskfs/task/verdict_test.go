@@ -36,7 +36,7 @@ func TestAssess(t *testing.T) {
 		"failed to start, then lost":   {host, host, task.Evidence{Supervisor: absent, Exit: &marked, Unlaunched: true}, false, task.Ended, ""},
 		"never forked":                 {host, host, task.Evidence{Supervisor: absent, Unlaunched: true}, false, task.Unstarted, "supervisor died"},
 		"never forked, and stopped":    {host, host, task.Evidence{Supervisor: absent, Unlaunched: true}, true, task.Ended, "supervisor died"},
-		"never forked, sandbox over":   {sandbox, host, task.Evidence{Supervisor: absent, Unlaunched: true, ContextEnded: true}, false, task.Ended, "sandbox"},
+		"never forked, sandbox over":   {sandbox, host, task.Evidence{Supervisor: absent, Unlaunched: true, ContextEnded: true}, false, task.Vanished, "sandbox"},
 		"no proof outlasts a reboot":   {host, rebooted, task.Evidence{Supervisor: absent, Unlaunched: true}, false, task.Lost, "restarted"},
 		"alive on another machine":     {host, rebooted, task.Evidence{Supervisor: present, Now: at(99)}, false, task.Supervised, ""},
 		"a container's boot id":        {masked, host, task.Evidence{Supervisor: absent, Unlaunched: true, Now: at(99)}, false, task.Unstarted, "supervisor died"},
