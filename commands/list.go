@@ -3,25 +3,22 @@ package commands
 import (
 	"context"
 	"math"
-	"slices"
 	"time"
 
 	"tasks/commands/render"
 	"tasks/exec"
 	"tasks/exec/request/option"
-	"tasks/taskfs/fault"
-	"tasks/taskfs/task"
 	"tasks/taskfs/units"
 )
 
 // lister lists tasks, for ls and for status with no task.
 type lister struct {
 	*env
-	filter             exec.Filter
-	layout             render.Layout
-	all, active, quiet bool
-	watch              bool
-	flags              option.Set
+	filter     exec.Filter
+	layout     render.Layout
+	all, quiet bool
+	watch      bool
+	flags      option.Set
 }
 
 func newLister(e *env) *lister {
@@ -29,37 +26,26 @@ func newLister(e *env) *lister {
 	o.flags = option.Set{
 		{Name: "all", Short: 'a', Usage: "list every task", Excludes: []string{"limit"}, Value: option.Switch(&o.all)},
 		{Name: "limit", Short: 'n', Arg: "N", Usage: "list this many besides the running ones (default 50)", Value: option.Number(&o.filter.Limit, 0, math.MaxInt)},
-		{Name: "status", Arg: "STATUS", Usage: "only tasks with this status", Value: statuses(&o.filter.Statuses, task.Statuses()...)},
-		{Name: "active", Usage: "only queued and running tasks", Value: option.Switch(&o.active)},
-		{Name: "meta", Arg: "KEY=VALUE", Usage: "only tasks with this label", Value: option.Map(&o.filter.Meta)},
 		{Name: "all-owners", Usage: "list every owner's tasks", Value: option.Switch(&o.filter.AllOwners)},
 		{Name: "quiet", Short: 'q', Usage: "print only ids, with no default limit", Excludes: []string{"tree", "timeline", "watch"}, Value: option.Switch(&o.quiet)},
 		{Name: "tree", Usage: "show each task under its parent", Value: option.Switch(&o.layout.Tree)},
 		{Name: "timeline", Usage: "chart how long each task waited and ran", Value: option.Switch(&o.layout.Timeline)},
 		{Name: "watch", Short: 'w', Usage: "keep the list up to date, until q or Ctrl-C", Value: option.Switch(&o.watch)},
 	}
+	o.flags = append(o.flags, selectorFlags(&o.filter.Selector)...)
 	return o
 }
 
-func (o *lister) resolve() (exec.Filter, error) {
+func (o *lister) resolve() exec.Filter {
 	filter := o.filter
 	if o.all || o.quiet && !o.flags.Find("limit").Given() {
 		filter.Limit = units.Unset
 	}
-	if o.active && slices.ContainsFunc(filter.Statuses, func(s task.Status) bool { return !s.Active() }) {
-		return filter, fault.Invalidf("--active rules out a final --status")
-	}
-	if o.active && len(filter.Statuses) == 0 {
-		filter.Statuses = []task.Status{task.Queued, task.Running}
-	}
-	return filter, nil
+	return filter
 }
 
 func (o *lister) run(ctx context.Context, m *exec.Manager, _ []string) error {
-	filter, err := o.resolve()
-	if err != nil {
-		return err
-	}
+	filter := o.resolve()
 	o.layout.Owners = filter.AllOwners
 	if o.watch {
 		return o.watchList(ctx, m, filter)

@@ -1,7 +1,6 @@
 package exec
 
 import (
-	"maps"
 	"slices"
 
 	"tasks/taskfs"
@@ -13,8 +12,7 @@ const DefaultLimit = 50
 
 // Filter chooses the tasks of a list.
 type Filter struct {
-	Statuses  []task.Status // none for any
-	Meta      map[string]string
+	Selector
 	AllOwners bool
 	Limit     int // units.Unset for no limit
 }
@@ -27,28 +25,23 @@ type List struct {
 	More   bool    `json:"more"`
 }
 
-func (f *Filter) accepts(t *Task) bool {
-	for key, want := range f.Meta {
-		if value, ok := t.Meta[key]; !ok || value != want {
-			return false
-		}
-	}
-	return len(f.Statuses) == 0 || slices.Contains(f.Statuses, t.Status)
-}
-
 // List returns every running task that passes the filter, and the newest others up to
 // its limit, newest first.
 func (m *Manager) List(filter Filter) (*List, error) {
+	match, err := filter.compile()
+	if err != nil {
+		return nil, err
+	}
 	f := m.engine.Finder()
 	owners := m.ownerNames(f, filter.AllOwners)
-	l := &lister{session: m.session, filter: filter, list: List{Tasks: []*Task{}}, visited: map[task.Key]bool{}}
+	l := &lister{session: m.session, match: match, limit: filter.Limit, list: List{Tasks: []*Task{}}, visited: map[task.Key]bool{}}
 	for _, owner := range owners {
 		l.list.Active += f.Active(owner)
 	}
 	for _, ref := range f.RunningOf(owners...) {
 		l.visit(ref.Key)
 	}
-	for ref := range f.Newest(setsFor(filter, owners)...) {
+	for ref := range f.Newest(match.sets(owners)...) {
 		if l.list.More {
 			break
 		}
@@ -58,7 +51,7 @@ func (m *Manager) List(filter Filter) (*List, error) {
 	slices.SortFunc(list.Tasks, func(a, b *Task) int { return OldestFirst(b, a) })
 	m.addDetails(list.Tasks)
 	// A task that had just started may have finished by now.
-	list.Tasks = slices.DeleteFunc(list.Tasks, func(t *Task) bool { return !filter.accepts(t) })
+	list.Tasks = slices.DeleteFunc(list.Tasks, func(t *Task) bool { return !match.matches(t.record) })
 	list.Total = len(list.Tasks)
 	return list, f.Err()
 }
@@ -66,7 +59,8 @@ func (m *Manager) List(filter Filter) (*List, error) {
 // lister fills a List.
 type lister struct {
 	*session
-	filter  Filter
+	match   *matcher
+	limit   int
 	list    List
 	visited map[task.Key]bool
 	others  int // how many of the tasks are not running
@@ -86,10 +80,10 @@ func (l *lister) visit(key task.Key) {
 		l.list.Active--
 	}
 	switch {
-	case !l.filter.accepts(t):
+	case !l.match.matches(t.record):
 	case t.Status == task.Running:
 		l.list.Tasks = append(l.list.Tasks, t)
-	case l.others == l.filter.Limit:
+	case l.others == l.limit:
 		l.list.More = true
 	default:
 		l.list.Tasks = append(l.list.Tasks, t)
@@ -100,9 +94,10 @@ func (l *lister) visit(key task.Key) {
 // ListCached returns the running tasks and up to limit others, newest first, as their records
 // have them. Unlike List it stores and signals nothing, so it may call a lost task running.
 func (m *Manager) ListCached(statuses []task.Status, limit int) (tasks []*Task) {
-	f, filter := m.engine.Finder(), Filter{Statuses: statuses}
+	f := m.engine.Finder()
+	match := &matcher{Selector: Selector{Statuses: statuses}}
 	var others []taskfs.Ref
-	for ref := range f.Newest(setsFor(filter, []string{m.ownerName()})...) {
+	for ref := range f.Newest(match.sets([]string{m.ownerName()})...) {
 		others = append(others, ref)
 		if len(others) == limit {
 			break
@@ -110,28 +105,9 @@ func (m *Manager) ListCached(statuses []task.Status, limit int) (tasks []*Task) 
 	}
 	records := f.Records(taskfs.InOrder(others, f.RunningOf(m.ownerName())))
 	for _, record := range slices.Backward(records) {
-		if t := m.asRecorded(record); filter.accepts(t) {
-			tasks = append(tasks, t)
+		if match.matches(record) {
+			tasks = append(tasks, m.asRecorded(record))
 		}
 	}
 	return tasks
-}
-
-// setsFor picks the smallest sets that hold all the tasks, not running, that may pass.
-func setsFor(filter Filter, owners []string) (sets []taskfs.Set) {
-	onlyActive := len(filter.Statuses) > 0 && !slices.ContainsFunc(filter.Statuses, func(s task.Status) bool { return !s.Active() })
-	for _, owner := range owners {
-		switch {
-		case len(filter.Meta) > 0 && !onlyActive:
-			key := slices.Min(slices.Collect(maps.Keys(filter.Meta)))
-			sets = append(sets, taskfs.Labelled(owner, key, filter.Meta[key]))
-		case len(filter.Statuses) == 0:
-			sets = append(sets, taskfs.AllOf(owner))
-		default:
-			for _, status := range filter.Statuses {
-				sets = append(sets, taskfs.WithStatus(owner, status))
-			}
-		}
-	}
-	return sets
 }

@@ -58,12 +58,12 @@ func (m *Manager) Prune(options PruneOptions) (*Removal, error) {
 	f := m.engine.Finder()
 	owners := m.ownerNames(f, options.AllOwners)
 	cutoff := time.Now().Add(-time.Duration(options.OlderThan))
+	match := &matcher{Selector: Selector{Statuses: options.Statuses}}
 	chosen := func(record *task.Record, refusal error) bool {
-		return refusal == nil && (options.OlderThan == 0 || !record.FinishedAt.After(cutoff)) &&
-			(len(options.Statuses) == 0 || slices.Contains(options.Statuses, record.Status))
+		return refusal == nil && (options.OlderThan == 0 || !record.FinishedAt.After(cutoff)) && match.matches(record)
 	}
 	removal := &Removal{RemovedIDs: []string{}, DryRun: options.DryRun}
-	refs := slices.Collect(f.Oldest(setsFor(Filter{Statuses: options.Statuses}, owners)...))
+	refs := match.candidates(f, owners...)
 	var keys []task.Key
 	for i, ref := range refs {
 		options.Progress(i, len(refs))

@@ -24,6 +24,7 @@ type Task struct {
 	Command       []string          `json:"command"`
 	Cwd           string            `json:"cwd"`
 	Meta          map[string]string `json:"meta"`
+	Group         string            `json:"group,omitempty"`
 	Status        task.Status       `json:"status"`
 	Paused        bool              `json:"paused"`
 	Queue         string            `json:"queue"`
@@ -69,7 +70,7 @@ func NewTask(root *taskfs.Root, seen engine.Observation) *Task {
 	key := r.Key()
 	t := &Task{
 		ID: r.ID, Name: r.Name, Owner: r.Owner, Type: "command", Description: r.Description,
-		Command: textutil.Strings[string](r.Command), Cwd: string(r.Cwd), Meta: map[string]string{},
+		Command: textutil.Strings[string](r.Command), Cwd: string(r.Cwd), Meta: map[string]string{}, Group: r.Group,
 		Status: r.Status, Queue: r.Queue, Priority: r.Priority, Weight: r.Weight,
 		Parent: r.Parent, Depth: r.Depth, ResumedFrom: r.ResumedFrom, Attempt: r.Attempt,
 		RestartOf: r.RestartOf, RestartedAs: r.RestartedAs,

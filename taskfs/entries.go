@@ -49,6 +49,9 @@ func Named(owner, name string) Set { return keyed("name", owner+"/"+name) }
 // Labelled is an owner's tasks with one label.
 func Labelled(owner, key, value string) Set { return keyed("label", owner+"/"+key+"="+value) }
 
+// InGroup is an owner's tasks of one group.
+func InGroup(owner, group string) Set { return keyed("group", owner+"/"+group) }
+
 // ChildrenOf is a task's children.
 func ChildrenOf(key task.Key) Set { return keyed("children", string(key)) }
 
@@ -130,6 +133,9 @@ func entriesOf(r *task.Record) (e entries) {
 	}
 	if r.Name != "" {
 		join(true, Named(owner, r.Name))
+	}
+	if r.Group != "" {
+		join(true, InGroup(owner, r.Group))
 	}
 	if r.Parent != "" {
 		join(true, ChildrenOf(r.Sibling(r.Parent)))

@@ -47,7 +47,7 @@ func statusTool() tool {
 }
 
 func list(m *exec.Manager, in statusArguments) (*exec.List, error) {
-	filter := exec.Filter{Statuses: in.Status, Meta: in.Meta, Limit: exec.DefaultLimit}
+	filter := exec.Filter{Selector: exec.Selector{Statuses: in.Status, Meta: in.Meta}, Limit: exec.DefaultLimit}
 	if err := setCount("limit", in.Limit, &filter.Limit); err != nil {
 		return nil, err
 	}

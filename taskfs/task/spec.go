@@ -17,6 +17,7 @@ type Spec struct {
 	Name        string            `json:"name,omitempty"`
 	Description string            `json:"description,omitempty"`
 	Meta        map[string]string `json:"meta,omitempty"`
+	Group       string            `json:"group,omitempty"`
 
 	Command []textutil.Bytes `json:"command"`
 	Cwd     textutil.Bytes   `json:"cwd"`
@@ -178,6 +179,9 @@ func (s *Spec) checkNames() error {
 	problems := []error{CheckName("queue name", s.Queue)}
 	if s.Name != "" {
 		problems = append(problems, CheckName("name", s.Name))
+	}
+	if s.Group != "" {
+		problems = append(problems, CheckName("group name", s.Group))
 	}
 	for _, lease := range s.Leases {
 		problems = append(problems, CheckName("lease name", lease))

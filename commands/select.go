@@ -1,0 +1,30 @@
+package commands
+
+import (
+	"tasks/exec"
+	"tasks/exec/request/option"
+	"tasks/taskfs/task"
+	"tasks/taskfs/units"
+)
+
+// selectorFlags is the flags that describe a set of tasks, for every verb that takes one.
+func selectorFlags(s *exec.Selector) option.Set {
+	parseAge := func(text string) (*units.Duration, error) {
+		age, err := units.ParseDuration(text)
+		return &age, err
+	}
+	return option.Section("Selecting tasks", option.Set{
+		{Name: "status", Arg: "STATUS", Usage: "those with this status", Value: statuses(&s.Statuses, task.Statuses()...)},
+		{Name: "active", Usage: "those that are queued or running", Value: option.Switch(&s.Active)},
+		{Name: "queue", Arg: "QUEUE", Usage: "those of this queue", Value: option.List(&s.Queues, option.NotBlank)},
+		{Name: "group", Arg: "GROUP", Usage: "those of this group", Value: option.List(&s.Groups, option.NotBlank)},
+		{Name: "meta", Arg: "KEY=VALUE", Usage: "those with this label", Value: option.Map(&s.Meta)},
+		{Name: "newer-than", Arg: "DURATION", Usage: "those submitted within this time", Value: option.Parsed(option.KindDuration, &s.NewerThan, parseAge)},
+		{Name: "here", Usage: "those that run in this directory, or under it", Value: option.Switch(&s.Here)},
+	})
+}
+
+// dryRunFlag is for a verb that changes tasks.
+func dryRunFlag(dryRun *bool) *option.Option {
+	return &option.Option{Name: "dry-run", Usage: "only print the tasks that it would act on", Value: option.Switch(dryRun)}
+}

@@ -1,0 +1,110 @@
+package exec
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"tasks/taskfs/fault"
+	"tasks/taskfs/task"
+	"tasks/taskfs/units"
+)
+
+// Selector describes a set of tasks: those that meet all of its conditions. Within a list,
+// any one value will do. The zero Selector describes every task.
+type Selector struct {
+	Statuses  []task.Status
+	Active    bool
+	Queues    []string
+	Groups    []string
+	Meta      map[string]string
+	NewerThan *units.Duration // since it was submitted
+	Here      bool            // its directory is the current one, or lies under it
+}
+
+// IsZero reports whether the selector has no condition.
+func (s Selector) IsZero() bool {
+	return len(s.Statuses)+len(s.Queues)+len(s.Groups)+len(s.Meta) == 0 && !s.Active && s.NewerThan == nil && !s.Here
+}
+
+// matcher is a Selector that has been checked, and fixed to a time and a directory.
+type matcher struct {
+	Selector           // with Active spelt out in Statuses
+	since    time.Time // zero for any age
+	under    *subtree  // nil for any directory
+}
+
+func (s Selector) compile() (*matcher, error) {
+	m := &matcher{Selector: s}
+	if s.Active && slices.ContainsFunc(s.Statuses, func(status task.Status) bool { return !status.Active() }) {
+		return nil, fault.Invalidf("--active rules out a final --status")
+	}
+	if s.Active && len(s.Statuses) == 0 {
+		m.Statuses = []task.Status{task.Queued, task.Running}
+	}
+	if s.NewerThan != nil {
+		m.since = time.Now().Add(-time.Duration(*s.NewerThan))
+	}
+	if s.Here {
+		dir, err := os.Getwd()
+		if err != nil {
+			return nil, fault.Invalidf("the current directory is gone: %w", err)
+		}
+		m.under = newSubtree(dir)
+	}
+	return m, nil
+}
+
+func (m *matcher) matches(record *task.Record) bool {
+	for key, want := range m.Meta {
+		if value, ok := record.Meta[key]; !ok || value != want {
+			return false
+		}
+	}
+	return allows(m.Statuses, record.Status) && allows(m.Queues, record.Queue) && allows(m.Groups, record.Group) &&
+		!m.tooOld(record) && (m.under == nil || m.under.contains(string(record.Cwd)))
+}
+
+func (m *matcher) tooOld(record *task.Record) bool { return record.CreatedAt.Before(m.since) }
+
+// allows reports whether a value is in a list, or the list is empty.
+func allows[T comparable](list []T, value T) bool {
+	return len(list) == 0 || slices.Contains(list, value)
+}
+
+// subtree is a directory and all below it, by whatever symbolic links they were reached.
+type subtree struct {
+	spelt, real string
+	known       map[string]bool // many tasks share a directory
+}
+
+func newSubtree(dir string) *subtree {
+	return &subtree{spelt: dir, real: realPath(dir), known: map[string]bool{}}
+}
+
+func (s *subtree) contains(dir string) bool {
+	inside, ok := s.known[dir]
+	if !ok {
+		inside = isUnder(dir, s.spelt) || isUnder(realPath(dir), s.real)
+		s.known[dir] = inside
+	}
+	return inside
+}
+
+func isUnder(dir, top string) bool {
+	return strings.HasPrefix(dir+"/", strings.TrimSuffix(top, "/")+"/")
+}
+
+// realPath resolves the links in as much of an absolute path as still exists.
+func realPath(path string) string {
+	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		return resolved
+	}
+	parent := filepath.Dir(path)
+	if parent == path {
+		return path
+	}
+	return filepath.Join(realPath(parent), filepath.Base(path))
+}
