@@ -17,7 +17,7 @@ func configVerb(e *env) *cli.Verb {
 		Name: "config", Group: groupUpkeep, Args: "[KEY [VALUE]]", MaxArgs: 2,
 		Summary: "Show or change the root's settings",
 		Details: "The keys are max_depth, owner_limit (0 for none), max_waiting_messages, max_queued, max_output, grace,\n" +
-			"agent_timeout and agents. They are kept in config.json in the root. An empty value restores the default.",
+			"agent_timeout, shell (one for all shell lines) and agents. They are kept in config.json in the root. An empty value restores the default.",
 		Example: "tasks config\ntasks config max_output 1GiB",
 		Run:     e.managed(func(_ context.Context, m *exec.Manager, args []string) error { return runConfig(e, m, args) }),
 	}
@@ -49,7 +49,9 @@ func runConfig(e *env, m *exec.Manager, args []string) error {
 		switch len(args) {
 		case 0:
 			for _, key := range task.ConfigKeys() {
-				e.println(fmt.Sprintf("%-21s %s", key, gjson.GetBytes(document, key)))
+				if value := gjson.GetBytes(document, key); value.Exists() {
+					e.println(fmt.Sprintf("%-21s %s", key, value))
+				}
 			}
 		case 1:
 			e.println(gjson.GetBytes(document, key).String())

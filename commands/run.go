@@ -23,7 +23,7 @@ type runOptions struct {
 func runVerb(e *env) *cli.Verb {
 	o := &runOptions{submitter: submitter{env: e}, request: request.New()}
 	flags := slices.Concat(option.Set{
-		{Name: "shell", Short: 'c', Arg: "LINE", Usage: "run a line of /bin/sh", Excludes: []string{"batch"}, Value: option.Word(&o.shellLine)},
+		{Name: "shell", Short: 'c', Arg: "LINE", Usage: "run a shell line, under bash if it needs that", Excludes: []string{"batch"}, Value: option.Word(&o.shellLine)},
 		o.waitFlag(),
 		{Name: "batch", Arg: "FILE", Usage: "run a task for each line of a file (- for stdin)", Excludes: []string{"id", "name"}, Value: option.Word(&o.batch)},
 		{Name: "fail-fast", Usage: "with --batch --wait, cancel the rest at the first failure", Value: option.Switch(&o.failFast)},
@@ -54,7 +54,7 @@ func (o *runOptions) run(ctx context.Context, m *exec.Manager, args []string) er
 	}
 	o.request.Command = textutil.Strings[textutil.Bytes](args)
 	if o.shellLine != "" {
-		o.request.Command = task.ShellCommand(o.shellLine)
+		o.request.SetLine(o.shellLine)
 	}
 	return o.submit(ctx, m, []*request.Request{&o.request})
 }

@@ -2,11 +2,15 @@ package exec
 
 import (
 	"encoding/json"
+	"os"
 	"strings"
 
 	"tasks/exec/agent"
 	"tasks/exec/engine"
+	"tasks/exec/shell"
+	"tasks/taskfs/fault"
 	"tasks/taskfs/task"
+	"tasks/taskfs/textutil"
 )
 
 // SettingService reads and writes config.json.
@@ -26,7 +30,7 @@ func (s SettingService) Set(typedKey, value string) error {
 		raw, _ = json.Marshal(value) // a string cannot fail
 	}
 	if value != "" {
-		if _, err := (task.Settings{key: raw}).Config(); err != nil {
+		if err := checkSetting(key, raw); err != nil {
 			return err
 		}
 	}
@@ -44,6 +48,17 @@ func (s SettingService) Set(typedKey, value string) error {
 		}
 		return tx.SetSettings(settings)
 	})
+}
+
+func checkSetting(key string, value json.RawMessage) error {
+	config, err := task.Settings{key: value}.Config()
+	if err != nil {
+		return err
+	}
+	if config.Shell != "" && shell.Find(config.Shell, os.Environ()) == "" {
+		return fault.Invalidf("shell: there is no program %s", textutil.Quote(config.Shell))
+	}
+	return nil
 }
 
 // AgentNames lists what --agent accepts.

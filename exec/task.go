@@ -134,7 +134,18 @@ func (t *Task) Title() string {
 	if t.record.Agent != nil {
 		prompt = t.record.Agent.PromptPreview
 	}
-	return cmp.Or(t.Description, prompt, task.CommandLine(t.Command))
+	return cmp.Or(t.Description, prompt, t.CommandLine())
+}
+
+// CommandLine is the command as its user would have typed it.
+func (t *Task) CommandLine() string { return t.record.CommandLine() }
+
+// Shell is what runs the task's shell line, unless that is the default.
+func (t *Task) Shell() string {
+	if _, isLine := t.record.Line(); !isLine || t.Command[0] == task.DefaultShell {
+		return ""
+	}
+	return t.Command[0]
 }
 
 // Attempts is how many attempts the task may make.

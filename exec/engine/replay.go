@@ -73,7 +73,7 @@ func difference(r *request.Request, existing *task.Record) string {
 }
 
 func summarize(record *task.Record) string {
-	return fmt.Sprintf("%s (in %s)", textutil.Clip(task.CommandLine(record.Command), 100), record.Cwd)
+	return fmt.Sprintf("%s (in %s)", textutil.Clip(record.CommandLine(), 100), record.Cwd)
 }
 
 // checkChainIsIdle allows one run of a resume chain at a time.

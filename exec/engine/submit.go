@@ -77,6 +77,9 @@ func (e *Engine) Submit(caller Caller, requests []*request.Request, intent Inten
 		return nil, err
 	}
 	tx.spawn()
+	for _, note := range preparer.Notes() {
+		e.Warn(note)
+	}
 	if intent.Wait && !a.published() {
 		// A failing disk let the admission commit, but not show. Any transaction completes it.
 		if err := e.Transact(func(*Tx) error { return nil }); err != nil {

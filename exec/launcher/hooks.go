@@ -2,6 +2,7 @@ package launcher
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"io"
 	osexec "os/exec"
@@ -15,7 +16,7 @@ import (
 	"tasks/exec"
 	"tasks/exec/engine"
 	"tasks/exec/proc"
-	"tasks/taskfs/task"
+	"tasks/exec/shell"
 	"tasks/taskfs/textutil"
 )
 
@@ -107,8 +108,11 @@ func hookCommand(l *engine.Launcher, hook *engine.Hook, log io.Writer) *osexec.C
 	l.Warn(err) // the hook is given the task without it
 	document, err := textutil.JSONLine(exec.NewTask(l.Root(), engine.Observation{Record: record, Result: result}))
 	l.Warn(err)
-	shell := textutil.Strings[string](task.ShellCommand(string(record.OnFinish)))
-	cmd := osexec.Command(shell[0], shell[1:]...)
+	config, err := l.Root().Config()
+	l.Warn(err) // the line is judged as if no shell were set
+	line := string(record.OnFinish)
+	program := shell.NewChooser(config.Shell).Choose(line, hook.Env).Program
+	cmd := osexec.Command(cmp.Or(shell.Find(program, hook.Env), program), "-c", line)
 	cmd.Dir = string(record.Cwd)
 	cmd.Env = hook.Env
 	cmd.Stdin = bytes.NewReader(document)

@@ -86,7 +86,7 @@ func parseBatchLine(text string, r *Request) error {
 	if r.HasProfileAgent() {
 		return fault.Invalidf("a line for an agent must be an object").Hintf(`write {"prompt": "TEXT"}`)
 	}
-	r.Command = task.ShellCommand(text)
+	r.SetLine(text)
 	return checkShellLine(text)
 }
 
@@ -132,7 +132,7 @@ func setBatchCommand(r *Request, value gjson.Result) error {
 	if err != nil {
 		return err
 	}
-	r.Command = task.ShellCommand(line)
+	r.SetLine(line)
 	return nil
 }
 

@@ -10,6 +10,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"tasks/exec/proc"
+	"tasks/exec/shell"
 	"tasks/exec/worktree"
 	"tasks/taskfs/disk"
 	"tasks/taskfs/fault"
@@ -25,12 +26,18 @@ type Preparer struct {
 	dirs      map[textutil.Bytes]textutil.Bytes
 	worktrees map[textutil.Bytes]*task.Worktree
 	taken     func(id string) bool
+	shells    *shell.Chooser
+	notes     []error
+	noted     map[string]bool
 }
 
 // NewPreparer returns a Preparer for a caller with the given environment. taken reports
 // whether a task has an id.
 func NewPreparer(config task.Config, env []string, taken func(id string) bool) *Preparer {
-	return &Preparer{config, env, map[textutil.Bytes]textutil.Bytes{}, map[textutil.Bytes]*task.Worktree{}, taken}
+	return &Preparer{
+		config: config, env: env, taken: taken, shells: shell.NewChooser(config.Shell),
+		dirs: map[textutil.Bytes]textutil.Bytes{}, worktrees: map[textutil.Bytes]*task.Worktree{}, noted: map[string]bool{},
+	}
 }
 
 // Prepare checks a request, and fills in what it left open.
@@ -56,6 +63,7 @@ func (p *Preparer) Prepare(r *Request) error {
 	if r.ReplayOnly != nil && !p.taken(r.ID) {
 		return r.ReplayOnly
 	}
+	p.chooseShell(r)
 	if err := prepareAgent(r, p.config, p.env); err != nil {
 		return err
 	}

@@ -24,6 +24,7 @@ type Config struct {
 	MaxOutput          units.Size         `json:"max_output"`
 	Grace              units.Duration     `json:"grace"`
 	AgentTimeout       units.Duration     `json:"agent_timeout"`
+	Shell              string             `json:"shell,omitempty"` // for every shell line; if empty, each is judged
 	Agents             map[string]Profile `json:"agents"`
 }
 
@@ -32,7 +33,7 @@ type Settings map[string]json.RawMessage
 
 // ConfigKeys lists the keys of Settings.
 func ConfigKeys() []string {
-	return []string{"max_depth", "owner_limit", "max_waiting_messages", "max_queued", "max_output", "grace", "agent_timeout", "agents"}
+	return []string{"max_depth", "owner_limit", "max_waiting_messages", "max_queued", "max_output", "grace", "agent_timeout", "shell", "agents"}
 }
 
 // ErrUnknownKey marks a key that is not one of ConfigKeys.
@@ -108,10 +109,23 @@ func (c *Config) set(key string, value json.RawMessage) (err error) {
 		c.Grace, err = units.ParseDuration(text)
 	case "agent_timeout":
 		c.AgentTimeout, err = units.ParseDuration(text)
+	case "shell":
+		err = c.setShell(value)
 	case "agents":
 		err = c.setAgents(value)
 	}
 	return err
+}
+
+func (c *Config) setShell(value json.RawMessage) error {
+	if json.Unmarshal(value, &c.Shell) != nil {
+		return fault.Invalidf("it must be the name or the path of a shell")
+	}
+	c.Shell = strings.TrimSpace(c.Shell)
+	if !strings.HasPrefix(c.Shell, "/") && strings.ContainsAny(c.Shell, "/ ") {
+		return fault.Invalidf("%s is neither a program's name nor an absolute path", textutil.Quote(c.Shell))
+	}
+	return nil
 }
 
 func (c *Config) setAgents(value json.RawMessage) error {

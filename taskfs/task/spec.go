@@ -20,6 +20,7 @@ type Spec struct {
 	Group       string            `json:"group,omitempty"`
 
 	Command []textutil.Bytes `json:"command"`
+	IsLine  bool             `json:"shell_line,omitempty"` // Command is SHELL -c LINE, and the caller gave only LINE
 	Cwd     textutil.Bytes   `json:"cwd"`
 	Env     []textutil.Bytes `json:"env,omitempty"` // the -e values only
 	Agent   *Agent           `json:"agent,omitempty"`
@@ -59,14 +60,41 @@ func NewSpec() Spec {
 	return Spec{Queue: DefaultQueue, Weight: 1, Timeout: units.Unset, Grace: units.Unset, MaxOutput: units.Unset}
 }
 
-// ShellCommand is the command that runs a shell line.
+// DefaultShell runs the lines that need no other.
+const DefaultShell = "/bin/sh"
+
+// ShellCommand is the command that runs a line under the default shell.
 func ShellCommand(line string) []textutil.Bytes {
-	return []textutil.Bytes{"/bin/sh", "-c", textutil.Bytes(line)}
+	return []textutil.Bytes{DefaultShell, "-c", textutil.Bytes(line)}
+}
+
+// SetLine makes a shell line the command. Its shell is chosen when the request is prepared.
+func (s *Spec) SetLine(line string) {
+	s.Command = ShellCommand(line)
+	s.IsLine = true
+}
+
+// Line returns the shell line, if the command was given as one.
+func (s *Spec) Line() (string, bool) {
+	if !s.IsLine || len(s.Command) != 3 || s.Command[1] != "-c" {
+		return "", false
+	}
+	return string(s.Command[2]), true
+}
+
+// givenCommand is the command before a shell was chosen for it, which is how the first
+// release recorded every line.
+func (s *Spec) givenCommand() []textutil.Bytes {
+	if line, ok := s.Line(); ok {
+		return ShellCommand(line)
+	}
+	return s.Command
 }
 
 // CommandLine is the command as its user would have typed it.
-func CommandLine[S ~string](command []S) string {
-	if len(command) == 3 && command[0] == "/bin/sh" && command[1] == "-c" {
+func (s *Spec) CommandLine() string {
+	command := s.givenCommand()
+	if len(command) == 3 && command[0] == DefaultShell && command[1] == "-c" {
 		return string(command[2])
 	}
 	return textutil.ShellLine(command)
@@ -94,7 +122,7 @@ func (s *Spec) ApplyDefaults(config Config) {
 // Differs names what keeps two specs from being the same command, or is empty.
 func (s *Spec) Differs(other *Spec) string {
 	switch {
-	case !slices.Equal(s.Command, other.Command):
+	case !slices.Equal(s.givenCommand(), other.givenCommand()):
 		return "another command"
 	case s.Cwd != other.Cwd:
 		return "another directory"

@@ -33,7 +33,7 @@ var layers = [][]string{
 	{"exec/backend/local", "exec/backend/slurm"},
 	{"exec/backend"},
 	{"exec/agent/acp"},
-	{"exec/agent", "exec/worktree"},
+	{"exec/agent", "exec/shell", "exec/worktree"},
 	{"exec/proc"},
 	{"taskfs"},
 	{"taskfs/index"},
