@@ -21,6 +21,7 @@ import (
 // of r. Each row is a flag of run, a key of a batch line and an argument of task_run.
 func Options(r *Request, files Files) option.Set {
 	readPrompt := func(name string) ([]byte, error) { return files.ReadAll(name, "prompt", task.MaxPromptBytes) }
+	env := &variables{env: &r.Env, files: files}
 	return slices.Concat(
 		option.Section("Naming", option.Set{
 			IDOption(&r.ID),
@@ -31,7 +32,8 @@ func Options(r *Request, files Files) option.Set {
 		}),
 		option.Section("Directory and environment", option.Set{
 			{Name: "cwd", Arg: "DIR", Usage: "run in this directory", Value: option.Word(&r.Cwd)},
-			{Name: "env", Short: 'e', Arg: "NAME=VALUE", Usage: "set a variable", Value: envValue(&r.Env)},
+			{Name: "env", Short: 'e', Arg: "NAME=VALUE", Usage: "set a variable", Value: option.MapFunc(env.set, env.put)},
+			{Name: "env-file", Arg: "FILE", Usage: "set the variables of a .env file", Value: option.Func(option.KindList, env.read)},
 		}),
 		option.Section("Stopping", option.Set{
 			{Name: "timeout", Arg: "DURATION", Usage: "stop it this long after it starts (0 for never)", Details: "A command has no deadline by default, and an agent 30m.", Value: option.Duration(&r.Timeout)},
@@ -59,7 +61,7 @@ func Options(r *Request, files Files) option.Set {
 			{Name: "after", Arg: "TASK", Usage: "start once that task has completed", Value: dependencies(&r.After, false)},
 			{Name: "after-any", Arg: "TASK", Usage: "start once that task has finished in any way", Value: dependencies(&r.After, true)},
 			{Name: "delay", Arg: "DURATION", Usage: "start no sooner than this from now", Value: option.Duration(&r.Delay)},
-			{Name: "at", Arg: "TIME", Usage: "start no sooner than 18:30, or an RFC 3339 time", Value: option.Parsed(option.KindText, &r.At, parseTime)},
+			{Name: "at", Arg: "TIME", Usage: "start no sooner than 18:30, 3am, 'tomorrow 9:00' or an RFC 3339 time", Value: option.Parsed(option.KindText, &r.At, parseTime)},
 		}),
 		option.Section("Retries", option.Set{
 			{Name: "retries", Arg: "N", Usage: "try again this many times if it fails", Value: option.Number(&r.Retries, 0, task.MaxRetries)},
@@ -109,21 +111,41 @@ func dependencies(list *[]task.Dependency, anyOutcome bool) option.Value {
 	})
 }
 
-func envValue(env *[]textutil.Bytes) option.Value {
-	add := func(entry string) {
-		*env = append(slices.Clip(*env), textutil.Bytes(entry)) // the lines of a batch share the array
+// variables stores -e and --env-file. -e wins, in whichever order they come.
+type variables struct {
+	env      *[]textutil.Bytes
+	files    Files
+	explicit []string // the names that -e has set
+}
+
+func (v *variables) add(entries ...string) {
+	*v.env = slices.Concat(*v.env, textutil.Strings[textutil.Bytes](entries)) // the lines of a batch share the array
+}
+
+func (v *variables) set(entry string) error {
+	name, _, _ := strings.Cut(entry, "=")
+	v.explicit = append(v.explicit, name)
+	v.add(entry)
+	return nil
+}
+
+func (v *variables) put(name, value string) error {
+	if strings.Contains(name, "=") {
+		return fault.Invalidf("a key holds =").Hintf(`write {"NAME":"VALUE"}`)
 	}
-	set := func(entry string) error {
-		add(entry)
-		return nil
+	return v.set(name + "=" + value)
+}
+
+func (v *variables) read(file string) error {
+	entries, err := v.files.ReadEnvFile(file)
+	if err != nil {
+		return err
 	}
-	return option.MapFunc(set, func(name, value string) error {
-		if strings.Contains(name, "=") {
-			return fault.Invalidf("a key holds =").Hintf(`write {"NAME":"VALUE"}`)
-		}
-		add(name + "=" + value)
-		return nil
-	})
+	v.add(slices.DeleteFunc(entries, func(entry string) bool {
+		name, _, _ := strings.Cut(entry, "=")
+		return slices.Contains(v.explicit, name)
+	})...)
+	return nil
 }
 
 // DefaultBindPID returns the process that the environment ties new tasks to, or 0.
