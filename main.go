@@ -4,12 +4,14 @@ package main
 import (
 	"os"
 	"syscall"
+	"time"
 
 	"tasks/commands"
 	"tasks/exec/engine"
 	"tasks/exec/launcher"
 	"tasks/exec/supervisor"
 	"tasks/taskfs/task"
+	"tasks/taskfs/units"
 )
 
 func main() { os.Exit(run(os.Args[1:])) }
@@ -18,6 +20,7 @@ func run(args []string) int {
 	// State is private whatever the caller's umask; commands get that umask back.
 	umask := syscall.Umask(0o077)
 	engine.CanStartHelpers = true
+	time.Local = units.LocalZone()
 	var err error
 	switch {
 	case len(args) == 3 && args[0] == engine.RoleSupervisor:

@@ -39,6 +39,17 @@ func relative(t, now time.Time) string {
 	return text + " ago"
 }
 
+// localTimes rewrites the RFC 3339 times in a phrase of the JSON for the reader's clock.
+func localTimes(phrase string) string {
+	words := strings.Split(phrase, " ")
+	for i, word := range words {
+		if t, err := time.Parse(time.RFC3339, word); err == nil {
+			words[i] = t.Local().Format(time.DateTime)
+		}
+	}
+	return strings.Join(words, " ")
+}
+
 // ran is how long a task has run, or empty if it never started.
 func ran(t *exec.Task, now time.Time) string {
 	if t.StartedAt.IsZero() {
@@ -99,7 +110,7 @@ func detail(t *exec.Task) string {
 	case r != nil:
 		return r.Summary
 	case t.WaitingFor != "":
-		return "waits for " + t.WaitingFor
+		return "waits for " + localTimes(t.WaitingFor)
 	case t.Attempt > 1:
 		return strings.TrimSpace(fmt.Sprintf("attempt %d/%d %s", t.Attempt, t.Attempts(), doing(t)))
 	}

@@ -26,7 +26,7 @@ const (
 	maxSize     = 1 << 60
 )
 
-// ParseDuration reads 90, 90s, 1.5h, 1h30m or 2d. A bare number is seconds.
+// ParseDuration reads 90, 90s, 1.5h, 1h30m, 2d or 2w. A bare number is seconds.
 func ParseDuration(text string) (Duration, error) {
 	bad := func() error {
 		return fault.Invalidf("%s is not a duration", textutil.Quote(text)).Hintf("write 90, 90s, 1.5h, 1h30m or 2d")
@@ -38,7 +38,7 @@ func ParseDuration(text string) (Duration, error) {
 	var total float64
 	for first := true; first || rest != ""; first = false {
 		number, after, ok := cutNumber(rest)
-		rest = strings.TrimLeft(after, "dhmsunµ")
+		rest = strings.TrimLeft(after, "wdhmsunµ")
 		unit := durationUnit(after[:len(after)-len(rest)])
 		if !ok || unit == 0 {
 			return 0, bad()
@@ -52,8 +52,11 @@ func ParseDuration(text string) (Duration, error) {
 }
 
 func durationUnit(name string) time.Duration {
-	if name == "d" {
+	switch name {
+	case "d":
 		return day
+	case "w":
+		return 7 * day
 	}
 	unit, _ := time.ParseDuration("1" + name)
 	return unit
@@ -94,28 +97,6 @@ func ParseInt(text string, least, most int) (int, error) {
 	default:
 		return 0, fault.Invalidf("%s is not a whole number from %d to %d", textutil.Quote(text), least, most)
 	}
-}
-
-// ParseTime reads an RFC 3339 time, a local date and time, or a time of day,
-// which means the next such time after now.
-func ParseTime(text string, now time.Time) (time.Time, error) {
-	clean := strings.Replace(strings.ToUpper(strings.TrimSpace(text)), " ", "T", 1)
-	for _, layout := range []string{time.RFC3339, "2006-01-02T15:04:05Z0700", "2006-01-02T15:04Z07:00", "2006-01-02T15:04:05", "2006-01-02T15:04", time.DateOnly} {
-		if t, err := time.ParseInLocation(layout, clean, now.Location()); err == nil && t.Sub(now) <= maxDuration {
-			return t.UTC(), nil
-		}
-	}
-	for _, layout := range []string{time.TimeOnly, "15:04"} {
-		if clock, err := time.Parse(layout, clean); err == nil {
-			t := time.Date(now.Year(), now.Month(), now.Day(), clock.Hour(), clock.Minute(), clock.Second(), 0, now.Location())
-			if t.Before(now) {
-				t = t.AddDate(0, 0, 1)
-			}
-			return t.UTC(), nil
-		}
-	}
-	return time.Time{}, fault.Invalidf("%s is not a time in the next 100 years", textutil.Quote(text)).
-		Hintf("write 18:30, '2030-01-31 18:30' or 2030-01-31T18:30:00Z")
 }
 
 // String leaves out the zero units that time.Duration prints: 1h, not 1h0m0s.
