@@ -2,24 +2,21 @@ package commands
 
 import (
 	"context"
-	"slices"
 	"strings"
 
 	"tasks/exec"
 	"tasks/exec/request/option"
-	"tasks/taskfs/fault"
 	"tasks/taskfs/task"
-	"tasks/taskfs/textutil"
 	"tasks/taskfs/units"
 )
 
 // statuses adds a comma-separated list of the allowed statuses.
 func statuses(list *[]task.Status, allowed ...task.Status) option.Value {
 	return option.Func(option.KindList, func(text string) error {
-		for word := range strings.SplitSeq(strings.ToLower(text), ",") {
-			status := task.Status(strings.Replace(strings.TrimSpace(word), "canceled", "cancelled", 1))
-			if !slices.Contains(allowed, status) {
-				return fault.Invalidf("%s is not one of %s", textutil.Quote(word), strings.Join(textutil.Strings[string](allowed), ", "))
+		for word := range strings.SplitSeq(text, ",") {
+			status, err := exec.ParseStatus(word, allowed)
+			if err != nil {
+				return err
 			}
 			*list = append(*list, status)
 		}

@@ -24,7 +24,7 @@ func pruneVerb(e *env) *cli.Verb {
 			{Name: "older-than", Arg: "DURATION", Usage: "only tasks that finished this long ago (default 7d)", Value: option.Duration(&o.prune.OlderThan)},
 			{Name: "status", Arg: "STATUS", Usage: "only tasks with this status", Value: statuses(&o.prune.Statuses, task.Completed, task.Failed, task.Cancelled)},
 			{Name: "all-owners", Usage: "prune every owner's tasks", Value: option.Switch(&o.prune.AllOwners)},
-			{Name: "dry-run", Usage: "only print what would be removed", Value: option.Switch(&o.prune.DryRun)},
+			dryRunFlag(&o.prune.DryRun),
 		},
 		Summary: "Remove old finished tasks",
 		Details: "It prints the ids that it removed, and leaves any task that an active one still needs.",

@@ -3,6 +3,7 @@ package commands
 import (
 	"tasks/exec"
 	"tasks/exec/request/option"
+	"tasks/taskfs/fault"
 	"tasks/taskfs/task"
 	"tasks/taskfs/units"
 )
@@ -27,4 +28,17 @@ func selectorFlags(s *exec.Selector) option.Set {
 // dryRunFlag is for a verb that changes tasks.
 func dryRunFlag(dryRun *bool) *option.Option {
 	return &option.Option{Name: "dry-run", Usage: "only print the tasks that it would act on", Value: option.Switch(dryRun)}
+}
+
+// orLast is the tasks that were named, or else the newest.
+func orLast(refs []string) []string {
+	if len(refs) == 0 {
+		return []string{task.Last}
+	}
+	return refs
+}
+
+// errNoTasks is for a verb that was given neither tasks nor a set, and has no default.
+func errNoTasks(verb, example string) error {
+	return fault.Invalidf("%s needs tasks, or flags that select some", verb).Hintf("try: tasks %s %s", verb, example)
 }

@@ -103,6 +103,7 @@ func (o *submitter) submitAndWait(ctx context.Context, m *exec.Manager, requests
 			if o.isBatch || !readerLeft && t.Result.Error != nil && t.Result.Error.Code != task.CodeExitStatus {
 				o.noteFailure(t)
 			}
+			o.noteLeftovers(t)
 		}
 	})
 	if err != nil {

@@ -18,37 +18,39 @@ import (
 type waitOptions struct {
 	*env
 	exec.WaitOptions
-	ready   exec.Readiness
-	idle    bool
-	timeout units.Duration
+	selection exec.Selection
+	ready     exec.Readiness
+	idle      bool
+	timeout   units.Duration
 }
 
 func waitVerb(e *env) *cli.Verb {
 	o := &waitOptions{env: e, timeout: units.Unset}
 	flags := option.Set{
 		{Name: "any", Usage: "return at the first to finish, and print its id", Excludes: []string{"fail-fast", "until-output", "until-port"}, Value: option.Switch(&o.Any)},
-		{Name: "fail-fast", Usage: "cancel the rest at the first failure, and exit as that one", Excludes: []string{"until-output", "until-port"}, Value: option.Switch(&o.FailFast)},
+		{Name: "fail-fast", Usage: "at the first failure cancel all but --always tasks, and exit as that one", Excludes: []string{"until-output", "until-port"}, Value: option.Switch(&o.FailFast)},
 		timeoutFlag(&o.timeout),
 		{Name: "until-output", Arg: "REGEX", Usage: "wait only until the output matches", Value: option.Parsed(option.KindText, &o.ready.Output, output.ParsePattern)},
 		{Name: "until-port", Arg: "PORT", Usage: "wait only until this loopback port accepts connections", Value: option.Number(&o.ready.Port, 1, 65535)},
 		{Name: "until-idle", Usage: "wait only until an agent needs an answer or has ended its turn", Excludes: []string{"fail-fast", "until-output", "until-port"}, Value: option.Switch(&o.idle)},
 	}
 	return &cli.Verb{
-		Name: "wait", Group: groupEveryday, Args: "[FLAGS] [TASK...]", MaxArgs: cli.Many, Flags: flags,
+		Name: "wait", Group: groupEveryday, Args: "[FLAGS] [TASK...]", MaxArgs: cli.Many, Flags: append(flags, selectorFlags(&o.selection.Selector)...),
 		Summary: "Wait for tasks, and exit as the first that did not complete",
-		Details: "With no task it covers your active tasks, and the finished ones that no wait has seen and no cancel\n" +
-			"stopped; inside a task, that task's children. A script that relies on this should set TASKS_OWNER.",
-		Example: "tasks wait \"$id\" --timeout 5m\ntasks wait web --until-port 8080\ntasks wait --fail-fast",
+		Details: "With no task or set it covers your active tasks, and the finished ones that no wait has seen and no\n" +
+			"cancel stopped; inside a task, that task's children. A script that relies on this should set TASKS_OWNER.",
+		Example: "tasks wait \"$id\" --timeout 5m\ntasks wait web --until-port 8080\ntasks wait --queue gpu --fail-fast",
 		Run:     e.managed(o.run),
 	}
 }
 
 func (o *waitOptions) run(ctx context.Context, m *exec.Manager, refs []string) error {
+	o.selection.Refs = refs
 	readiness := o.ready != exec.Readiness{}
-	if readiness && len(refs) == 0 {
+	if readiness && o.selection.IsBlank() {
 		return fault.Invalidf("--until-output and --until-port need a task")
 	}
-	tasks, err := tasksToAwait(m, refs)
+	tasks, err := m.ToAwait(o.selection)
 	if err != nil {
 		return err
 	}
@@ -89,8 +91,20 @@ func (o *waitOptions) noteState(t *exec.Task) {
 	switch {
 	case t.Result != nil:
 		o.noteFailure(t)
+		o.noteLeftovers(t)
 	case t.Approval != nil:
 		o.noteApproval(t)
+	}
+}
+
+// noteLeftovers says so if a finished task's command left processes behind, which is easily
+// missed: it may have completed, while its real work was killed.
+func (p *printer) noteLeftovers(t *exec.Task) {
+	switch n := t.Result.LeftoversKilled; {
+	case n == 1:
+		p.note("task %s: 1 leftover process was killed when its command exited; --keep-orphans leaves it", t.ID)
+	case n > 1:
+		p.note("task %s: %d leftover processes were killed when its command exited; --keep-orphans leaves them", t.ID, n)
 	}
 }
 
@@ -110,13 +124,6 @@ func (p *printer) noteApprovalsOnce() func(*exec.Task) {
 	}
 }
 
-func tasksToAwait(m *exec.Manager, refs []string) ([]*exec.Task, error) {
-	if len(refs) == 0 {
-		return m.Waits.Outstanding()
-	}
-	return m.Named(refs)
-}
-
 func (o *waitOptions) waitReady(ctx context.Context, m *exec.Manager, tasks []*exec.Task) error {
 	code := 0
 	for i, t := range tasks {
@@ -131,7 +138,7 @@ func (o *waitOptions) waitReady(ctx context.Context, m *exec.Manager, tasks []*e
 			break
 		}
 	}
-	if err := show(o.printer, exec.Tasks{Tasks: tasks}, silent); err != nil {
+	if err := show(o.printer, exec.Tasks{Tasks: append([]*exec.Task{}, tasks...)}, silent); err != nil {
 		return err
 	}
 	return exitCode(code)

@@ -19,6 +19,7 @@ type CancelOptions struct {
 	Grace    units.Duration // units.Unset leaves it to each task
 	NoWait   bool
 	IfActive bool // a finished task is no error
+	DryRun   bool
 }
 
 // Cancellation is what a request to stop did.
@@ -28,6 +29,7 @@ type Cancellation struct {
 	CancelledIDs       []string            `json:"cancelled_ids"`
 	CancelledCount     int                 `json:"cancelled_count"`
 	Replayed           bool                `json:"replayed"`
+	DryRun             bool                `json:"dry_run,omitempty"` // the ids are those that would be stopped
 	PersistenceWarning *PersistenceWarning `json:"persistence_warning,omitempty"`
 }
 
@@ -49,9 +51,25 @@ func (c *Cancellation) warn(id string, failure error) {
 	c.PersistenceWarning.Failures = append(c.PersistenceWarning.Failures, StorageFailure{id, failure.Error()})
 }
 
-// Cancel stops the named tasks and their descendants. If some cannot be stopped, the
-// others still are, and both the Cancellation and the errors come back.
-func (m *Manager) Cancel(ctx context.Context, refs []string, options CancelOptions) (*Cancellation, error) {
+// Cancel stops the selected tasks and their descendants, in one transaction, so that none of
+// them takes the slot of another. If some cannot be stopped, the others still are, and both
+// the Cancellation and the errors come back.
+func (m *Manager) Cancel(ctx context.Context, selection Selection, options CancelOptions) (*Cancellation, error) {
+	if err := selection.Check(); err != nil {
+		return &Cancellation{}, err
+	}
+	if !selection.IsSet() {
+		return m.cancelNamed(ctx, selection.Refs, options)
+	}
+	match, err := m.prepare(selection.Selector)
+	if err != nil {
+		return &Cancellation{}, err
+	}
+	match.narrow(task.Status.Active)
+	return m.cancel(ctx, task.OriginTargeted, options, func(f engine.Finder) []*task.Record { return m.targets(f, match) })
+}
+
+func (m *Manager) cancelNamed(ctx context.Context, refs []string, options CancelOptions) (*Cancellation, error) {
 	var refusals []error
 	var named []*task.Record
 	cancellation, err := m.cancel(ctx, task.OriginTargeted, options, func(f engine.Finder) []*task.Record {
@@ -76,34 +94,64 @@ func (m *Manager) Cancel(ctx context.Context, refs []string, options CancelOptio
 	return cancellation, errors.Join(append(refusals, err)...)
 }
 
-// CancelAll stops the owner's active tasks or, inside a task, that task's descendants.
-func (m *Manager) CancelAll(ctx context.Context, options CancelOptions) (*Cancellation, error) {
+// CancelAll stops the owner's active tasks or, inside a task, that task's descendants: those
+// of them that the selector describes.
+func (m *Manager) CancelAll(ctx context.Context, selector Selector, options CancelOptions) (*Cancellation, error) {
+	match, err := m.prepare(selector)
+	if err != nil {
+		return &Cancellation{}, err
+	}
+	match.narrow(task.Status.Active)
 	return m.cancel(ctx, task.OriginSession, options, func(f engine.Finder) []*task.Record {
 		if id := m.enclosing(); id != "" {
-			return f.Descendants(m.key(id))
+			return slices.DeleteFunc(f.Descendants(m.key(id)), func(record *task.Record) bool { return !match.matches(record) })
 		}
-		return f.Records(f.ActiveOf(m.ownerName()))
+		return m.targets(f, match)
 	})
 }
 
 // requestStop asks those of the tasks that are still active to end, and does not wait.
 func (s *session) requestStop(origin task.Origin, tasks []*Task) error {
-	keys := make([]task.Key, len(tasks))
-	for i, t := range tasks {
-		keys[i] = t.key
-	}
-	options := CancelOptions{Grace: units.Unset, NoWait: true}
-	_, err := s.cancel(context.Background(), origin, options, func(f engine.Finder) []*task.Record {
-		return slices.DeleteFunc(f.RecordsOf(keys), func(record *task.Record) bool { return !record.Status.Active() })
-	})
+	_, err := s.engine.Stop(s.stopOrder(origin, units.Unset), stillActive(tasks))
 	return err
+}
+
+// stillActive chooses those of the tasks that are active when the choice is made.
+func stillActive(tasks []*Task) func(engine.Finder) []*task.Record {
+	var keys []task.Key
+	for _, t := range tasks {
+		if t.Status.Active() {
+			keys = append(keys, t.key)
+		}
+	}
+	return func(f engine.Finder) []*task.Record {
+		return slices.DeleteFunc(f.RecordsOf(keys), func(record *task.Record) bool { return !record.Status.Active() })
+	}
+}
+
+func (s *session) stopOrder(origin task.Origin, grace units.Duration) engine.StopOrder {
+	order := engine.StopOrder{Stop: task.NewStop(origin, s.requester(), proc.Now().Time), Grace: grace}
+	order.ByCancel = origin != task.OriginProcess
+	return order
+}
+
+// previewCancel lists the tasks that cancel would stop.
+func (s *session) previewCancel(choose func(engine.Finder) []*task.Record) (*Cancellation, error) {
+	f := s.engine.Finder()
+	preview := &Cancellation{CancelledIDs: []string{}, DryRun: true}
+	for _, target := range f.StopTargets(choose(f), task.Stop{}) {
+		preview.CancelledIDs = append(preview.CancelledIDs, target.Record.ID)
+		preview.CancelledCount++
+	}
+	return preview, f.Err()
 }
 
 // cancel stops what choose picks, and waits until it is gone.
 func (s *session) cancel(ctx context.Context, origin task.Origin, options CancelOptions, choose func(engine.Finder) []*task.Record) (*Cancellation, error) {
-	order := engine.StopOrder{Stop: task.NewStop(origin, s.requester(), proc.Now().Time), Grace: options.Grace}
-	order.ByCancel = origin != task.OriginProcess
-	stopping, missed := s.engine.Stop(order, choose)
+	if options.DryRun {
+		return s.previewCancel(choose)
+	}
+	stopping, missed := s.engine.Stop(s.stopOrder(origin, options.Grace), choose)
 
 	count := len(stopping.Targets)
 	result := &Cancellation{CancelledIDs: []string{}, CancelledCount: count, Cancelled: count > 0, Replayed: count > 0}

@@ -28,7 +28,7 @@ type List struct {
 // List returns every running task that passes the filter, and the newest others up to
 // its limit, newest first.
 func (m *Manager) List(filter Filter) (*List, error) {
-	match, err := filter.compile()
+	match, err := m.prepare(filter.Selector)
 	if err != nil {
 		return nil, err
 	}
@@ -41,10 +41,13 @@ func (m *Manager) List(filter Filter) (*List, error) {
 	for _, ref := range f.RunningOf(owners...) {
 		l.visit(ref.Key)
 	}
-	for ref := range f.Newest(match.sets(owners)...) {
+	for ref := range match.newest(f, owners) {
 		if l.list.More {
 			break
 		}
+		l.visit(ref.Key)
+	}
+	for _, ref := range m.engine.Finder().RunningOf(owners...) { // those that left the queue meanwhile
 		l.visit(ref.Key)
 	}
 	list := &l.list
@@ -95,9 +98,9 @@ func (l *lister) visit(key task.Key) {
 // have them. Unlike List it stores and signals nothing, so it may call a lost task running.
 func (m *Manager) ListCached(statuses []task.Status, limit int) (tasks []*Task) {
 	f := m.engine.Finder()
-	match := &matcher{Selector: Selector{Statuses: statuses}}
+	match := newMatcher(Selector{Statuses: statuses})
 	var others []taskfs.Ref
-	for ref := range f.Newest(match.sets([]string{m.ownerName()})...) {
+	for ref := range match.newest(f, []string{m.ownerName()}) {
 		others = append(others, ref)
 		if len(others) == limit {
 			break

@@ -24,70 +24,91 @@ func (r *Removal) add(ids []string) {
 	r.RemovedCount = len(r.RemovedIDs)
 }
 
-// Remove deletes the named tasks. If some may not go, the others still do, and both the
-// Removal and the errors come back.
-func (m *Manager) Remove(refs []string) (*Removal, error) {
-	var keys []task.Key
-	var refusals []error
-	for _, ref := range refs {
-		if key, err := m.resolve(ref); err != nil {
-			refusals = append(refusals, err)
-		} else if !slices.Contains(keys, key) {
-			keys = append(keys, key)
-		}
+// RemoveOptions qualifies a removal.
+type RemoveOptions struct {
+	DryRun   bool
+	Progress func(done, total int) // of choosing among a set, and then of removing
+}
+
+// Remove deletes the selected tasks. If some that are named may not go, the others still do,
+// and both the Removal and the errors come back.
+func (m *Manager) Remove(selection Selection, options RemoveOptions) (*Removal, error) {
+	if err := selection.Check(); err != nil {
+		return &Removal{}, err
 	}
-	removal := &Removal{RemovedIDs: []string{}}
-	err := m.discard(keys, removal, func(_ *task.Record, refusal error) bool {
+	if selection.IsSet() {
+		return m.Prune(PruneOptions{RemoveOptions: options, Selector: selection.Selector})
+	}
+	keys, refusals := m.resolveEach(selection.Refs)
+	removal, err := m.discard(keys, options, func(_ *task.Record, refusal error) bool {
 		refusals = append(refusals, refusal)
 		return refusal == nil
-	}, func(int, int) {})
+	})
 	return removal, errors.Join(append(refusals, err)...)
 }
 
 // PruneOptions chooses the finished tasks to remove.
 type PruneOptions struct {
+	RemoveOptions
+	Selector
 	OlderThan units.Duration // since they finished
-	Statuses  []task.Status
 	AllOwners bool
-	DryRun    bool
-	Progress  func(done, total int)
 }
 
-// Prune removes old tasks, less those that an active task still needs.
+// Prune removes the finished tasks of a set, less those that an active task still needs.
 func (m *Manager) Prune(options PruneOptions) (*Removal, error) {
-	f := m.engine.Finder()
-	owners := m.ownerNames(f, options.AllOwners)
-	cutoff := time.Now().Add(-time.Duration(options.OlderThan))
-	match := &matcher{Selector: Selector{Statuses: options.Statuses}}
-	chosen := func(record *task.Record, refusal error) bool {
-		return refusal == nil && (options.OlderThan == 0 || !record.FinishedAt.After(cutoff)) && match.matches(record)
+	match, err := m.prepare(options.Selector)
+	if err != nil {
+		return &Removal{}, err
 	}
-	removal := &Removal{RemovedIDs: []string{}, DryRun: options.DryRun}
-	refs := match.candidates(f, owners...)
+	match.narrow(func(status task.Status) bool { return !status.Active() })
+	f := m.engine.Finder()
+	lineage := m.lineage(f)
+	cutoff := time.Now().Add(-time.Duration(options.OlderThan))
+	chosen := func(record *task.Record, refusal error) bool {
+		oldEnough := options.OlderThan == 0 || !record.FinishedAt.After(cutoff)
+		return refusal == nil && oldEnough && match.matches(record) && !lineage[record.Key()]
+	}
+	refs := match.candidates(f, m.ownerNames(f, options.AllOwners)...)
 	var keys []task.Key
 	for i, ref := range refs {
 		options.Progress(i, len(refs))
 		record, err := m.root.Load(ref.Key)
 		m.engine.WarnUnlessRemoved(err)
-		if err != nil || !chosen(record, nil) || checkRemovable(f, record) != nil {
-			continue
-		}
-		keys = append(keys, ref.Key)
-		if options.DryRun {
-			removal.add([]string{record.ID})
+		if err == nil && chosen(record, nil) && checkRemovable(f, record) == nil {
+			keys = append(keys, ref.Key)
 		}
 	}
-	if options.DryRun || f.Err() != nil || !m.root.Exists() {
-		return removal, f.Err()
+	if err := f.Err(); err != nil {
+		return &Removal{}, err
 	}
-	return removal, m.discard(keys, removal, chosen, options.Progress)
+	return m.discard(keys, options.RemoveOptions, chosen)
+}
+
+// chooser reports whether to remove a task, given why it may not go, if so.
+type chooser func(record *task.Record, refusal error) bool
+
+// discard removes each task that choose accepts, or in a dry run lists it.
+func (m *Manager) discard(keys []task.Key, options RemoveOptions, choose chooser) (*Removal, error) {
+	removal := &Removal{RemovedIDs: []string{}, DryRun: options.DryRun}
+	if !options.DryRun {
+		return removal, m.discardInBatches(keys, removal, choose, options.Progress)
+	}
+	f := m.engine.Finder()
+	for batch := range slices.Chunk(keys, discardBatch) {
+		for _, record := range f.RecordsOf(batch) {
+			if choose(record, checkRemovable(f, record)) {
+				removal.add([]string{record.ID})
+			}
+		}
+	}
+	return removal, f.Err()
 }
 
 // discardBatch is how many tasks go in one transaction, if the disk has room to journal that.
 const discardBatch = 1000
 
-// discard removes each task that choose accepts, given why it may not go, if so.
-func (m *Manager) discard(keys []task.Key, removal *Removal, choose func(*task.Record, error) bool, progress func(done, total int)) error {
+func (m *Manager) discardInBatches(keys []task.Key, removal *Removal, choose chooser, progress func(done, total int)) error {
 	if !m.root.Exists() {
 		return nil
 	}

@@ -3,7 +3,6 @@ package exec
 import (
 	"errors"
 	"iter"
-	"maps"
 	"slices"
 
 	"tasks/exec/engine"
@@ -40,16 +39,27 @@ func (s Selection) Check() error {
 // Select returns the tasks that a verb is to change or wait for: named ones in the order given,
 // and a set's oldest first. Inside a task, a set leaves out the caller and its ancestors.
 // A finished task may come without its Result.
-func (m *Manager) Select(selection Selection) ([]*Task, error) {
-	tasks, err := m.SelectToRead(selection)
-	if err != nil || !selection.IsSet() {
-		return tasks, err
+func (m *Manager) Select(selection Selection) (tasks []*Task, err error) {
+	if err := selection.Check(); err != nil {
+		return nil, err
+	}
+	if !selection.IsSet() {
+		return m.Named(selection.Refs)
 	}
 	lineage := m.lineage(m.engine.Finder())
-	return slices.DeleteFunc(tasks, func(t *Task) bool { return lineage[t.key] }), nil
+	for t, err := range m.Members(selection.Selector) {
+		if err != nil { // passing over an unreadable task could turn its failure into success
+			return nil, err
+		}
+		if !lineage[t.key] {
+			tasks = append(tasks, t)
+		}
+	}
+	return tasks, nil
 }
 
-// SelectToRead is Select for a verb that only reads, from whose sets nothing is left out.
+// SelectToRead is Select for a verb that only reads. Its sets are those of List: they keep the
+// caller, and leave out an unreadable task with a warning.
 func (m *Manager) SelectToRead(selection Selection) (tasks []*Task, err error) {
 	if err := selection.Check(); err != nil {
 		return nil, err
@@ -58,19 +68,23 @@ func (m *Manager) SelectToRead(selection Selection) (tasks []*Task, err error) {
 		return m.Named(selection.Refs)
 	}
 	for t, err := range m.Members(selection.Selector) {
-		if err != nil {
+		switch {
+		case errors.Is(err, taskfs.ErrDamaged):
+			m.engine.Warn(err)
+		case err != nil:
 			return nil, err
+		default:
+			tasks = append(tasks, t)
 		}
-		tasks = append(tasks, t)
 	}
 	return tasks, nil
 }
 
 // Members yields the owner's tasks in a set, oldest first, reading one at a time. A finished
-// task may come without its Result. An error, such as an unreadable record, comes last.
+// task may come without its Result. One that cannot be read comes as an error.
 func (m *Manager) Members(selector Selector) iter.Seq2[*Task, error] {
 	return func(yield func(*Task, error) bool) {
-		match, err := selector.compile()
+		match, err := m.prepare(selector)
 		if err != nil {
 			yield(nil, err)
 			return
@@ -78,11 +92,10 @@ func (m *Manager) Members(selector Selector) iter.Seq2[*Task, error] {
 		f := m.engine.Finder()
 		for _, ref := range match.candidates(f, m.ownerName()) {
 			t, err := m.member(ref, match)
-			if err != nil {
-				yield(nil, err)
-				return
+			if t == nil && err == nil {
+				continue
 			}
-			if t != nil && !yield(t, nil) {
+			if !yield(t, err) {
 				return
 			}
 		}
@@ -90,6 +103,42 @@ func (m *Manager) Members(selector Selector) iter.Seq2[*Task, error] {
 			yield(nil, err)
 		}
 	}
+}
+
+// prepare checks a selector, and has the index made ready for it.
+func (s *session) prepare(selector Selector) (*matcher, error) {
+	match, err := selector.compile()
+	if err != nil {
+		return nil, err
+	}
+	if match.wantsLaterSets() { // without them it is only slower
+		s.engine.WarnUnlessReadOnly(s.root.CompleteIndex())
+	}
+	return match, nil
+}
+
+// targets returns the records of a set as f has them, oldest first, less the caller's lineage.
+// It is Select for a verb that decides within a transaction.
+func (s *session) targets(f engine.Finder, match *matcher) []*task.Record {
+	lineage := s.lineage(f)
+	return slices.DeleteFunc(f.Records(match.candidates(f, s.ownerName())), func(record *task.Record) bool {
+		return !match.matches(record) || lineage[record.Key()]
+	})
+}
+
+// resolveEach finds the tasks that refs name, each once, and says why it could not find the others.
+func (s *session) resolveEach(refs []string) (keys []task.Key, refusals []error) {
+	seen := map[task.Key]bool{}
+	for _, ref := range refs {
+		key, err := s.resolve(ref)
+		if err != nil {
+			refusals = append(refusals, err)
+		} else if !seen[key] {
+			seen[key] = true
+			keys = append(keys, key)
+		}
+	}
+	return keys, refusals
 }
 
 // member returns the task that the index named if it matches, and otherwise nil.
@@ -123,33 +172,4 @@ func (s *session) lineage(f engine.Finder) map[task.Key]bool {
 		child = record
 	}
 	return lineage
-}
-
-// candidates lists, oldest first, the tasks of the owners that may match.
-func (m *matcher) candidates(f engine.Finder, owners ...string) []taskfs.Ref {
-	others := slices.Collect(f.Oldest(m.sets(owners)...))
-	return taskfs.InOrder(others, f.RunningOf(owners...))
-}
-
-// sets picks small sets that hold all the tasks, not running, that may match.
-func (m *matcher) sets(owners []string) (sets []taskfs.Set) {
-	onlyActive := len(m.Statuses) > 0 && !slices.ContainsFunc(m.Statuses, func(s task.Status) bool { return !s.Active() })
-	for _, owner := range owners {
-		switch {
-		case len(m.Groups) > 0:
-			for _, group := range m.Groups {
-				sets = append(sets, taskfs.InGroup(owner, group))
-			}
-		case len(m.Meta) > 0 && !onlyActive:
-			key := slices.Min(slices.Collect(maps.Keys(m.Meta)))
-			sets = append(sets, taskfs.Labelled(owner, key, m.Meta[key]))
-		case len(m.Statuses) == 0:
-			sets = append(sets, taskfs.AllOf(owner))
-		default:
-			for _, status := range m.Statuses {
-				sets = append(sets, taskfs.WithStatus(owner, status))
-			}
-		}
-	}
-	return sets
 }

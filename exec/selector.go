@@ -9,6 +9,7 @@ import (
 
 	"tasks/taskfs/fault"
 	"tasks/taskfs/task"
+	"tasks/taskfs/textutil"
 	"tasks/taskfs/units"
 )
 
@@ -29,20 +30,37 @@ func (s Selector) IsZero() bool {
 	return len(s.Statuses)+len(s.Queues)+len(s.Groups)+len(s.Meta) == 0 && !s.Active && s.NewerThan == nil && !s.Here
 }
 
+// ParseStatus reads a word that must be one of the allowed statuses.
+func ParseStatus(word string, allowed []task.Status) (task.Status, error) {
+	status := task.Status(strings.Replace(strings.ToLower(strings.TrimSpace(word)), "canceled", "cancelled", 1))
+	if !slices.Contains(allowed, status) {
+		return "", fault.Invalidf("%s is not one of %s", textutil.Quote(word), strings.Join(textutil.Strings[string](allowed), ", "))
+	}
+	return status, nil
+}
+
 // matcher is a Selector that has been checked, and fixed to a time and a directory.
 type matcher struct {
-	Selector           // with Active spelt out in Statuses
+	Selector           // whose Statuses lists all that will do
 	since    time.Time // zero for any age
 	under    *subtree  // nil for any directory
 }
 
+// newMatcher is compile for a selector that needs no checking, time or directory.
+func newMatcher(s Selector) *matcher {
+	if len(s.Statuses) == 0 {
+		s.Statuses = task.Statuses()
+	}
+	return &matcher{Selector: s}
+}
+
 func (s Selector) compile() (*matcher, error) {
-	m := &matcher{Selector: s}
+	m := newMatcher(s)
 	if s.Active && slices.ContainsFunc(s.Statuses, func(status task.Status) bool { return !status.Active() }) {
 		return nil, fault.Invalidf("--active rules out a final --status")
 	}
-	if s.Active && len(s.Statuses) == 0 {
-		m.Statuses = []task.Status{task.Queued, task.Running}
+	if s.Active {
+		m.narrow(task.Status.Active)
 	}
 	if s.NewerThan != nil {
 		m.since = time.Now().Add(-time.Duration(*s.NewerThan))
@@ -57,13 +75,18 @@ func (s Selector) compile() (*matcher, error) {
 	return m, nil
 }
 
+// narrow keeps only the statuses that a verb applies to, so that no other task is even read.
+func (m *matcher) narrow(applies func(task.Status) bool) {
+	m.Statuses = slices.DeleteFunc(slices.Clone(m.Statuses), func(status task.Status) bool { return !applies(status) })
+}
+
 func (m *matcher) matches(record *task.Record) bool {
 	for key, want := range m.Meta {
 		if value, ok := record.Meta[key]; !ok || value != want {
 			return false
 		}
 	}
-	return allows(m.Statuses, record.Status) && allows(m.Queues, record.Queue) && allows(m.Groups, record.Group) &&
+	return slices.Contains(m.Statuses, record.Status) && allows(m.Queues, record.Queue) && allows(m.Groups, record.Group) &&
 		!m.tooOld(record) && (m.under == nil || m.under.contains(string(record.Cwd)))
 }
 

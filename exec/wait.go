@@ -47,6 +47,14 @@ func WithTimeout(ctx context.Context, d units.Duration) (context.Context, contex
 	return context.WithTimeoutCause(ctx, time.Duration(d), fault.Errorf(fault.Timeout, "timed out after %s", d))
 }
 
+// ToAwait returns what a wait covers: the selected tasks or, given none, the outstanding ones.
+func (m *Manager) ToAwait(selection Selection) ([]*Task, error) {
+	if selection.IsBlank() {
+		return m.Waits.Outstanding()
+	}
+	return m.Select(selection)
+}
+
 // Outstanding returns, oldest first, what a wait with no ids covers.
 func (s WaitService) Outstanding() (tasks []*Task, err error) {
 	f := s.engine.Finder()
@@ -84,12 +92,7 @@ func (s WaitService) Wait(ctx context.Context, tasks []*Task, options WaitOption
 	case options.Any:
 		waited.Tasks = []*Task{waited.Decisive}
 	default:
-		// The failure is known by now, so the timeout no longer applies.
-		if err := s.requestStop(task.OriginTargeted, waited.Tasks); err != nil {
-			return nil, err
-		}
-		rest := &Waited{Tasks: waited.Tasks}
-		if err := s.await(context.WithoutCancel(ctx), rest, WaitOptions{Progress: options.Progress}); err != nil {
+		if err := s.failFast(ctx, waited, options); err != nil {
 			return nil, err
 		}
 	}

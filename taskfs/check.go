@@ -214,20 +214,36 @@ func (c *checker) checkGrants() {
 
 func (c *checker) checkIndex(want *index.Index) error {
 	diff, err := want.Compare()
-	for _, path := range diff.Pages {
-		if strings.Contains(path, "/"+keyedDir+contextKind+"/") && slices.Contains(diff.OnlyExtra, path) {
-			continue // the first release leaves false leads there, and launchers drop them
+	view := c.root.View()
+	indexed := view.index.Count(indexedCounter)
+	for _, page := range diff.Pages {
+		if !leftByFirstRelease(page, indexed) {
+			c.report(page.Path, nil, "the index does not match the records")
 		}
-		c.report(path, nil, "the index does not match the records")
+	}
+	if newest := view.index.Count(seqCounter); indexed > newest {
+		c.report(index.CounterPath(indexedCounter), nil, "the index claims to hold %d tasks, of %d", indexed, newest)
 	}
 	for _, count := range diff.Counters {
-		// The stamp is not derived from records, and seq runs ahead once tasks are removed.
-		if count.Name == stampCounter || count.Name == seqCounter && count.Found > count.Want {
+		// Two are not derived from records, and seq runs ahead once tasks are removed.
+		if count.Name == stampCounter || count.Name == indexedCounter || count.Name == seqCounter && count.Found > count.Want {
 			continue
 		}
 		c.report(index.CounterPath(count.Name), nil, "the index counts %d, and the records %d", count.Found, count.Want)
 	}
 	return err
+}
+
+// leftByFirstRelease reports whether a page differs only as that release leaves a set that it
+// does not know: with false leads, and without the tasks that are yet to be entered.
+func leftByFirstRelease(page index.WrongPage, indexed int64) bool {
+	if strings.HasPrefix(page.Set, keyedDir+contextKind+"/") { // launchers drop the false leads
+		return len(page.Missing) == 0
+	}
+	return isLaterSet(page.Set) && !slices.ContainsFunc(page.Missing, func(line string) bool {
+		ref, _, _ := parseLine(line) // entriesOf wrote it, so it is sound
+		return ref.Seq <= indexed
+	})
 }
 
 func (c *checker) checkEnvironments(want *index.Index) error {

@@ -28,14 +28,9 @@ type Set string
 // AllOf is every task of an owner. To every Set, an owner is given as a task.FileName.
 func AllOf(owner string) Set { return Set("all/" + owner) }
 
-// WithStatus holds at least those of an owner's tasks that have the status. Most
-// tasks complete, so they need no set of their own.
-func WithStatus(owner string, status task.Status) Set {
-	if status == task.Completed {
-		return AllOf(owner)
-	}
-	return Set(string(status) + "/" + owner)
-}
+// WithStatus holds at least those of an owner's tasks that have the status, unless that is
+// running. The set for completed is one of the later sets: see backfill.go.
+func WithStatus(owner string, status task.Status) Set { return Set(string(status) + "/" + owner) }
 
 // UnseenOf is an owner's tasks that are task.Record.Unseen.
 func UnseenOf(owner string) Set { return Set("unseen/" + owner) }
@@ -49,8 +44,9 @@ func Named(owner, name string) Set { return keyed("name", owner+"/"+name) }
 // Labelled is an owner's tasks with one label.
 func Labelled(owner, key, value string) Set { return keyed("label", owner+"/"+key+"="+value) }
 
-// InGroup is an owner's tasks of one group.
-func InGroup(owner, group string) Set { return keyed("group", owner+"/"+group) }
+func inQueue(owner, queue string) Set { return keyed(queueKind, owner+"/"+queue) }
+
+func inGroup(owner, group string) Set { return keyed(groupKind, owner+"/"+group) }
 
 // ChildrenOf is a task's children.
 func ChildrenOf(key task.Key) Set { return keyed("children", string(key)) }
@@ -83,11 +79,14 @@ const (
 	alarmSet    = "alarms" // paged by time
 	boundKind   = "bound"  // a set for each process: the queued tasks tied to it
 	contextKind = "context"
+	queueKind   = "queue"
+	groupKind   = "group"
 
-	seqCounter    = "seq"
-	queuedCounter = "queued"
-	stampCounter  = "dispatched"
-	envCounter    = "env."
+	seqCounter     = "seq"
+	indexedCounter = "indexed"
+	queuedCounter  = "queued"
+	stampCounter   = "dispatched"
+	envCounter     = "env."
 
 	pageBits      = 7 // a page spans 128 tasks
 	alarmPageBits = 4 // or 16 seconds
@@ -121,6 +120,7 @@ func entriesOf(r *task.Record) (e entries) {
 			e.add(string(set), page, line)
 		}
 	}
+	e.Members = laterEntries(r)
 	join(true, AllOf(owner))
 	join(r.Status != task.Completed && r.Status != task.Running, WithStatus(owner, r.Status))
 	join(r.Unseen(), UnseenOf(owner))
@@ -133,9 +133,6 @@ func entriesOf(r *task.Record) (e entries) {
 	}
 	if r.Name != "" {
 		join(true, Named(owner, r.Name))
-	}
-	if r.Group != "" {
-		join(true, InGroup(owner, r.Group))
 	}
 	if r.Parent != "" {
 		join(true, ChildrenOf(r.Sibling(r.Parent)))

@@ -51,8 +51,14 @@ func (r Runtime) MarkStop(stop task.Stop) error {
 		name = deadlineMarker
 	}
 	byCancel := strconv.FormatBool(stop.ByCancel)[:1]
-	return r.writeMarker(name, string(stop.Origin), millis(stop.RequestedAt), byCancel, string(stop.RequestedBy))
+	fields := []string{string(stop.Origin), millis(stop.RequestedAt), byCancel, string(stop.RequestedBy)}
+	if stop.Spares { // a short link has no room for its Reason
+		fields = append(fields, sparesField)
+	}
+	return r.writeMarker(name, fields...)
 }
+
+const sparesField = "s"
 
 // applyStopMarker adds what MarkStop kept to an active task's record.
 func (r Runtime) applyStopMarker(record *task.Record) {
@@ -74,7 +80,7 @@ func (r Runtime) appendMarkedStop(stops []task.Stop, name string) []task.Stop {
 	if text == "" {
 		return stops
 	}
-	stop := task.Stop{Unstored: true, Final: name != deadlineMarker}
+	stop := task.Stop{Unstored: true, Final: name != deadlineMarker, Spares: strings.HasSuffix(text, " "+sparesField)}
 	var ms int64
 	_, err := fmt.Sscan(text, &stop.Origin, &ms, &stop.ByCancel, &stop.RequestedBy)
 	if err != nil || !stop.Origin.Known() {

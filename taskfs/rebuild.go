@@ -66,6 +66,7 @@ func rebuildIndex(r *Root, j *journal.Journal) error {
 		seq = max(seq, number(name))
 	}
 	x.SetCount(seqCounter, 0) // leaves it out of the ops: it must be written last
+	x.SetCount(indexedCounter, seq)
 	x.SetCount(stampCounter, -1)
 	entered, left := x.Ops()
 

@@ -95,6 +95,9 @@ func (tx *Tx) Load(key task.Key) (*task.Record, error) {
 // Add enters a new task and gives it its Seq.
 func (tx *Tx) Add(record *task.Record) {
 	record.Seq = tx.index.Count(seqCounter) + 1
+	if tx.hasLaterSets() {
+		tx.index.SetCount(indexedCounter, record.Seq)
+	}
 	tx.index.SetCount(seqCounter, record.Seq)
 	if dir := tx.root.Dir(record.Key()); dir.torn() && tx.err == nil {
 		tx.err = disk.Remove(dir.Path())

@@ -47,22 +47,13 @@ func (v *View) Newest(sets ...Set) iter.Seq[Ref] { return v.merge(sets, true) }
 
 func (v *View) merge(sets []Set, backward bool) iter.Seq[Ref] {
 	return func(yield func(Ref) bool) {
-		var pages []string
-		for _, set := range sets {
-			pages = append(pages, v.index.Pages(string(set))...)
-		}
-		slices.Sort(pages)
-		pages = slices.Compact(pages)
+		u := v.union(sets)
+		pages := u.pages()
 		if backward {
 			slices.Reverse(pages)
 		}
 		for _, page := range pages {
-			var refs []Ref
-			for _, set := range sets {
-				refs = append(refs, v.refs(string(set), page)...)
-			}
-			slices.SortFunc(refs, bySeq)
-			refs = slices.Compact(refs)
+			refs := v.unionRefs(u, page)
 			if backward {
 				slices.Reverse(refs)
 			}

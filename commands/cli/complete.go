@@ -110,7 +110,13 @@ func (c *completer) argument(given []string) Offer {
 	case v.TakesTail:
 		return Offer{shell: "files"}
 	}
-	return c.values(Query{Placeholder: placeholder(command.ArgsUsage, len(given)), TaskStatuses: v.TaskStatuses, Given: given})
+	var offer Offer
+	for _, name := range placeholders(command.ArgsUsage, len(given)) {
+		more := c.values(Query{Placeholder: name, TaskStatuses: v.TaskStatuses, Given: given})
+		offer.Words = append(offer.Words, more.Words...)
+		offer.shell = cmp.Or(offer.shell, more.shell)
+	}
+	return offer
 }
 
 func (c *completer) values(query Query) Offer {
@@ -124,19 +130,22 @@ func (c *completer) values(query Query) Offer {
 	return c.lookUp(query)
 }
 
-// placeholder is what a usage line calls the nth argument, counted from 0.
-func placeholder(usage string, n int) string {
+// placeholders is what a usage line may call the nth argument, counted from 0. Past one that
+// repeats, that may be any of the rest.
+func placeholders(usage string, n int) (names []string) {
 	for word := range strings.FieldsSeq(usage) {
 		name := strings.Trim(word, "[].")
-		if name == "FLAGS" || name == "|" || strings.HasPrefix(name, "-") {
-			continue
+		switch {
+		case name == "FLAGS" || name == "|" || strings.HasPrefix(name, "-"):
+		case names != nil || strings.Contains(word, "..."):
+			names = append(names, name)
+		case n == 0:
+			return []string{name}
+		default:
+			n--
 		}
-		if n == 0 || strings.Contains(word, "...") {
-			return name
-		}
-		n--
 	}
-	return ""
+	return names
 }
 
 // Subverbs offers the verbs under the one with these names.

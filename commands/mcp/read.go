@@ -3,7 +3,6 @@ package mcp
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/google/jsonschema-go/jsonschema"
@@ -12,16 +11,13 @@ import (
 	"tasks/exec"
 	"tasks/exec/output"
 	"tasks/taskfs/fault"
-	"tasks/taskfs/task"
-	"tasks/taskfs/textutil"
 	"tasks/taskfs/units"
 )
 
 type statusArguments struct {
-	TaskID string            `json:"task_id,omitempty" jsonschema:"A task's id or name. Leave it out to list your tasks."`
-	Status []task.Status     `json:"status,omitempty" jsonschema:"List only the tasks with one of these statuses."`
-	Meta   map[string]string `json:"meta,omitempty" jsonschema:"List only the tasks with these labels."`
-	Limit  *int              `json:"limit,omitempty" jsonschema:"List this many besides the running ones (default 50)."`
+	TaskID string `json:"task_id,omitempty" jsonschema:"A task's id or name, or @ for the newest. Leave it out to list your tasks."`
+	setArguments
+	Limit *int `json:"limit,omitempty" jsonschema:"List this many besides the running ones (default 50)."`
 }
 
 // taskOrList encodes as whichever of the two is set.
@@ -47,20 +43,19 @@ func statusTool() tool {
 }
 
 func list(m *exec.Manager, in statusArguments) (*exec.List, error) {
-	filter := exec.Filter{Selector: exec.Selector{Statuses: in.Status, Meta: in.Meta}, Limit: exec.DefaultLimit}
-	if err := setCount("limit", in.Limit, &filter.Limit); err != nil {
+	selection, err := in.selection()
+	if err != nil {
 		return nil, err
 	}
-	for _, status := range in.Status {
-		if !slices.Contains(task.Statuses(), status) {
-			return nil, fault.Invalidf("%s is not one of %s", textutil.Quote(string(status)), strings.Join(textutil.Strings[string](task.Statuses()), ", "))
-		}
+	filter := exec.Filter{Selector: selection.Selector, Limit: exec.DefaultLimit}
+	if err := setCount("limit", in.Limit, &filter.Limit); err != nil {
+		return nil, err
 	}
 	return m.List(filter)
 }
 
 type outputArguments struct {
-	TaskID   string      `json:"task_id" jsonschema:"A task's id or name."`
+	TaskID   string      `json:"task_id" jsonschema:"A task's id or name, or @ for the newest."`
 	Tail     *int        `json:"tail,omitempty" jsonschema:"Only the last N lines."`
 	Head     *int        `json:"head,omitempty" jsonschema:"Only the first N lines."`
 	MaxBytes *units.Size `json:"max_bytes,omitempty" jsonschema:"At most this much: the end of the output, or with since or new the next page."`

@@ -16,13 +16,14 @@ import (
 )
 
 type waitArguments struct {
-	TaskID      *string   `json:"task_id,omitempty" jsonschema:"A task's id or name. With neither this nor task_ids, wait for your active tasks and the finished ones that no wait has seen."`
+	TaskID      *string   `json:"task_id,omitempty" jsonschema:"A task's id or name. With no task named or selected, wait for your active tasks and the finished ones that no wait has seen."`
 	TaskIDs     []string  `json:"task_ids,omitempty" jsonschema:"Several tasks."`
 	Any         bool      `json:"any,omitempty" jsonschema:"Return the first to finish, instead of waiting for all."`
 	Timeout     *duration `json:"timeout,omitempty" jsonschema:"How long to wait, such as 10s. The default and the most is 50s."`
 	UntilOutput string    `json:"until_output,omitempty" jsonschema:"Wait only until one task's output matches this regular expression."`
 	UntilPort   int       `json:"until_port,omitempty" jsonschema:"Wait only until one task is running and this loopback port accepts connections."`
 	UntilIdle   bool      `json:"until_idle,omitempty" jsonschema:"Wait only until an agent needs an answer to its approval, or has ended its turn."`
+	setArguments
 }
 
 // waited is the JSON of wait, and what its exit code would have told.
@@ -75,10 +76,7 @@ func (c *call) beginWait(timeout *duration) (context.Context, context.CancelFunc
 }
 
 func (in *waitArguments) tasks(m *exec.Manager) ([]*exec.Task, error) {
-	refs := in.TaskIDs
-	if in.TaskID != nil {
-		refs = append([]string{*in.TaskID}, refs...)
-	}
+	refs := append(optional(in.TaskID), in.TaskIDs...)
 	readiness := in.UntilOutput != "" || in.UntilPort != 0
 	if readiness && in.UntilIdle {
 		return nil, fault.Invalidf("until_idle cannot be used with until_output or until_port")
@@ -86,10 +84,11 @@ func (in *waitArguments) tasks(m *exec.Manager) ([]*exec.Task, error) {
 	if readiness && len(refs) != 1 {
 		return nil, fault.Invalidf("until_output and until_port need exactly one task")
 	}
-	if len(refs) == 0 {
-		return m.Waits.Outstanding()
+	selection, err := in.selection(refs...)
+	if err != nil {
+		return nil, err
 	}
-	return m.Named(refs)
+	return m.ToAwait(selection)
 }
 
 func (in *waitArguments) awaitReady(ctx context.Context, m *exec.Manager, tasks []*exec.Task) (_ *waited, err error) {

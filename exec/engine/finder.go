@@ -3,6 +3,7 @@ package engine
 import (
 	"errors"
 	"slices"
+	"strconv"
 	"strings"
 
 	"tasks/taskfs"
@@ -24,7 +25,8 @@ func (e *Engine) Finder() Finder { return Finder{View: e.root.View(), Load: e.ro
 
 const minPrefixLength = 4
 
-// Resolve finds an owner's task by its id, its name, or the start of a generated id.
+// Resolve finds an owner's task by its id, its name, its place from the end (@, @2), or the
+// start of a generated id.
 func (f Finder) Resolve(owner, ref string) (*task.Record, error) {
 	if strings.TrimSpace(ref) == "" {
 		return nil, fault.Invalidf("the task id is blank")
@@ -34,6 +36,9 @@ func (f Finder) Resolve(owner, ref string) (*task.Record, error) {
 	}
 	if record, err := f.newestNamed(owner, ref); record != nil || err != nil {
 		return record, err
+	}
+	if n, ok := placeFromEnd(ref); ok {
+		return f.nthNewest(owner, ref, n)
 	}
 	matches, err := f.withPrefix(owner, ref)
 	switch {
@@ -60,6 +65,37 @@ func (f Finder) newestNamed(owner, name string) (*task.Record, error) {
 		return record, err
 	}
 	return nil, f.Err()
+}
+
+// placeFromEnd reads @ as 1 and @N as N.
+func placeFromEnd(ref string) (n uint64, ok bool) {
+	if ref == task.Last {
+		return 1, true
+	}
+	digits, ok := strings.CutPrefix(ref, task.Last)
+	n, err := strconv.ParseUint(digits, 10, 64)
+	return n, ok && err == nil && n > 0
+}
+
+func (f Finder) nthNewest(owner, given string, n uint64) (*task.Record, error) {
+	var count uint64
+	for ref := range f.Newest(taskfs.AllOf(task.FileName(owner))) {
+		record, err := f.Load(ref.Key)
+		if errors.Is(err, taskfs.ErrNoTask) || err == nil && record.Seq != ref.Seq {
+			continue
+		}
+		count++ // an unreadable task keeps its place, or another would be taken for it
+		if count == n {
+			return record, err
+		}
+	}
+	if err := f.Err(); err != nil {
+		return nil, err
+	}
+	if count == 0 {
+		return nil, fault.Errorf(fault.Unknown, "unknown task %s: you have no tasks", textutil.Quote(given))
+	}
+	return nil, fault.Errorf(fault.Unknown, "unknown task %s: your oldest is @%d", textutil.Quote(given), count)
 }
 
 func (f Finder) withPrefix(owner, prefix string) (matches []*task.Record, err error) {

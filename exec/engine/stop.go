@@ -47,6 +47,9 @@ type StopTarget struct {
 // StopTargets lists the active tasks among the named ones and their descendants.
 func (f Finder) StopTargets(named []*task.Record, stop task.Stop) (targets []StopTarget) {
 	seen := map[task.Key]bool{}
+	if stop.Spares {
+		seen = f.spared(named)
+	}
 	add := func(record *task.Record, stop task.Stop) {
 		if !seen[record.Key()] && f.engine.Inspector.stoppable(record) {
 			targets = append(targets, StopTarget{record, record.Stop == nil, stop})
@@ -62,6 +65,18 @@ func (f Finder) StopTargets(named []*task.Record, stop task.Stop) (targets []Sto
 		}
 	}
 	return targets
+}
+
+// spared is the tasks run with --always among the named ones and their descendants, and all below those.
+func (f Finder) spared(named []*task.Record) map[task.Key]bool {
+	spared := map[task.Key]bool{}
+	for _, record := range named {
+		spared[record.Key()] = spared[record.Key()] || record.Always
+		for _, descendant := range f.Descendants(record.Key()) { // parents come first
+			spared[descendant.Key()] = descendant.Always || spared[descendant.Sibling(descendant.Parent)]
+		}
+	}
+	return spared
 }
 
 func (i *Inspector) stoppable(record *task.Record) bool {

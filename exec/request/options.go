@@ -40,6 +40,7 @@ func Options(r *Request, files Files) option.Set {
 			{Name: "idle-timeout", Arg: "DURATION", Usage: "stop it after this long with no output or event", Value: option.Duration(&r.IdleTimeout)},
 			{Name: "grace", Arg: "DURATION", Usage: "time between TERM and KILL (default 10s)", Value: option.Duration(&r.Grace)},
 			{Name: "keep-orphans", Usage: "leave its other processes alive when it exits", Value: option.Switch(&r.KeepOrphans)},
+			{Name: "always", Usage: "have --fail-fast spare it, and wait for it", Value: option.Switch(&r.Always)},
 		}),
 		option.Section("Input and output", option.Set{
 			{Name: "interactive", Short: 'i', Usage: "write messages to its stdin", Value: option.Switch(&r.Interactive)},

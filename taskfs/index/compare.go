@@ -13,9 +13,15 @@ import (
 
 // Differences is where the disk disagrees with an Index.
 type Differences struct {
-	Pages     []string // their paths, relative to the root
-	OnlyExtra []string // those of them that lack no line
-	Counters  []WrongCount
+	Pages    []WrongPage
+	Counters []WrongCount
+}
+
+// WrongPage is a page that differs.
+type WrongPage struct {
+	Set     string
+	Path    string   // relative to the root
+	Missing []string // the lines that it lacks; with none, it has only too many
 }
 
 // WrongCount is a counter that differs.
@@ -38,10 +44,7 @@ func (x *Index) Compare() (Differences, error) {
 			if slices.Equal(want, found) {
 				continue
 			}
-			diff.Pages = append(diff.Pages, pagePath(set, name))
-			if !slices.ContainsFunc(want, func(line string) bool { return !slices.Contains(found, line) }) {
-				diff.OnlyExtra = append(diff.OnlyExtra, pagePath(set, name))
-			}
+			diff.Pages = append(diff.Pages, WrongPage{set, pagePath(set, name), without(want, found)})
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(x.counters)) {

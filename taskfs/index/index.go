@@ -141,6 +141,13 @@ func (x *Index) Subsets(kind string) []string {
 // Remove takes a member out of its set, if it is there.
 func (x *Index) Remove(m Member) { x.page(m.Set, m.Page).remove(m.Line) }
 
+// Ensure adds a member to its set, unless it is there.
+func (x *Index) Ensure(m Member) {
+	if p := x.page(m.Set, m.Page); !p.has(m.Line) {
+		p.add(m.Line)
+	}
+}
+
 // Move replaces one item's entries, touches only those that differ, and returns the members
 // among them.
 func (x *Index) Move(from, to Entries) (left, joined []Member) {

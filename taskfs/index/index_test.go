@@ -122,7 +122,10 @@ func TestCompareFindsWhatIsMissingOrExtra(t *testing.T) {
 	x := NewBlank(root, testRules)
 	x.Move(Entries{}, lines("same", "b", "a"))
 	x.Move(Entries{}, lines("missing", "a"))
-	want := Differences{[]string{"index/extra/0", "index/missing/0"}, []string{"index/extra/0"}, []WrongCount{{"n", 0, 1}}}
+	want := Differences{
+		Pages:    []WrongPage{{"extra", "index/extra/0", []string{}}, {"missing", "index/missing/0", []string{"a"}}},
+		Counters: []WrongCount{{"n", 0, 1}},
+	}
 	if got, err := x.Compare(); err != nil || !reflect.DeepEqual(got, want) {
 		t.Errorf("got %+v, %v, want %+v", got, err, want)
 	}

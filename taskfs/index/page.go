@@ -66,6 +66,8 @@ func (p *page) containing(text string) (lines []string) {
 	}
 }
 
+func (p *page) has(line string) bool { return bytes.Contains(p.data, []byte("+"+line+"\n")) }
+
 func (p *page) add(line string) { p.data = append(p.data, "+"+line+"\n"...) }
 
 func (p *page) remove(line string) {

@@ -46,6 +46,9 @@ func isIDChar(r rune) bool {
 	return r < utf8.RuneSelf && (unicode.IsLetter(r) || unicode.IsDigit(r) || r == '.' || r == '_' || r == '-')
 }
 
+// Last stands for an owner's newest task, wherever a task is named.
+const Last = "@"
+
 // CheckID accepts an id that a caller chose.
 func CheckID(id string) error {
 	if err := CheckName("id", id); err != nil {

@@ -30,6 +30,7 @@ type Spec struct {
 	MergeStderr bool           `json:"merge_stderr,omitempty"`
 	TTY         bool           `json:"tty,omitempty"`
 	KeepOrphans bool           `json:"keep_orphans,omitempty"`
+	Always      bool           `json:"always,omitempty"` // a wait that fails fast spares it
 	Worktree    *Worktree      `json:"worktree,omitempty"`
 	MaxOutput   units.Size     `json:"max_output"`
 	OnFinish    textutil.Bytes `json:"on_finish,omitempty"`

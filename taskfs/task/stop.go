@@ -49,19 +49,30 @@ type Cause struct {
 	Origin      Origin    `json:"origin"`
 	RequestedBy Requester `json:"requested_by"`
 	RequestedAt time.Time `json:"requested_at"`
+	Reason      string    `json:"reason,omitempty"` // for people: why the requester asked
 }
 
 // Stop is a request that a task end.
 type Stop struct {
 	Cause
-	ByCancel bool `json:"by_cancel,omitempty"` // its requester knows the outcome without waiting
-	Final    bool `json:"final,omitempty"`     // no retry may follow
-	Unstored bool `json:"-"`                   // it is known from a fallback marker or a notification, not from the record
+	ByCancel bool `json:"by_cancel,omitempty"`     // its requester knows the outcome without waiting
+	Final    bool `json:"final,omitempty"`         // no retry may follow
+	Spares   bool `json:"spares_always,omitempty"` // it passes over tasks that are Always, and their descendants
+	Unstored bool `json:"-"`                       // it is known from a fallback marker or a notification, not from the record
 }
 
 // NewStop makes a request. Only a deadline leaves room for another attempt.
 func NewStop(origin Origin, by Requester, now time.Time) Stop {
-	return Stop{Cause: Cause{origin, by, now}, Final: origin != OriginDeadline}
+	return Stop{Cause: Cause{Origin: origin, RequestedBy: by, RequestedAt: now}, Final: origin != OriginDeadline}
+}
+
+// FailFast makes s the request of a wait that gives up because a task did not complete.
+func (s *Stop) FailFast(culprit *Record) {
+	s.Spares = true
+	s.Reason = "task " + culprit.ID + " failed"
+	if culprit.Status == Cancelled {
+		s.Reason = "task " + culprit.ID + " was cancelled"
+	}
 }
 
 // ForDescendants is the request that the stop of task id passes down its tree.

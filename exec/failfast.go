@@ -1,0 +1,64 @@
+package exec
+
+import (
+	"context"
+	"slices"
+
+	"tasks/taskfs/task"
+	"tasks/taskfs/units"
+)
+
+// failFast ends a wait that has met a failure. It makes the first task to fail the decisive
+// one, stops the others, and waits for them and for those that it spares.
+func (s WaitService) failFast(ctx context.Context, waited *Waited, options WaitOptions) error {
+	// The wait may have heard of a later failure first.
+	if err := s.refreshUnfinished(waited.Tasks); err != nil {
+		return err
+	}
+	waited.Decisive = firstFailure(waited.Tasks)
+
+	order := s.stopOrder(task.OriginTargeted, units.Unset)
+	order.FailFast(waited.Decisive.record)
+	stopping, err := s.engine.Stop(order, stillActive(waited.Tasks))
+	if err != nil {
+		return err
+	}
+	targeted := map[task.Key]bool{}
+	for _, target := range stopping.Targets {
+		targeted[target.Record.Key()] = true
+	}
+	stopped := slices.DeleteFunc(slices.Clone(waited.Tasks), func(t *Task) bool { return !targeted[t.key] })
+	options.FailFast = false
+	// These end within their grace, so the timeout applies only to those that are spared.
+	if err := s.await(context.WithoutCancel(ctx), &Waited{Tasks: stopped}, WaitOptions{}); err != nil {
+		return err
+	}
+	return s.await(ctx, &Waited{Tasks: waited.Tasks}, options)
+}
+
+func (s WaitService) refreshUnfinished(tasks []*Task) error {
+	for i, t := range tasks {
+		if t.Result != nil {
+			continue
+		}
+		now, err := s.observe(t.key)
+		if err != nil {
+			return err
+		}
+		tasks[i] = now
+	}
+	return nil
+}
+
+// firstFailure is the earliest task not to have completed, of which there must be one. A task
+// whose dependency failed comes after the others: it is settled along with its cause.
+func firstFailure(tasks []*Task) *Task {
+	failures := slices.DeleteFunc(slices.Clone(tasks), func(t *Task) bool { return t.Result == nil || t.Status == task.Completed })
+	causes := slices.DeleteFunc(slices.Clone(failures), func(t *Task) bool {
+		return t.Result.Error != nil && t.Result.Error.Code == task.CodeDependencyFailed
+	})
+	if len(causes) == 0 {
+		causes = failures
+	}
+	return slices.MinFunc(causes, func(a, b *Task) int { return a.FinishedAt.Compare(b.FinishedAt) })
+}
