@@ -68,7 +68,8 @@ func run() error {
 	}{
 		{"submit", b.submit}, {"batch", b.batch}, {"latency", b.latency}, {"running", b.manyRunning},
 		{"settle", b.settleTogether},
-		{"drain", b.drain}, {"history", b.history}, {"capture", b.capture}, {"output", b.output},
+		{"drain", b.drain}, {"history", b.history}, {"select", b.selecting},
+		{"capture", b.capture}, {"output", b.output},
 	} {
 		if b.err == nil && chosen.MatchString(g.name) {
 			b.measure(g.prepare, bin, earlierBin)

@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"strconv"
+	"strings"
 	"time"
 )
 
@@ -25,6 +26,28 @@ func (b *bench) history(bin string) (rows []row) {
 		command := append([]string{bin}, args...)
 		work := fmt.Sprintf("`%s`, %s finished and %s queued", args[0], count(10*n), count(n))
 		rows = append(rows, timed(work, b.samples, b.timing(large, command...), rival{"50 finished", b.timing(small, command...)}))
+	}
+	return rows
+}
+
+// selecting lists the same ten tasks from under many others that share nothing with them, and
+// from a root that has no others.
+func (b *bench) selecting(bin string) (rows []row) {
+	small := b.root(bin)
+	large := b.root(bin)
+	for _, root := range []tool{small, large} {
+		b.run(root, bin, "run", "--queue", "few", "--group", "few", "--meta", "k=few", "--batch", b.jobs(10, "true"), "--wait")
+	}
+	n := 10_000 / b.shrink
+	b.run(large, bin, "queue", "pause", "two")
+	for range 10 {
+		b.run(large, bin, "run", "--queue", "two", "--group", "many", "--meta", "k=many", "--batch", b.jobs(n, "true"))
+		b.run(large, bin, "cancel", "--all")
+	}
+	for _, flags := range []string{"--status completed", "--queue few", "--meta k=few", "--group few"} {
+		command := append([]string{bin, "ls"}, strings.Fields(flags)...)
+		work := fmt.Sprintf("`ls %s`, 10 of %s", flags, count(10*n+10))
+		rows = append(rows, timed(work, b.samples, b.timing(large, command...), rival{"10 of 10", b.timing(small, command...)}))
 	}
 	return rows
 }
