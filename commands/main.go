@@ -61,10 +61,15 @@ func newProgram(e *env) *cli.Program {
 		Name: "tasks", Args: "COMMAND [FLAGS]",
 		Summary: "Run commands and agents in the background, with no daemon",
 		Example: "id=$(tasks run -- make test)\ntasks wait \"$id\"\ntasks output \"$id\" --tail 20",
+		Suggestions: map[string]string{
+			"ps": "ls", "jobs": "ls", "stop": "cancel", "kill": "cancel", "add": "run", "submit": "run", "show": "status",
+			"follow": "output -f", "tail": "output --tail 10", "clean": "prune", "remove": "rm", "send": "msg",
+			"rerun": "restart", "retry": "restart", "stash": "edit --hold", "enqueue": "start", "group": "queue",
+		},
 		Subverbs: []*cli.Verb{ // in the order of the help
 			runVerb(e), lsVerb(e), statusVerb(e), outputVerb(e), waitVerb(e), cancelVerb(e),
 			msgVerb(e), signalVerb(e), eventsVerb(e), restartVerb(e),
-			queueVerb(e), editVerb(e), leaseVerb(e),
+			queueVerb(e), editVerb(e), startVerb(e), leaseVerb(e),
 			resumeVerb(e), approveVerb(e), denyVerb(e), updatesVerb(e), recvVerb(e), emitVerb(e), mcpVerb(e), setupVerb(e),
 			rmVerb(e), pruneVerb(e), configVerb(e), doctorVerb(e), completionVerb(e), versionVerb(e), helpVerb(e),
 		},

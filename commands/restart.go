@@ -2,37 +2,115 @@ package commands
 
 import (
 	"context"
+	"slices"
 
 	"tasks/commands/cli"
 	"tasks/exec"
 	"tasks/exec/request"
 	"tasks/exec/request/option"
+	"tasks/taskfs/fault"
 	"tasks/taskfs/task"
 )
 
 type restartOptions struct {
 	submitter
-	id string
+	exec.RestartOptions
 }
 
 func restartVerb(e *env) *cli.Verb {
 	o := &restartOptions{submitter: submitter{env: e}}
+	flags := option.Set{
+		{Name: "force", Short: 'f', Usage: "stop a running task first, and keep the environment that it had", Value: option.Switch(&o.Force)},
+		{Name: "failed", Usage: "take the failed tasks that have not been restarted", Excludes: []string{"status", "active"}, Value: option.Switch(&o.Failed)},
+		o.waitFlag(), request.IDOption(&o.ID), dryRunFlag(&o.DryRun),
+	}
 	return &cli.Verb{
-		Name: "restart", Group: groupSteering, Args: "[FLAGS] TASK", MinArgs: 1, MaxArgs: 1, Flags: option.Set{o.waitFlag(), request.IDOption(&o.id)},
-		TaskStatuses: []task.Status{task.Completed, task.Failed, task.Cancelled},
-		Summary:      "Run a finished task's command again, as a new task",
-		Details: "It keeps the task's flags, except its parent, dependencies, start time and bound process,\n" +
-			"and gets your present environment.",
-		Example: "tasks restart build --wait",
+		Name: "restart", Group: groupSteering, Args: "[FLAGS] [TASK...]", MaxArgs: cli.Many, Flags: slices.Concat(flags, selectorFlags(&o.Selector)),
+		TaskStatuses: []task.Status{task.Running, task.Completed, task.Failed, task.Cancelled},
+		Summary:      "Run tasks again, as new ones, and print their ids",
+		Details: "A new task has the flags and the input of the old. It gets your present environment, unless\n" +
+			"the old one is still running, or was run with --keep-env.",
+		Example: "tasks restart build --wait\ntasks restart -f web\ntasks restart --failed --queue gpu",
 		Run:     e.managed(o.run),
 	}
 }
 
-func (o *restartOptions) run(ctx context.Context, m *exec.Manager, args []string) error {
-	req, err := m.Restart(args[0])
+func (o *restartOptions) run(ctx context.Context, m *exec.Manager, refs []string) (err error) {
+	o.Refs = refs
+	if err := o.check(); err != nil {
+		return err
+	}
+	o.isBatch = !o.IsSingle()
+	o.BindPID, err = request.DefaultBindPID()
 	if err != nil {
 		return err
 	}
-	req.ID = o.id
-	return o.submit(ctx, m, []*request.Request{req})
+	if o.DryRun {
+		return o.rehearse(m)
+	}
+	return o.submitWith(ctx, m, func(intent exec.Intent) (*exec.Submission, error) {
+		submission, err := m.Restart(o.RestartOptions, intent)
+		if err != nil {
+			return nil, err
+		}
+		o.noteChanges(submission)
+		if o.wait {
+			return submission, nil
+		}
+		return submission, o.awaitSuccessors(ctx, m, submission)
+	})
+}
+
+func (o *restartOptions) check() error {
+	switch {
+	case o.IsBlank() && !o.Failed:
+		return fault.Invalidf("restart needs tasks, or flags that select some").Hintf("try: tasks restart @, or tasks restart --failed")
+	case o.Failed && len(o.Refs) > 0:
+		return fault.Invalidf("--failed selects the tasks itself, so none can be named")
+	case o.ID != "" && !o.IsSingle():
+		return fault.Invalidf("--id is for the restart of one named task")
+	}
+	return nil
+}
+
+// rehearse prints the tasks that would be restarted.
+func (o *restartOptions) rehearse(m *exec.Manager) error {
+	submission, err := m.Restart(o.RestartOptions, exec.Intent{})
+	if err != nil {
+		return err
+	}
+	var tasks []*exec.Task
+	for _, admission := range submission.Admissions {
+		if admission.Admission == exec.Admitted {
+			tasks = append(tasks, admission.Restarts)
+		}
+	}
+	o.noteChanges(submission)
+	return o.showChanged(tasks, true, submission.Refusal, func() { o.printIDs(tasks) })
+}
+
+// noteChanges names each program that is not the one that ran before, once.
+func (o *restartOptions) noteChanges(submission *exec.Submission) {
+	noted := map[task.ProgramChange]bool{}
+	for _, admission := range submission.Admissions {
+		for _, change := range admission.ProgramChanges() {
+			if !noted[change] {
+				noted[change] = true
+				o.note("%s is another program now: %s, where task %s ran %s", change.Name, change.File, admission.Restarts.ID, change.Was)
+			}
+		}
+	}
+}
+
+// awaitSuccessors returns when the tasks that were running are gone, and says if a single one's
+// successor could not start then.
+func (o *restartOptions) awaitSuccessors(ctx context.Context, m *exec.Manager, submission *exec.Submission) error {
+	if err := m.Waits.AwaitStopped(ctx, submission); err != nil {
+		return err
+	}
+	if o.Force && o.IsSingle() {
+		m.Refresh(submission)
+		o.noteIfQueued(submission.Admissions[0].Task)
+	}
+	return nil
 }

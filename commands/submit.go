@@ -33,10 +33,17 @@ func (o *submitter) submit(ctx context.Context, m *exec.Manager, requests []*req
 	if err := bindByDefault(requests); err != nil {
 		return err
 	}
+	return o.submitWith(ctx, m, func(intent exec.Intent) (*exec.Submission, error) { return m.Submit(requests, intent) })
+}
+
+// admitFunc makes the tasks that a submitter reports.
+type admitFunc func(exec.Intent) (*exec.Submission, error)
+
+func (o *submitter) submitWith(ctx context.Context, m *exec.Manager, admit admitFunc) error {
 	if o.wait {
-		return o.submitAndWait(ctx, m, requests)
+		return o.submitAndWait(ctx, m, admit)
 	}
-	submission, err := m.Submit(requests, exec.Intent{})
+	submission, err := admit(exec.Intent{})
 	if err != nil {
 		return err
 	}
@@ -48,6 +55,7 @@ func (o *submitter) submit(ctx context.Context, m *exec.Manager, requests []*req
 }
 
 func (o *submitter) showAdmissions(submission *exec.Submission, failure error, text func()) error {
+	failure = cmp.Or(failure, submission.Refusal)
 	if o.isBatch {
 		return showPartial(o.printer, admissions{append([]exec.Admission{}, submission.Admissions...)}, failure, text)
 	}
@@ -66,7 +74,7 @@ func (o *submitter) noteAdmissions(submission *exec.Submission) {
 	}
 }
 
-func (o *submitter) submitAndWait(ctx context.Context, m *exec.Manager, requests []*request.Request) error {
+func (o *submitter) submitAndWait(ctx context.Context, m *exec.Manager, admit admitFunc) error {
 	// Signals are caught from just before the tasks exist, but not while input is being read.
 	interrupt := ctx
 	intent := exec.Intent{Wait: true, Relay: !o.isBatch && !o.structured(), Ready: func() { interrupt = catchInterrupts(ctx) }}
@@ -74,11 +82,12 @@ func (o *submitter) submitAndWait(ctx context.Context, m *exec.Manager, requests
 	if intent.Relay {
 		destination = &output.Destination{Stdout: o.Out, Stderr: o.Err, Gap: o.noteGap}
 	}
-	submission, err := m.Submit(requests, intent)
+	submission, err := admit(intent)
 	if err != nil {
 		return err
 	}
 	o.noteAdmissions(submission)
+	o.noteHeld(submission.Tasks(false))
 	if o.isBatch && !o.structured() {
 		o.printIDs(submission.Tasks(false))
 		_ = o.out.Flush() // the error stays in the writer, and is reported at exit

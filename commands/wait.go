@@ -54,6 +54,7 @@ func (o *waitOptions) run(ctx context.Context, m *exec.Manager, refs []string) e
 	if err != nil {
 		return err
 	}
+	o.noteHeld(tasks)
 	ctx, release := exec.WithTimeout(ctx, o.timeout)
 	defer release()
 	if readiness {

@@ -44,7 +44,5 @@ func moveToQueue(tx *engine.Tx, record *task.Record, name string) error {
 		return err
 	}
 	record.Queue = name
-	queues[name] = queue
-	tx.SetQueues(queues)
-	return nil
+	return tx.PutQueue(name, queue)
 }

@@ -139,8 +139,9 @@ func (s QueueService) alter(name string, create bool, alter func(*engine.Tx, *ta
 		if err := alter(tx, &queue); err != nil {
 			return err
 		}
-		queues[name] = queue
-		tx.SetQueues(queues)
+		if err := tx.PutQueue(name, queue); err != nil {
+			return err
+		}
 		if err := tx.Dispatch(); err != nil {
 			return err
 		}

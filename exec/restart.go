@@ -2,94 +2,126 @@ package exec
 
 import (
 	"cmp"
+	"context"
+	"errors"
+	"fmt"
 	"io"
-	"strings"
+	"slices"
 
-	"tasks/exec/agent"
 	"tasks/exec/engine"
+	"tasks/exec/proc"
 	"tasks/exec/request"
 	"tasks/taskfs/fault"
 	"tasks/taskfs/task"
 	"tasks/taskfs/textutil"
+	"tasks/taskfs/units"
 )
 
-// Restart is the request that runs a finished task's command afresh, with its flags.
-// Its parent, dependencies, start time and binding were of their moment, and are not kept.
-func (m *Manager) Restart(ref string) (*request.Request, error) {
-	t, err := m.Status(ref)
+// RestartOptions says which tasks to run again.
+type RestartOptions struct {
+	Selection
+	Failed  bool // of the set, only those that failed and have not been restarted
+	Force   bool // stop those that are running
+	DryRun  bool
+	ID      string // for the new task, if there is one only
+	BindPID int
+}
+
+// Restart runs tasks afresh, with their flags, in one transaction. Their parents, start times and
+// bindings were of their moment, and are not kept; nor are dependencies, except on each other.
+// If some tasks are refused, the others are still restarted: see Submission.Refusal.
+func (m *Manager) Restart(options RestartOptions, intent Intent) (*Submission, error) {
+	if options.Failed {
+		options.Statuses = []task.Status{task.Failed}
+	}
+	tasks, refusal := m.selectEach(options.Selection)
+	var restarts []engine.Restart
+	for _, t := range tasks {
+		if options.IsSet() && !options.takes(t) {
+			continue
+		}
+		r, err := m.restartRequest(t.record)
+		if err != nil {
+			refusal = errors.Join(refusal, err)
+			continue
+		}
+		r.ID = options.ID
+		r.BindPID = options.BindPID
+		restarts = append(restarts, engine.Restart{Old: t.record, Request: r})
+	}
+	made, err := m.engine.Restart(m.caller(), restarts, options.order(m.requester()), intent)
 	if err != nil {
 		return nil, err
 	}
-	if t.Status.Active() {
-		return nil, engine.ErrStillActive(t.record)
+	submission := m.submissionOf(made)
+	submission.Refusal = errors.Join(refusal, submission.Refusal)
+	if len(submission.Admissions) == 0 && submission.Refusal != nil {
+		return nil, submission.Refusal
 	}
-	r, err := m.copyRequest(t.record)
+	return submission, nil
+}
+
+// takes reports whether a member of a set is to be restarted.
+func (o RestartOptions) takes(t *Task) bool {
+	if o.Failed && t.RestartedAs != "" {
+		return false
+	}
+	return !t.Status.Active() || o.Force && t.Status == task.Running
+}
+
+func (o RestartOptions) order(by task.Requester) engine.RestartOrder {
+	order := engine.RestartOrder{OfSet: o.IsSet(), Once: o.Failed, DryRun: o.DryRun}
+	if o.Force {
+		order.Stop = &engine.StopOrder{Stop: task.NewStop(task.OriginTargeted, by, proc.Now().Time), Grace: units.Unset}
+		order.Stop.ByCancel = true
+	}
+	return order
+}
+
+func (s *session) restartRequest(record *task.Record) (*request.Request, error) {
+	r, err := s.copyRequest(record)
 	if err != nil {
 		return nil, err
 	}
 	// Such a command continues a conversation, so running it again is another resume.
-	if t.ResumedFrom != "" && t.record.Agent.HasProfile() {
-		r.Previous = cmp.Or(m.engine.Finder().Predecessor(t.record), t.record)
+	if record.ResumedFrom != "" && record.Agent.HasProfile() {
+		r.Previous = cmp.Or(s.engine.Finder().Predecessor(record), record)
 	}
-	r.InWorktree = t.record.Worktree != nil && r.Previous == nil // a chain keeps its pinned commit
+	r.InWorktree = record.Worktree != nil && r.Previous == nil // a chain keeps its pinned commit
 	return r, nil
 }
 
 // copyRequest asks for what a task was given: its spec and its input.
-func (m *Manager) copyRequest(record *task.Record) (*request.Request, error) {
+func (s *session) copyRequest(record *task.Record) (*request.Request, error) {
 	if feature := record.Requires.Unsupported(); feature != "" {
 		return nil, fault.Refusedf("task %s needs the feature %s, which this build lacks", record.ID, textutil.Quote(string(feature))).
 			Hintf("upgrade tasks")
 	}
 	r := &request.Request{Spec: record.Spec}
-	if record.Stdin {
-		r.Input = &request.Input{Open: func() (io.ReadCloser, error) { return m.root.Dir(record.Key()).OpenStdin() }}
+	if !record.Stdin {
+		return r, nil
+	}
+	dir := s.root.Dir(record.Key())
+	r.Input = &request.Input{Open: func() (io.ReadCloser, error) { return dir.OpenStdin() }}
+	if err := dir.CheckStdin(); err != nil {
+		r.Input.Err = fmt.Errorf("the input of task %s was lost: %w", record.ID, err)
 	}
 	return r, nil
 }
 
-// Resume is the request that continues a finished task as a new one.
-func (m *Manager) Resume(ref, text string) (*request.Request, error) {
-	t, err := m.Status(ref)
-	if err != nil {
-		return nil, err
+// AwaitStopped waits until the tasks that a restart has stopped are gone. With a free slot,
+// their successors are then running.
+func (s WaitService) AwaitStopped(ctx context.Context, submission *Submission) error {
+	lineage := s.lineage(s.engine.Finder())
+	if slices.ContainsFunc(submission.stopped, func(r *task.Record) bool { return lineage[r.Key()] }) {
+		return nil // the caller would wait for its own end
 	}
-	r, err := m.copyRequest(t.record)
-	if err != nil {
-		return nil, err
-	}
-	r.Previous = t.record
-	if r.Agent == nil || r.Agent.PromptDigest == "" {
-		r.Greeting = text
-		return r, checkMessage(text)
-	}
-	return r, continueConversation(r, text)
-}
-
-// continueConversation gives a resumed agent a new prompt, and its profile's resume command.
-func continueConversation(r *request.Request, prompt string) error {
-	if len(prompt) > task.MaxPromptBytes {
-		return request.ErrPromptTooLong()
-	}
-	if strings.TrimSpace(prompt) == "" {
-		prompt = agent.ContinuePrompt
-	}
-	previous := r.Previous
-	next := *previous.Agent
-	next.Attachments = nil
-	r.Agent = &next
-	r.Input = nil
-	r.Prompt = []byte(prompt)
-	request.PinPrompt(&next, r.Prompt)
-	if !next.HasProfile() {
-		return nil
-	}
-	// An active one is refused later, when it is known not to be a replay.
-	if !previous.Status.Active() && (previous.Worker.Conversation == "" || len(next.Profile.Resume) == 0 && !next.SpeaksACP()) {
-		return fault.Refusedf("task %s left no conversation to continue", previous.ID).Hintf("start over with: tasks restart %s", previous.ID)
-	}
-	if !next.SpeaksACP() { // which continues through the protocol, with the same command
-		r.Command = agent.Command(&next, next.Profile.Resume, previous.Worker.Conversation)
+	for _, record := range submission.stopped {
+		unstored, err := s.awaitStop(ctx, record.Key(), false)
+		if err != nil {
+			return err
+		}
+		s.engine.Warn(unstored)
 	}
 	return nil
 }

@@ -2,6 +2,7 @@ package exec
 
 import (
 	"cmp"
+	"errors"
 
 	"tasks/exec/engine"
 	"tasks/exec/request"
@@ -13,6 +14,15 @@ import (
 type Admission struct {
 	*Task
 	Admission string `json:"admission"`
+	Restarts  *Task  `json:"-"` // the old task, in a restart
+}
+
+// ProgramChanges lists the programs of a restart that are not those of the old task.
+func (a Admission) ProgramChanges() []task.ProgramChange {
+	if a.Restarts == nil || a.Admission == Replayed {
+		return nil
+	}
+	return a.record.ProgramsChangedSince(a.Restarts.record)
 }
 
 // The values of Admission.Admission.
@@ -27,36 +37,43 @@ type Intent = engine.Intent
 // Submission is what Submit made.
 type Submission struct {
 	Admissions []Admission
+	Refusal    error // of the tasks that a restart had to leave out
 	relay      *ipc.RelayReader
+	stopped    []*task.Record
 }
 
 // Submit admits all the requests or none. Those that may start have their slots when it returns.
 func (m *Manager) Submit(requests []*request.Request, intent Intent) (*Submission, error) {
-	caller := engine.Caller{Owner: m.Owner(), Enclosing: m.enclosing(), Umask: m.options.Umask}
-	made, err := m.engine.Submit(caller, requests, intent)
+	made, err := m.engine.Submit(m.caller(), requests, intent)
 	if err != nil {
 		return nil, err
 	}
-	submission := &Submission{relay: made.Relay}
+	return m.submissionOf(made), nil
+}
+
+func (s *session) caller() engine.Caller {
+	return engine.Caller{Owner: s.options.Owner, Enclosing: s.enclosing(), Umask: s.options.Umask}
+}
+
+func (s *session) submissionOf(made *engine.Submission) *Submission {
+	submission := &Submission{Refusal: errors.Join(made.Refusals...), relay: made.Relay, stopped: made.Stopped}
 	for _, a := range made.Admissions {
-		admission := Admission{m.asRecorded(a.Record), Admitted}
+		admission := Admission{Task: s.asRecorded(a.Record), Admission: Admitted}
 		if a.Replayed {
 			admission.Admission = Replayed
 		}
+		if a.Restarts != nil {
+			admission.Restarts = s.asRecorded(a.Restarts)
+		}
 		submission.Admissions = append(submission.Admissions, admission)
 	}
-	return submission, nil
+	return submission
 }
 
 // Refresh brings a submission's tasks up to date, with all their details.
 func (m *Manager) Refresh(s *Submission) {
 	tasks := s.Tasks(false)
-	for i, t := range tasks {
-		if fresh, err := m.observe(t.key); err == nil { // else it is shown as it was admitted
-			tasks[i] = fresh
-		}
-	}
-	m.addDetails(tasks)
+	m.refresh(tasks)
 	s.Replace(tasks)
 }
 

@@ -27,6 +27,7 @@ type Task struct {
 	Group         string            `json:"group,omitempty"`
 	Status        task.Status       `json:"status"`
 	Paused        bool              `json:"paused"`
+	Held          bool              `json:"held"`
 	Queue         string            `json:"queue"`
 	Priority      int               `json:"priority"`
 	Weight        int               `json:"weight"`
@@ -73,7 +74,7 @@ func NewTask(root *taskfs.Root, seen engine.Observation) *Task {
 		Command: textutil.Strings[string](r.Command), Cwd: string(r.Cwd), Meta: map[string]string{}, Group: r.Group,
 		Status: r.Status, Queue: r.Queue, Priority: r.Priority, Weight: r.Weight,
 		Parent: r.Parent, Depth: r.Depth, ResumedFrom: r.ResumedFrom, Attempt: r.Attempt,
-		RestartOf: r.RestartOf, RestartedAs: r.RestartedAs,
+		RestartOf: r.RestartOf, RestartedAs: r.RestartedAs, Held: r.OnHold(),
 		CreatedAt: r.CreatedAt, StartedAt: r.StartedAt, DeadlineAt: r.DeadlineAt, FinishedAt: r.FinishedAt,
 		Progress: r.Worker.Progress, Dir: root.Dir(key).Path(), Result: seen.Result,
 		Spend: r.Worker.Spend, DeniedActions: r.Worker.DeniedActions,

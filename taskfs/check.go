@@ -118,7 +118,7 @@ func (c *checker) checkActive(record *task.Record) {
 	if disk.Exists(c.root.abs(taskFile(key, resultFile))) {
 		c.report(taskFile(key, resultFile), c.repair.setAside(taskFile(key, resultFile)), "a %s task has a result", record.Status)
 	}
-	if record.Name != "" {
+	if record.Name != "" && record.RestartedAs == "" { // else it has passed the name on, and is stopping
 		name := Named(task.FileName(record.Owner), record.Name)
 		if other, taken := c.names[name]; taken {
 			c.report(taskDir(key), nil, "it is active under the same name as %s", other)

@@ -140,7 +140,7 @@ func entriesOf(r *task.Record) (e entries) {
 	for key, value := range r.Meta {
 		join(true, Labelled(owner, key, value))
 	}
-	if r.NeedsEnvironment() {
+	if r.HasEnvironment() {
 		e.Counters = append(e.Counters, envCounter+strconv.FormatInt(r.Caller.Environment, 10))
 	}
 	if !r.Status.Active() {

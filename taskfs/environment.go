@@ -17,8 +17,8 @@ import (
 
 // An inherited environment may hold secrets, so it stays out of the journal and
 // the record. It is one file, env/N, for all the tasks of one admission, N being
-// the first one's Seq, and it is removed when the last of them lets go. Each
-// variable ends in a NUL, and one more NUL shows that the file is whole.
+// the first one's Seq. Restarts may share it too, and it is removed when the last
+// task lets go. Each variable ends in a NUL, and one more NUL shows that the file is whole.
 
 // StoreEnvironment keeps env for the tasks about to be added, and returns its name.
 func (tx *Tx) StoreEnvironment(env []string) int64 {
@@ -30,13 +30,18 @@ func (tx *Tx) StoreEnvironment(env []string) int64 {
 		if tx.index.Count(users) == 0 { // they all settled as they were admitted
 			return nil
 		}
-		// A task that starts now does not outlive a power cut, so its environment need not.
 		durable := slices.ContainsFunc(tx.changed, func(d *draft) bool {
-			return d.record.Caller.Environment == name && (d.record.Status == task.Queued || d.record.OnFinish != "")
+			return d.record.Caller.Environment == name && outlivesPowerCut(d.record)
 		})
 		return environments{tx.root}.write(name, env, durable)
 	})
 	return name
+}
+
+// outlivesPowerCut reports whether a new task's environment is of use after one. That of a task
+// which starts now seldom is.
+func outlivesPowerCut(record *task.Record) bool {
+	return record.Status == task.Queued || record.OnFinish != "" || record.KeepEnv
 }
 
 // environments is the files of env/.
@@ -60,8 +65,8 @@ func (e environments) sync(name int64) error {
 	return disk.SyncDir(e.root.abs(envDir))
 }
 
-// KeepEnvironment syncs the environment of a task that goes back to its queue, where it can
-// outlive a power cut.
+// KeepEnvironment syncs the environment of a task that goes back to its queue, or is restarted,
+// and so can outlive a power cut.
 func (tx *Tx) KeepEnvironment(record *task.Record) {
 	tx.alongside = append(tx.alongside, func() error { return disk.IgnoreMissing(environments{tx.root}.sync(record.Caller.Environment)) })
 }

@@ -59,22 +59,42 @@ func (s *Spool) Close() {
 
 // SetStdin gives a new task its input.
 func (tx *Tx) SetStdin(record *task.Record, input *Spool) {
+	tx.alongside = append(tx.alongside, func() error { return linkStdin(tx.root, record.Key(), input.file.Path) })
+}
+
+// ShareStdin gives a new task the input of an earlier one. No input is ever written in place.
+func (tx *Tx) ShareStdin(record, earlier *task.Record) {
+	source := tx.root.abs(taskFile(earlier.Key(), stdinFile))
 	tx.alongside = append(tx.alongside, func() error {
-		path := taskFile(record.Key(), stdinFile)
-		if err := disk.Link(input.file.Path, tx.root.abs(path)); err != nil {
+		// A prompt may be durable in the journal alone, which would restore only the earlier task's.
+		if err := disk.With(source, unix.O_WRONLY, disk.File.Sync); err != nil {
 			return err
 		}
-		for path != "." { // the journal cannot bring this file back
-			path = filepath.Dir(path)
-			if err := disk.SyncDir(tx.root.abs(path)); err != nil {
-				return err
-			}
-		}
-		return nil
+		return linkStdin(tx.root, record.Key(), source)
 	})
 }
 
-// SetPrompt gives a new task an input that is short enough to be journaled.
+func linkStdin(r *Root, key task.Key, source string) error {
+	path := taskFile(key, stdinFile)
+	if err := disk.Link(source, r.abs(path)); err != nil {
+		return err
+	}
+	for path != "." { // the journal cannot bring this file back
+		path = filepath.Dir(path)
+		if err := disk.SyncDir(r.abs(path)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// CheckStdin says why a task's input is not there, if so.
+func (d Dir) CheckStdin() error {
+	_, err := disk.Size(d.file(stdinFile))
+	return err
+}
+
+// SetPrompt gives a task an input that is short enough to be journaled.
 func (tx *Tx) SetPrompt(record *task.Record, prompt []byte) {
 	tx.files.put(taskFile(record.Key(), stdinFile), prompt)
 }

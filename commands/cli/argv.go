@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -49,11 +50,14 @@ func (p *Program) Sort(words []string) (*Line, error) {
 		command := s.path.last()
 		switch {
 		case word == "--":
+			if p.verbs[command].KeepsDashes && len(s.args) > 0 {
+				s.args = append(s.args, word)
+			}
 			s.takeRest()
 		case isFlag(word) && command.Command(word) == nil: // --version is a verb
 			s.readFlag(word)
 		case len(command.Subcommands) > 0 && s.err == nil:
-			s.descend(word)
+			s.descend(word, p.verbs[command].Suggestions)
 		default:
 			s.args = append(s.args, word)
 			if p.verbs[command].TakesTail {
@@ -101,22 +105,22 @@ func (s *sorter) fail(err error) {
 	}
 }
 
-func (s *sorter) descend(word string) {
+func (s *sorter) descend(word string, suggestions map[string]string) {
 	sub := s.path.last().Command(word)
 	if sub == nil {
-		s.fail(errUnknownVerb(s.path, word))
+		s.fail(errUnknownVerb(s.path, word, suggestions))
 		return
 	}
 	s.path = append(s.path, sub)
 }
 
-func errUnknownVerb(parent path, word string) error {
+func errUnknownVerb(parent path, word string, suggestions map[string]string) error {
 	var names []string
 	for _, sub := range parent.last().Subcommands {
 		names = append(names, sub.Names()...)
 	}
 	problem := fault.Invalidf("unknown command %s", textutil.Quote(word))
-	if near := option.Nearest(word, names); near != "" {
+	if near := cmp.Or(suggestions[strings.ToLower(word)], option.Nearest(word, names)); near != "" {
 		return problem.Hintf("did you mean: %s %s", parent, near)
 	}
 	return problem.Hintf("%s --help lists the commands", parent)

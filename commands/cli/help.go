@@ -18,7 +18,7 @@ func (p *Program) HelpOf(names []string) (*render.Help, error) {
 	for _, name := range names {
 		sub := found.last().Command(name)
 		if sub == nil {
-			return nil, errUnknownVerb(found, name)
+			return nil, errUnknownVerb(found, name, p.verbs[found.last()].Suggestions)
 		}
 		found = append(found, sub)
 	}

@@ -29,10 +29,13 @@ type Verb struct {
 
 	MinArgs, MaxArgs int
 	TakesTail        bool // all from its first argument on is another program's
+	KeepsDashes      bool // a -- that follows an argument is an argument too
 	Flags            option.Set
 	Subverbs         []*Verb // the first is the default
 	Run              Action
 
+	// Suggestions maps words that other tools use for a subverb to what must be typed here.
+	Suggestions map[string]string
 	// TaskStatuses narrows the tasks that complete a TASK argument. Empty means all.
 	TaskStatuses []task.Status
 	// CompleteArg, if set, completes its arguments in place of the placeholders of Args.

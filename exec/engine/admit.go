@@ -5,11 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
-	"slices"
 	"strings"
 	"time"
 
-	"tasks/exec/backend/registry"
 	"tasks/exec/proc"
 	"tasks/exec/request"
 	"tasks/taskfs"
@@ -18,38 +16,33 @@ import (
 	"tasks/taskfs/textutil"
 )
 
-// admitter is the transaction of one Submit.
+// admitter is the transaction of one Submit, Restart or Edit.
 type admitter struct {
 	*Tx
 	caller   Caller
 	intent   Intent
-	requests []*request.Request
 	config   task.Config
 	env      []string
+	preparer *request.Preparer
 	spools   map[*request.Input]*taskfs.Spool
 
-	environment int64 // the name of env, once it is stored
-	submission  Submission
+	environment int64              // the name of env, once it is stored
+	stored      map[int64][]string // the environments of earlier tasks, once read
+	programs    programCache
+
+	requests   []*request.Request // one for each admission
+	submission Submission
 }
 
-// admitAll enters every request, starts what can start, and only then applies the
+// admitAll has enter add the tasks, starts what can start, and only then applies the
 // limits on what is left waiting. An error takes all of it back.
-func (a *admitter) admitAll(tx *Tx) error {
+func (a *admitter) admitAll(tx *Tx, enter func() error) error {
 	a.Tx = tx
-	queues, err := tx.Queues()
-	if err != nil {
+	if _, err := tx.Queues(); err != nil { // while they cannot be read, nothing is admitted
 		return err
 	}
-	knownQueues := len(queues)
-	for _, r := range a.requests {
-		admission, err := a.admit(r)
-		if err != nil {
-			return r.Locate(err)
-		}
-		a.submission.Admissions = append(a.submission.Admissions, admission)
-	}
-	if len(queues) > knownQueues {
-		tx.SetQueues(queues)
+	if err := enter(); err != nil {
+		return err
 	}
 	if err := tx.Dispatch(); err != nil {
 		return err
@@ -57,68 +50,106 @@ func (a *admitter) admitAll(tx *Tx) error {
 	return a.checkAdmissions()
 }
 
-func (a *admitter) admit(r *request.Request) (Admission, error) {
+// admit answers a request with the task that it replays, or a new one.
+func (a *admitter) admit(r *request.Request) error {
 	first, err := a.findReplay(r)
-	if err != nil || first != nil {
-		return Admission{Record: first, Replayed: true}, err
+	if err != nil {
+		return err
 	}
-	record, err := a.create(r)
-	return Admission{Record: record}, err
+	if first != nil {
+		a.enlist(r, Admission{Record: first, Replayed: true})
+		return nil
+	}
+	record, dependencies, err := a.draft(r)
+	if err != nil {
+		return err
+	}
+	a.enlist(r, Admission{Record: record})
+	return a.enter(r, record, dependencies)
 }
 
-// create adds a new task to its queue.
-func (a *admitter) create(r *request.Request) (*task.Record, error) {
+func (a *admitter) enlist(r *request.Request, admission Admission) {
+	a.requests = append(a.requests, r)
+	a.submission.Admissions = append(a.submission.Admissions, admission)
+}
+
+// draft makes a request's record, or refuses it, and changes nothing.
+func (a *admitter) draft(r *request.Request) (record *task.Record, dependencies []*task.Record, err error) {
 	if r.ReplayOnly != nil {
-		return nil, r.ReplayOnly
+		return nil, nil, r.ReplayOnly
 	}
-	queue := a.queues.Get(r.Queue)
-	if err := queue.CheckWeight(r.Queue, r.Weight); err != nil {
-		return nil, err
+	if err := a.checkFits(&r.Spec); err != nil {
+		return nil, nil, err
 	}
-	if r.Queue != task.DefaultQueue {
-		a.queues[r.Queue] = queue
-	}
-	record := a.newRecord(r)
+	record = a.newRecord(r)
 	if err := a.linkParent(r, record); err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	a.linkChain(r.Previous, record)
-	dependencies, err := a.linkDependencies(r, record)
-	if err != nil {
-		return nil, err
+	dependencies, err = a.linkDependencies(r, record)
+	return record, dependencies, err
+}
+
+// enter adds a drafted task to its queue. Unless it names an environment, it gets the caller's.
+func (a *admitter) enter(r *request.Request, record *task.Record, dependencies []*task.Record) error {
+	if err := a.ensureQueue(r.Queue); err != nil {
+		return err
 	}
+	if a.environment == 0 { // it is named after the first task, whether that uses it or not
+		a.environment = a.StoreEnvironment(a.env)
+	}
+	record.Caller.Environment = cmp.Or(record.Caller.Environment, a.environment)
+	inherited, err := a.inherited(record)
+	if err != nil {
+		return err
+	}
+	record.Programs = a.programs.find(record, inherited)
 	a.Add(record)
 	if err := a.saveWithEvent(record, task.EventQueued); err != nil {
-		return nil, err
+		return err
 	}
 	if err := a.supply(r, record); err != nil {
-		return nil, err
+		return err
 	}
-	for _, dependency := range dependencies {
-		if err := a.meetDependency(record, dependency.ID, dependency.Status); err != nil {
-			return nil, err
-		}
+	return a.meetDependencies(record, dependencies)
+}
+
+// inherited is the environment of a task: the caller's, unless it names another.
+func (a *admitter) inherited(record *task.Record) (env []string, err error) {
+	name := record.Caller.Environment
+	if name == 0 || name == a.environment {
+		return a.env, nil
 	}
-	return record, nil
+	if a.stored[name] == nil {
+		a.stored[name], err = a.engine.root.Environment(record)
+	}
+	return a.stored[name], err
 }
 
 func (a *admitter) newRecord(r *request.Request) *task.Record {
-	if a.environment == 0 {
-		a.environment = a.StoreEnvironment(a.env)
-	}
 	record := task.NewRecord(a.caller.Owner, r.ID, r.Spec, a.Now.Time)
 	if r.ID == "" {
 		record.ID = a.freshID()
 		record.Generated = true
 	}
 	context, limits := proc.Context()
-	record.Caller = task.Caller{Space: a.engine.here, Context: context, Limits: limits, Umask: a.caller.Umask, Environment: a.environment}
+	record.Caller = task.Caller{Space: a.engine.here, Context: context, Limits: limits, Umask: a.caller.Umask}
 	record.Requires = append(record.Requires, task.FeatureContext)
 	record.Bind = r.Bind
-	if start := cmp.Or(r.At, a.Now.Time.Add(time.Duration(r.Delay))); start.After(a.Now.Time) {
-		record.NotBefore = start
-	}
+	setStartTime(record, r, a.Now.Time)
 	return record
+}
+
+func setStartTime(record *task.Record, r *request.Request, now time.Time) {
+	start := cmp.Or(r.At, now.Add(time.Duration(r.Delay)))
+	switch {
+	case r.Hold:
+		record.Hold()
+	case start.After(now):
+		record.NotBefore = start
+	default:
+		record.Release()
+	}
 }
 
 // freshID starts with a letter and holds a digit, so that no shell, spreadsheet or YAML
@@ -145,9 +176,8 @@ func (a *admitter) linkParent(r *request.Request, record *task.Record) error {
 	if err != nil {
 		return err
 	}
-	result, _ := a.engine.root.Dir(parent.Key()).Result() // an unreadable one shows no stop
 	switch {
-	case parent.Stop != nil || result != nil && result.Stopped():
+	case a.wasStopped(parent):
 		return fault.Refusedf("the parent task %s is stopping or was stopped", parent.ID).Hintf("--no-parent makes a task that stands alone")
 	case parent.Depth >= a.config.MaxDepth:
 		return fault.Refusedf("a child of task %s would be %d deep, and max_depth is %d", parent.ID, parent.Depth+1, a.config.MaxDepth).
@@ -156,6 +186,12 @@ func (a *admitter) linkParent(r *request.Request, record *task.Record) error {
 	record.Parent = parent.ID
 	record.Depth = parent.Depth + 1
 	return nil
+}
+
+// wasStopped reports whether a task is stopping, was stopped or was lost.
+func (tx *Tx) wasStopped(record *task.Record) bool {
+	result, _ := tx.engine.root.Dir(record.Key()).Result() // an unreadable one shows no stop
+	return record.Stop != nil || result != nil && result.Stopped()
 }
 
 // linkChain makes record the continuation of previous, if there is one.
@@ -186,6 +222,16 @@ func (a *admitter) linkDependencies(r *request.Request, record *task.Record) (de
 	return dependencies, nil
 }
 
+// meetDependencies lets a task know of those that had finished before it named them.
+func (tx *Tx) meetDependencies(record *task.Record, dependencies []*task.Record) error {
+	for _, dependency := range dependencies {
+		if err := tx.meetDependency(record, dependency.ID, dependency.Status); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // supply gives a new task its input, its first message and its relay.
 func (a *admitter) supply(r *request.Request, record *task.Record) error {
 	if r.Prompt != nil {
@@ -200,75 +246,4 @@ func (a *admitter) supply(r *request.Request, record *task.Record) error {
 		return nil
 	}
 	return a.Send(record, &taskfs.Message{Text: textutil.Bytes(r.Greeting), SentAt: a.Now.Time})
-}
-
-// checkAdmissions refuses, now that it is known who starts, what may not start or may not wait.
-func (a *admitter) checkAdmissions() error {
-	records := make([]*task.Record, len(a.requests))
-	for i, admission := range a.submission.Admissions {
-		records[i] = admission.Record
-		var err error
-		switch {
-		case admission.Replayed:
-		case admission.Record.Status == task.Running:
-			err = a.checkCommand(admission.Record)
-		case admission.Record.Status == task.Queued:
-			err = a.checkMayWait(a.requests[i], admission.Record)
-		}
-		if err == nil && !admission.Replayed {
-			err = checkLauncherCanWork(admission.Record)
-		}
-		if err != nil {
-			return a.requests[i].Locate(err)
-		}
-	}
-	if !a.intent.Wait || a.caller.Enclosing == "" {
-		return nil
-	}
-	explainer, err := a.explainer()
-	if err != nil {
-		return err
-	}
-	return explainer.CheckDeadlock(task.KeyOf(a.caller.Owner, a.caller.Enclosing), records, false)
-}
-
-func (a *admitter) checkMayWait(r *request.Request, record *task.Record) error {
-	if r.NoQueue {
-		explainer, err := a.explainer()
-		if err != nil {
-			return err
-		}
-		return fault.Refusedf("the task cannot start now: it would wait for %s", explainer.Explain(record)).Hintf("without --no-queue it waits")
-	}
-	if a.Queued() > a.config.MaxQueued {
-		return fault.Refusedf("%d tasks would be queued, and max_queued is %d", a.Queued(), a.config.MaxQueued).
-			Hintf("wait for some to finish, or raise it with: tasks config max_queued N")
-	}
-	return nil
-}
-
-// checkLauncherCanWork refuses a task whose launcher would keep its turn in the queue for ever.
-func checkLauncherCanWork(record *task.Record) error {
-	if record.NeedsLauncher() && !enoughForLauncher(record.Caller.Limits) {
-		return fault.Refusedf("a task that is queued or has a hook needs a limit on open files of %d or more", minLauncherFiles).
-			Hintf("raise ulimit -n, or lower it inside the command")
-	}
-	return nil
-}
-
-func (a *admitter) checkCommand(record *task.Record) error {
-	env := slices.Concat(a.env, textutil.Strings[string](record.Env), record.Run.SlotEnv)
-	err := registry.For(record.Run.Placement).CheckCommand(record, env)
-	if err == nil {
-		return nil
-	}
-	refusal := fault.Errorf(fault.NoCommand, "%w", err)
-	if record.Agent.HasProfile() {
-		return refusal.Hintf("install the agent's program, and put it on PATH")
-	}
-	if strings.ContainsAny(string(record.Command[0]), " |&;<>$=") {
-		line := strings.Join(textutil.Strings[string](record.Command), " ")
-		return refusal.Hintf("a shell line needs -c: tasks run -c %s", textutil.ShellLine([]string{line}))
-	}
-	return refusal
 }

@@ -16,23 +16,36 @@ import (
 // findReplay returns the task that already answers a request, or nil. It refuses a request
 // whose id, name or resume chain is taken by something else.
 func (a *admitter) findReplay(r *request.Request) (*task.Record, error) {
-	if r.ID != "" {
-		first, err := a.Load(task.KeyOf(a.caller.Owner, r.ID))
-		if err == nil {
-			return first, checkSameID(r, first)
-		}
-		if !errors.Is(err, taskfs.ErrNoTask) {
-			return nil, err
-		}
+	if first, err := a.findByID(r); first != nil || err != nil {
+		return first, err
 	}
-	if err := a.checkChainIsIdle(r.Previous); err != nil {
+	return a.findByName(r, "")
+}
+
+func (a *admitter) findByID(r *request.Request) (*task.Record, error) {
+	if r.ID == "" {
+		return nil, nil
+	}
+	first, err := a.Load(task.KeyOf(a.caller.Owner, r.ID))
+	if errors.Is(err, taskfs.ErrNoTask) {
+		return nil, nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	return first, checkSameID(r, first)
+}
+
+// findByName takes no notice of the task that a restart replaces.
+func (a *admitter) findByName(r *request.Request, replaced task.Key) (*task.Record, error) {
+	if err := a.checkChainIsIdle(r.Previous, replaced); err != nil {
 		return nil, err
 	}
 	if r.Name == "" {
 		return nil, nil
 	}
-	holder, err := a.Find.newestNamed(a.caller.Owner, r.Name)
-	if err != nil || holder == nil || !holder.Status.Active() {
+	holder, err := a.Find.nameHolder(a.caller.Owner, r.Name)
+	if err != nil || holder == nil || holder.Key() == replaced {
 		return nil, err
 	}
 	if differs := difference(r, holder); differs != "" || r.Previous != nil {
@@ -41,6 +54,27 @@ func (a *admitter) findReplay(r *request.Request) (*task.Record, error) {
 			Hintf("stop it with: tasks cancel %s", holder.ID)
 	}
 	return holder, nil
+}
+
+// nameHolder returns the active task that has a name, or nil. That is the newest, unless this
+// was cancelled while it waited for the task that it restarts to stop.
+func (f Finder) nameHolder(owner, name string) (*task.Record, error) {
+	newest, err := f.newestNamed(owner, name)
+	if err != nil || newest == nil {
+		return nil, err
+	}
+	if newest.Status.Active() {
+		return newest, nil
+	}
+	if newest.RestartOf == "" {
+		return nil, nil
+	}
+	for _, old := range f.RecordsOf([]task.Key{newest.Sibling(newest.RestartOf)}) {
+		if old.Status.Active() && old.Name == name {
+			return old, nil
+		}
+	}
+	return nil, nil
 }
 
 // checkSameID refuses a request whose id is taken by a task that is not its replay.
@@ -77,7 +111,7 @@ func summarize(record *task.Record) string {
 }
 
 // checkChainIsIdle allows one run of a resume chain at a time.
-func (a *admitter) checkChainIsIdle(previous *task.Record) error {
+func (a *admitter) checkChainIsIdle(previous *task.Record, replaced task.Key) error {
 	if previous == nil {
 		return nil
 	}
@@ -85,7 +119,7 @@ func (a *admitter) checkChainIsIdle(previous *task.Record) error {
 		return ErrStillActive(previous)
 	}
 	for _, other := range a.Find.Members(taskfs.Needing(previous.Sibling(previous.ChainID()))) {
-		if other.Status.Active() && other.Chain == previous.ChainID() {
+		if other.Status.Active() && other.Chain == previous.ChainID() && other.Key() != replaced {
 			return fault.Refusedf("task %s is already being continued by task %s", previous.ID, other.ID).Hintf("wait for that, then resume it")
 		}
 	}

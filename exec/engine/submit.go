@@ -33,30 +33,27 @@ type Intent struct {
 type Submission struct {
 	Admissions []Admission
 	Relay      *ipc.RelayReader // if the Intent asked for one, and a task was made
+
+	// Of a Restart.
+	Refusals []error
+	Stopped  []*task.Record
 }
 
 // Admission is the task that answers a request.
 type Admission struct {
 	Record   *task.Record
-	Replayed bool // it was there before
+	Replayed bool         // it was there before
+	Restarts *task.Record // the old task, in a Restart
 }
 
 // Submit admits all the requests or none. Those that may start have their slots when it returns.
 func (e *Engine) Submit(caller Caller, requests []*request.Request, intent Intent) (*Submission, error) {
-	config, err := e.root.Config()
+	a, err := e.newAdmitter(caller, intent)
 	if err != nil {
 		return nil, err
 	}
-	a := &admitter{
-		caller: caller, intent: intent, requests: requests, config: config,
-		env: callerEnvironment(), spools: map[*request.Input]*taskfs.Spool{},
-	}
-	preparer := request.NewPreparer(config, a.env, func(id string) bool {
-		_, err := e.root.Load(task.KeyOf(caller.Owner, id))
-		return id != "" && !errors.Is(err, taskfs.ErrNoTask)
-	})
 	for _, r := range requests {
-		if err := preparer.Prepare(r); err != nil {
+		if err := a.preparer.Prepare(r); err != nil {
 			return nil, r.Locate(err)
 		}
 	}
@@ -64,29 +61,57 @@ func (e *Engine) Submit(caller Caller, requests []*request.Request, intent Inten
 		return nil, err
 	}
 	defer a.closeSpools()
-	if err := a.spoolInputs(e.root); err != nil {
+	if err := a.spoolInputs(e.root, requests); err != nil {
 		return nil, err
 	}
-	if intent.Ready != nil {
-		intent.Ready()
+	return e.admit(a, func() error {
+		for _, r := range requests {
+			if err := a.admit(r); err != nil {
+				return r.Locate(err)
+			}
+		}
+		return nil
+	})
+}
+
+func (e *Engine) newAdmitter(caller Caller, intent Intent) (*admitter, error) {
+	config, err := e.root.Config()
+	if err != nil {
+		return nil, err
+	}
+	env := callerEnvironment()
+	taken := func(id string) bool {
+		_, err := e.root.Load(task.KeyOf(caller.Owner, id))
+		return id != "" && !errors.Is(err, taskfs.ErrNoTask)
+	}
+	return &admitter{
+		caller: caller, intent: intent, config: config, env: env, preparer: request.NewPreparer(config, env, taken),
+		spools: map[*request.Input]*taskfs.Spool{}, stored: map[int64][]string{}, programs: programCache{},
+	}, nil
+}
+
+// admit commits the tasks that enter adds, and spawns those that may start.
+func (e *Engine) admit(a *admitter, enter func() error) (*Submission, error) {
+	if a.intent.Ready != nil {
+		a.intent.Ready()
 	}
 	proc.Context() // read it before the lock is taken
-	tx, err := e.commit(a.admitAll)
+	tx, err := e.commit(func(tx *Tx) error { return a.admitAll(tx, enter) })
 	a.closeSpools()
 	if err != nil {
 		return nil, err
 	}
 	tx.spawn()
-	for _, note := range preparer.Notes() {
+	for _, note := range a.preparer.Notes() {
 		e.Warn(note)
 	}
-	if intent.Wait && !a.published() {
+	if a.intent.Wait && !a.published() {
 		// A failing disk let the admission commit, but not show. Any transaction completes it.
 		if err := e.Transact(func(*Tx) error { return nil }); err != nil {
 			return nil, err
 		}
 	}
-	if !intent.Wait {
+	if !a.intent.Wait {
 		e.warnOfBackends(a.submission.Admissions)
 	}
 	return &a.submission, nil
@@ -101,8 +126,8 @@ func (a *admitter) published() bool {
 }
 
 // spoolInputs stores each stdin once, before the lock is taken.
-func (a *admitter) spoolInputs(root *taskfs.Root) error {
-	for _, r := range a.requests {
+func (a *admitter) spoolInputs(root *taskfs.Root, requests []*request.Request) error {
+	for _, r := range requests {
 		if r.Input == nil || r.ReplayOnly != nil || a.spools[r.Input] != nil {
 			continue
 		}

@@ -17,6 +17,8 @@ type Tx struct {
 	queues  task.Queues    // once read
 	pending taskfs.Changes // what has changed, and has not been acted on
 
+	newQueues int // how many it has made
+
 	startNothing bool // leave the starting of tasks to a later transaction
 	started      []startedRun
 	atFileLimit  bool // more could start, but not with this many descriptors open

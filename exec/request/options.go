@@ -34,6 +34,7 @@ func Options(r *Request, files Files) option.Set {
 			{Name: "cwd", Arg: "DIR", Usage: "run in this directory", Value: option.Word(&r.Cwd)},
 			{Name: "env", Short: 'e', Arg: "NAME=VALUE", Usage: "set a variable", Value: option.MapFunc(env.set, env.put)},
 			{Name: "env-file", Arg: "FILE", Usage: "set the variables of a .env file", Value: option.Func(option.KindList, env.read)},
+			{Name: "keep-env", Usage: "keep its environment until rm, and give it to every restart", Value: option.Switch(&r.KeepEnv)},
 		}),
 		option.Section("Stopping", option.Set{
 			{Name: "timeout", Arg: "DURATION", Usage: "stop it this long after it starts (0 for never)", Details: "A command has no deadline by default, and an agent 30m.", Value: option.Duration(&r.Timeout)},
@@ -63,6 +64,7 @@ func Options(r *Request, files Files) option.Set {
 			{Name: "after-any", Arg: "TASK", Usage: "start once that task has finished in any way", Value: dependencies(&r.After, true)},
 			{Name: "delay", Arg: "DURATION", Usage: "start no sooner than this from now", Value: option.Duration(&r.Delay)},
 			{Name: "at", Arg: "TIME", Usage: "start no sooner than 18:30, 3am, 'tomorrow 9:00' or an RFC 3339 time", Value: option.Parsed(option.KindText, &r.At, parseTime)},
+			{Name: "hold", Usage: "leave it queued until tasks start releases it", Details: "That is a command of the shell, and no tool.", Value: option.Switch(&r.Hold)},
 		}),
 		option.Section("Retries", option.Set{
 			{Name: "retries", Arg: "N", Usage: "try again this many times if it fails", Value: option.Number(&r.Retries, 0, task.MaxRetries)},

@@ -21,6 +21,7 @@ type Request struct {
 	After    []task.Dependency // each names a task
 	Delay    units.Duration
 	At       time.Time
+	Hold     bool
 	BindPID  int
 	NoQueue  bool
 	Input    *Input

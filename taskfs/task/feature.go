@@ -12,6 +12,9 @@ type Features []Feature
 // FeatureAllow is an agent's --allow, which an older build would drop from a resume.
 const FeatureAllow Feature = "allow"
 
+// FeatureKeepEnv is --keep-env. An older build would delete the environment as the task settles.
+const FeatureKeepEnv Feature = "keep-env"
+
 // Features lists what a build must understand in order to run the spec.
 func (s *Spec) Features() (features Features) {
 	if s.Agent != nil && s.Agent.Allow != "" {
@@ -20,6 +23,9 @@ func (s *Spec) Features() (features Features) {
 	if s.Agent.SpeaksACP() {
 		features = append(features, FeatureACP)
 	}
+	if s.KeepEnv {
+		features = append(features, FeatureKeepEnv)
+	}
 	return features
 }
 
@@ -27,7 +33,7 @@ func (s *Spec) Features() (features Features) {
 const FeatureContext Feature = "context"
 
 // supported lists the features of this build. Names are stored, so they never change.
-func supported() Features { return Features{FeatureACP, FeatureAllow, FeatureContext} }
+func supported() Features { return Features{FeatureACP, FeatureAllow, FeatureContext, FeatureKeepEnv} }
 
 // Unsupported returns the first feature that this build lacks, or "".
 func (fs Features) Unsupported() Feature {

@@ -38,8 +38,9 @@ type Record struct {
 	Seq       int64  `json:"seq"` // order of admission in the root
 	Generated bool   `json:"generated_id,omitempty"`
 	Spec
-	Caller   Caller   `json:"caller"`
-	Requires Features `json:"requires,omitempty"`
+	Caller   Caller    `json:"caller"`
+	Requires Features  `json:"requires,omitempty"`
+	Programs []Program `json:"programs,omitempty"`
 
 	Parent      string       `json:"parent_task_id,omitempty"`
 	Depth       int          `json:"depth"`
@@ -68,6 +69,10 @@ type Record struct {
 	Worker        Worker   `json:"worker,omitzero"`
 	OnFinishIsDue bool     `json:"on_finish_due,omitempty"`
 	Ack           AckState `json:"notice"`
+
+	// EnvironmentKept is set as a task with KeepEnv settles. An older build that settles it drops
+	// the environment, and leaves this unset.
+	EnvironmentKept bool `json:"environment_kept,omitempty"`
 
 	ReportedAttention string `json:"reported_attention,omitempty"` // the last Attention that updates told of
 }
@@ -159,8 +164,11 @@ func (r *Record) Needs() []string {
 	return slices.DeleteFunc(slices.Compact(ids), func(id string) bool { return id == "" })
 }
 
-// NeedsEnvironment reports whether the inherited environment must stay on disk.
+// NeedsEnvironment reports whether a process has yet to end, or to start, with the inherited environment.
 func (r *Record) NeedsEnvironment() bool { return r.Status.Active() || r.OnFinishIsDue }
+
+// HasEnvironment reports whether the inherited environment must stay on disk.
+func (r *Record) HasEnvironment() bool { return r.NeedsEnvironment() || r.EnvironmentKept }
 
 // Unseen reports whether a wait with no ids must answer for this finished task.
 func (r *Record) Unseen() bool {

@@ -24,6 +24,7 @@ type Spec struct {
 	Cwd     textutil.Bytes   `json:"cwd"`
 	Env     []textutil.Bytes `json:"env,omitempty"` // the -e values only
 	Agent   *Agent           `json:"agent,omitempty"`
+	KeepEnv bool             `json:"keep_env,omitempty"` // the inherited environment stays, for restarts
 
 	Stdin       bool           `json:"stdin,omitempty"` // the task's directory holds its input, or its prompt
 	Interactive bool           `json:"interactive,omitempty"`

@@ -63,6 +63,7 @@ func (r *Record) Finish(result *Result) error {
 	r.Status = result.Status
 	r.FinishedAt = result.CreatedAt
 	r.OnFinishIsDue = r.OnFinish != ""
+	r.EnvironmentKept = r.KeepEnv
 	return nil
 }
 
@@ -129,6 +130,9 @@ func (r *Record) MeetDependency(id string, status Status) bool {
 
 // Held says what keeps a queued task from competing for a slot, or is empty.
 func (r *Record) Held() string {
+	if r.OnHold() {
+		return "tasks start " + r.ID + " (it is held)"
+	}
 	if i := slices.IndexFunc(r.After, func(d Dependency) bool { return !d.Met }); i >= 0 {
 		return "dependency " + r.After[i].ID
 	}

@@ -1,0 +1,89 @@
+package engine
+
+import (
+	"slices"
+	"strings"
+
+	"tasks/exec/backend/registry"
+	"tasks/taskfs/fault"
+	"tasks/taskfs/task"
+	"tasks/taskfs/textutil"
+)
+
+// checkAdmissions refuses, now that it is known who starts, what may not start or may not wait.
+func (a *admitter) checkAdmissions() error {
+	records := make([]*task.Record, len(a.requests))
+	for i, admission := range a.submission.Admissions {
+		records[i] = admission.Record
+		if admission.Replayed {
+			continue
+		}
+		if err := a.checkAdmitted(admission.Record, a.requests[i].NoQueue); err != nil {
+			return a.requests[i].Locate(err)
+		}
+	}
+	if !a.intent.Wait || a.caller.Enclosing == "" {
+		return nil
+	}
+	explainer, err := a.explainer()
+	if err != nil {
+		return err
+	}
+	return explainer.CheckDeadlock(task.KeyOf(a.caller.Owner, a.caller.Enclosing), records, false)
+}
+
+func (a *admitter) checkAdmitted(record *task.Record, noQueue bool) error {
+	var err error
+	switch {
+	case record.Status == task.Running:
+		err = a.checkCommand(record, record.Run.Grant)
+	case record.Status == task.Queued && noQueue:
+		err = a.errWouldWait(record)
+	case record.Status == task.Queued && a.Queued() > a.config.MaxQueued:
+		err = fault.Refusedf("%d tasks would be queued, and max_queued is %d", a.Queued(), a.config.MaxQueued).
+			Hintf("wait for some to finish, or raise it with: tasks config max_queued N")
+	}
+	if err != nil {
+		return err
+	}
+	return checkLauncherCanWork(record)
+}
+
+func (tx *Tx) errWouldWait(record *task.Record) error {
+	explainer, err := tx.explainer()
+	if err != nil {
+		return err
+	}
+	return fault.Refusedf("the task cannot start now: it would wait for %s", explainer.Explain(record)).Hintf("without --no-queue it waits")
+}
+
+// checkLauncherCanWork refuses a task whose launcher would keep its turn in the queue for ever.
+func checkLauncherCanWork(record *task.Record) error {
+	if record.NeedsLauncher() && !enoughForLauncher(record.Caller.Limits) {
+		return fault.Refusedf("a task that is queued or has a hook needs a limit on open files of %d or more", minLauncherFiles).
+			Hintf("raise ulimit -n, or lower it inside the command")
+	}
+	return nil
+}
+
+// checkCommand refuses a task whose program does not exist, given where it would run.
+func (a *admitter) checkCommand(record *task.Record, grant task.Grant) error {
+	inherited, err := a.inherited(record)
+	if err != nil {
+		return err
+	}
+	env := slices.Concat(inherited, textutil.Strings[string](record.Env), grant.SlotEnv)
+	err = registry.For(grant.Placement).CheckCommand(record, env)
+	if err == nil {
+		return nil
+	}
+	refusal := fault.Errorf(fault.NoCommand, "%w", err)
+	if record.Agent.HasProfile() {
+		return refusal.Hintf("install the agent's program, and put it on PATH")
+	}
+	if strings.ContainsAny(string(record.Command[0]), " |&;<>$=") {
+		line := strings.Join(textutil.Strings[string](record.Command), " ")
+		return refusal.Hintf("a shell line needs -c: tasks run -c %s", textutil.ShellLine([]string{line}))
+	}
+	return refusal
+}

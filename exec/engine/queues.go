@@ -1,0 +1,66 @@
+package engine
+
+import (
+	"maps"
+	"slices"
+
+	"tasks/exec/request/option"
+	"tasks/taskfs/fault"
+	"tasks/taskfs/task"
+	"tasks/taskfs/textutil"
+)
+
+// maxComparedQueues bounds the time that a batch with a queue for each task holds the lock.
+const maxComparedQueues = 16
+
+// PutQueue stores a queue's settings. If it is new, and its name looks like a slip for
+// another's, the caller is warned after the commit.
+func (tx *Tx) PutQueue(name string, queue task.Queue) error {
+	queues, err := tx.Queues()
+	if err != nil {
+		return err
+	}
+	if _, known := queues[name]; !known && name != task.DefaultQueue {
+		tx.warnOfLookalike(name, queues)
+	}
+	queues[name] = queue
+	tx.SetQueues(queues)
+	return nil
+}
+
+func (tx *Tx) warnOfLookalike(name string, queues task.Queues) {
+	tx.newQueues++
+	if tx.newQueues > maxComparedQueues {
+		return
+	}
+	for _, other := range append(slices.Sorted(maps.Keys(queues)), task.DefaultQueue) {
+		if option.IsSlip(name, other) {
+			warning := fault.Invalidf("the queue %s is new, and its name is nearly that of %s", textutil.Quote(name), textutil.Quote(other)).
+				Hintf("if that is a slip, tasks queue rm forgets it once it has no active task")
+			tx.afterCommit = append(tx.afterCommit, func() { tx.engine.Warn(warning) })
+			return
+		}
+	}
+}
+
+// checkFits refuses a task that its queue could never start.
+func (tx *Tx) checkFits(spec *task.Spec) error {
+	queues, err := tx.Queues()
+	if err != nil {
+		return err
+	}
+	queue := queues.Get(spec.Queue)
+	return queue.CheckWeight(spec.Queue, spec.Weight)
+}
+
+// ensureQueue makes a queue on its first use.
+func (tx *Tx) ensureQueue(name string) error {
+	queues, err := tx.Queues()
+	if err != nil {
+		return err
+	}
+	if _, known := queues[name]; known || name == task.DefaultQueue {
+		return nil
+	}
+	return tx.PutQueue(name, queues.Get(name))
+}
