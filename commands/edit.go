@@ -2,48 +2,55 @@ package commands
 
 import (
 	"context"
+	"slices"
 
 	"tasks/commands/cli"
 	"tasks/exec"
-	"tasks/exec/request"
 	"tasks/exec/request/option"
 	"tasks/taskfs/fault"
 	"tasks/taskfs/task"
+	"tasks/taskfs/textutil"
 )
 
 type editOptions struct {
 	*env
-	priority *int // nil to leave it
-	queue    string
+	exec.EditOptions
 }
 
 func editVerb(e *env) *cli.Verb {
 	o := &editOptions{env: e}
+	flags := option.Set{
+		{Name: "shell", Short: 'c', Arg: "LINE", Usage: "make this shell line the command", Value: option.Word(&o.Line)},
+		dryRunFlag(&o.DryRun),
+	}
 	return &cli.Verb{
-		Name: "edit", Group: groupQueues, Args: "FLAGS TASK", MinArgs: 1, MaxArgs: 1,
-		Flags: option.Set{
-			{Name: "priority", Arg: "N", Usage: "higher starts first", Value: option.Parsed(option.KindNumber, &o.priority, parseOptionalPriority)},
-			{Name: "queue", Arg: "QUEUE", Usage: "move it to this queue", Value: option.Word(&o.queue)},
-		},
+		Name: "edit", Group: groupQueues, Args: "[FLAGS] TASK... [-- COMMAND]", MinArgs: 1, MaxArgs: cli.Many, KeepsDashes: true,
+		Flags:        slices.Concat(flags, o.Options()),
 		TaskStatuses: []task.Status{task.Queued},
-		Summary:      "Change a queued task's priority or queue",
-		Example:      "tasks edit run-17 --priority 10",
-		Run:          e.managed(o.run),
+		Summary:      "Change the flags or the command of queued tasks",
+		Details: "It takes the flags of run. A repeatable one adds to what the task has, an empty value clears\n" +
+			"a text or a list, and --FLAG=false turns a switch off.",
+		Example: "tasks edit run-17 run-18 --priority 10\ntasks edit run-17 -- python train.py --lr 0.01\ntasks edit deploy --after '' --hold",
+		Run:     e.managed(o.run),
 	}
 }
 
 func (o *editOptions) run(_ context.Context, m *exec.Manager, args []string) error {
-	if o.priority == nil && o.queue == "" {
-		return fault.Invalidf("nothing to change").Hintf("give --priority or --queue")
+	refs := args
+	if dashes := slices.Index(args, "--"); dashes > 0 {
+		refs = args[:dashes]
+		o.Command = textutil.Strings[textutil.Bytes](args[dashes+1:])
 	}
-	t, err := m.Edit(args[0], o.priority, o.queue)
-	if err != nil {
-		return err
+	switch {
+	case o.IsEmpty():
+		return fault.Invalidf("nothing to change").Hintf("give a flag of run, such as --priority, or a command after --")
+	case o.Line != "" && len(o.Command) > 0:
+		return fault.Invalidf("-c and the words after -- both give a command").Hintf("choose one")
 	}
-	return show(o.printer, t, silent)
-}
-
-func parseOptionalPriority(text string) (*int, error) {
-	priority, err := request.ParsePriority(text)
-	return &priority, err
+	o.Files = o.files()
+	tasks, err := m.Edit(refs, &o.EditOptions)
+	if len(refs) == 1 && len(tasks) == 1 && !o.DryRun {
+		return show(o.printer, tasks[0], silent)
+	}
+	return o.showChanged(tasks, o.DryRun, err, func() { o.printIDs(tasks) })
 }

@@ -9,7 +9,6 @@ import (
 	"tasks/exec/request"
 	"tasks/exec/request/option"
 	"tasks/taskfs/fault"
-	"tasks/taskfs/task"
 	"tasks/taskfs/textutil"
 )
 
@@ -67,8 +66,8 @@ func (o *runOptions) check(args []string) error {
 		return fault.Invalidf("--batch takes its commands from the file, but %s follows it", textutil.Quote(args[0]))
 	case o.failFast && (!o.wait || o.batch == ""):
 		return fault.Invalidf("--fail-fast needs --batch and --wait")
-	case o.shellLine != "" && o.request.HasProfileAgent() && o.request.AgentName != task.ACPAgent:
-		return fault.Invalidf("the agent %s has its own command, so -c cannot be used", o.request.AgentName).Hintf("use --prompt TEXT")
+	case o.shellLine != "":
+		return o.request.CheckLine()
 	case o.batch == request.StdinName && o.request.Input != nil:
 		return fault.Invalidf("--stdin cannot be used while the batch is read from stdin")
 	}

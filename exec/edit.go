@@ -1,48 +1,41 @@
 package exec
 
 import (
+	"errors"
+
 	"tasks/exec/engine"
+	"tasks/exec/request"
 	"tasks/taskfs/fault"
-	"tasks/taskfs/task"
 )
 
-// Edit changes a queued task's priority, if that is not nil, and its queue, if that is not empty.
-func (m *Manager) Edit(ref string, priority *int, queue string) (*Task, error) {
-	var key task.Key
-	err := m.onTask(ref, func(tx *engine.Tx, record *task.Record) error {
-		key = record.Key()
-		if record.Status != task.Queued {
-			return fault.Refusedf("task %s is %s, and only a queued task can be edited", record.ID, record.Status)
-		}
-		if priority != nil {
-			record.Priority = *priority
-		}
-		if queue != "" {
-			if err := moveToQueue(tx, record, queue); err != nil {
-				return err
-			}
-		}
-		tx.Save(record)
-		return nil
-	})
-	if err != nil {
-		return nil, err
-	}
-	return m.status(key)
+// EditOptions says what to change in queued tasks.
+type EditOptions struct {
+	request.Edit
+	Files  request.Files
+	DryRun bool
 }
 
-func moveToQueue(tx *engine.Tx, record *task.Record, name string) error {
-	if err := task.CheckName("queue name", name); err != nil {
-		return err
+// Edit changes the named tasks, in one transaction. If some are refused, the others are still
+// changed, and both they and the errors come back.
+func (m *Manager) Edit(refs []string, options *EditOptions) ([]*Task, error) {
+	if err := options.Check(); err != nil {
+		return nil, err
 	}
-	queues, err := tx.Queues()
-	if err != nil {
-		return err
+	tasks, unknown := m.selectEach(Selection{Refs: refs})
+	if len(tasks) == 0 {
+		return nil, unknown
 	}
-	queue := queues.Get(name)
-	if err := queue.CheckWeight(name, record.Weight); err != nil {
-		return err
+	if len(tasks) > 1 && options.Names("name") {
+		return nil, fault.Invalidf("--name is for one task at a time")
 	}
-	record.Queue = name
-	return tx.PutQueue(name, queue)
+	order := engine.EditOrder{Edit: &options.Edit, Files: options.Files, DryRun: options.DryRun}
+	for _, t := range tasks {
+		order.Keys = append(order.Keys, t.key)
+	}
+	records, err := m.engine.Edit(m.caller(), order)
+	edited := m.allAsRecorded(records)
+	if !options.DryRun {
+		m.refresh(edited)
+	}
+	return edited, errors.Join(unknown, err)
 }

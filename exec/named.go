@@ -36,13 +36,11 @@ func (s *session) observeNamed(ref string) (*Task, error) {
 	return s.observe(key)
 }
 
-// changed shows the tasks that a transaction has changed as they are now, with all their details.
-func (s *session) changed(records []*task.Record) []*Task {
+func (s *session) allAsRecorded(records []*task.Record) []*Task {
 	tasks := make([]*Task, len(records))
 	for i, record := range records {
 		tasks[i] = s.asRecorded(record)
 	}
-	s.refresh(tasks)
 	return tasks
 }
 

@@ -4,16 +4,12 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"io"
 	"slices"
 
 	"tasks/exec/engine"
 	"tasks/exec/proc"
 	"tasks/exec/request"
-	"tasks/taskfs/fault"
 	"tasks/taskfs/task"
-	"tasks/taskfs/textutil"
 	"tasks/taskfs/units"
 )
 
@@ -93,20 +89,11 @@ func (s *session) restartRequest(record *task.Record) (*request.Request, error) 
 
 // copyRequest asks for what a task was given: its spec and its input.
 func (s *session) copyRequest(record *task.Record) (*request.Request, error) {
-	if feature := record.Requires.Unsupported(); feature != "" {
-		return nil, fault.Refusedf("task %s needs the feature %s, which this build lacks", record.ID, textutil.Quote(string(feature))).
-			Hintf("upgrade tasks")
+	input, err := s.engine.StoredInput(record)
+	if err != nil {
+		return nil, err
 	}
-	r := &request.Request{Spec: record.Spec}
-	if !record.Stdin {
-		return r, nil
-	}
-	dir := s.root.Dir(record.Key())
-	r.Input = &request.Input{Open: func() (io.ReadCloser, error) { return dir.OpenStdin() }}
-	if err := dir.CheckStdin(); err != nil {
-		r.Input.Err = fmt.Errorf("the input of task %s was lost: %w", record.ID, err)
-	}
-	return r, nil
+	return &request.Request{Spec: record.Spec, Input: input}, nil
 }
 
 // AwaitStopped waits until the tasks that a restart has stopped are gone. With a free slot,

@@ -44,7 +44,9 @@ func (m *Manager) Start(selection Selection, dryRun bool) ([]*Task, error) {
 	if err != nil {
 		return nil, err
 	}
-	return m.changed(released), errors.Join(refusals...)
+	tasks = m.allAsRecorded(released)
+	m.refresh(tasks)
+	return tasks, errors.Join(refusals...)
 }
 
 func errNotQueued(record *task.Record) error {

@@ -81,6 +81,8 @@ func (f Finder) nameHolder(owner, name string) (*task.Record, error) {
 func checkSameID(r *request.Request, first *task.Record) error {
 	var refusal *fault.Error
 	switch {
+	case first.Submitted != nil && checkSameID(r, asSubmitted(first)) == nil:
+		return nil
 	case r.Previous == nil && difference(r, first) != "":
 		refusal = fault.Refusedf("the id %s is taken by a task with %s: %s", r.ID, fault.Phrase(difference(r, first)), summarize(first))
 	case r.Previous == nil:
@@ -95,6 +97,14 @@ func checkSameID(r *request.Request, first *task.Record) error {
 		return nil
 	}
 	return refusal.Hintf("choose another --id")
+}
+
+// asSubmitted is a task as it was before its command was edited.
+func asSubmitted(record *task.Record) *task.Record {
+	earlier := *record
+	earlier.Spec = *record.Submitted
+	earlier.Submitted = nil
+	return &earlier
 }
 
 func difference(r *request.Request, existing *task.Record) string {

@@ -32,7 +32,7 @@ func Options(r *Request, files Files) option.Set {
 		}),
 		option.Section("Directory and environment", option.Set{
 			{Name: "cwd", Arg: "DIR", Usage: "run in this directory", Value: option.Word(&r.Cwd)},
-			{Name: "env", Short: 'e', Arg: "NAME=VALUE", Usage: "set a variable", Value: option.MapFunc(env.set, env.put)},
+			{Name: "env", Short: 'e', Arg: "NAME=VALUE", Usage: "set a variable", Value: option.Clearing(&r.Env, option.MapFunc(env.set, env.put))},
 			{Name: "env-file", Arg: "FILE", Usage: "set the variables of a .env file", Value: option.Func(option.KindList, env.read)},
 			{Name: "keep-env", Usage: "keep its environment until rm, and give it to every restart", Value: option.Switch(&r.KeepEnv)},
 		}),

@@ -38,6 +38,8 @@ type Record struct {
 	Seq       int64  `json:"seq"` // order of admission in the root
 	Generated bool   `json:"generated_id,omitempty"`
 	Spec
+	Submitted *Spec `json:"submitted,omitempty"` // as it was before an edit changed its command
+
 	Caller   Caller    `json:"caller"`
 	Requires Features  `json:"requires,omitempty"`
 	Programs []Program `json:"programs,omitempty"`

@@ -30,6 +30,8 @@ type Value struct {
 	Kind Kind
 	set  func(text string) error
 	put  func(key, text string) error // for a map
+	// Clear, which a text, a file, a list and a map have, takes back all that the variable holds.
+	Clear func()
 }
 
 // Repeats reports whether giving the option again adds to it.
@@ -45,7 +47,7 @@ func MapFunc(set func(text string) error, put func(key, text string) error) Valu
 
 // Parsed is a single value with a parser of its own.
 func Parsed[T any](kind Kind, variable *T, parse func(string) (T, error)) Value {
-	return Func(kind, func(text string) error {
+	v := Func(kind, func(text string) error {
 		value, err := parse(text)
 		if err != nil {
 			return err
@@ -53,6 +55,16 @@ func Parsed[T any](kind Kind, variable *T, parse func(string) (T, error)) Value 
 		*variable = value
 		return nil
 	})
+	if kind != KindText && kind != KindFile {
+		return v
+	}
+	return Clearing(variable, v)
+}
+
+// Clearing lets a value be cleared, to its variable's zero.
+func Clearing[T any](variable *T, v Value) Value {
+	v.Clear = func() { *variable = *new(T) }
+	return v
 }
 
 // Switch is on or off.
@@ -84,14 +96,14 @@ func Size(variable *units.Size) Value { return Parsed(KindSize, variable, units.
 
 // List adds each value to a slice. It never writes to an array that a copy may share.
 func List[T any](list *[]T, parse func(string) (T, error)) Value {
-	return Func(KindList, func(text string) error {
+	return Clearing(list, Func(KindList, func(text string) error {
 		value, err := parse(text)
 		if err != nil {
 			return err
 		}
 		*list = append(slices.Clip(*list), value)
 		return nil
-	})
+	}))
 }
 
 // Map adds each KEY=VALUE to a map. It never writes to a map that a copy may share.
@@ -101,7 +113,7 @@ func Map(variable *map[string]string) Value {
 		if key == "" {
 			return errNotEntry("=" + text)
 		}
-		if !owned {
+		if !owned || *variable == nil {
 			own := map[string]string{}
 			maps.Copy(own, *variable)
 			*variable = own
@@ -117,7 +129,7 @@ func Map(variable *map[string]string) Value {
 		}
 		return put(key, text)
 	}
-	return MapFunc(set, put)
+	return Clearing(variable, MapFunc(set, put))
 }
 
 func errNotEntry(text string) error {
