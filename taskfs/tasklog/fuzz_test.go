@@ -35,6 +35,7 @@ func FuzzLog(f *testing.F) {
 	f.Add([]byte{9, 8, 9}, uint16(1), uint16(2))
 	f.Fuzz(func(t *testing.T, plan []byte, limit, start uint16) {
 		writer := NewWriter(t.TempDir(), int64(limit))
+		writer.Clock = stoppedClock
 		var written []byte
 		var streams []Stream
 		for _, step := range plan[:min(len(plan), 32)] {

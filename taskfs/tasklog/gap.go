@@ -93,18 +93,19 @@ func (l *Log) writeError() Cause {
 }
 
 // cappedRange is the offsets that the cap may have dropped: from the end of the head, up to the
-// least that it leaves of the tail. Changes of stream count toward both.
+// least that it leaves of the tail. Changes of stream and times count toward both.
 func (l *Log) cappedRange() (from, to int64) {
 	limit := l.History.Limit
 	if limit == 0 {
 		return 0, 0
 	}
 	from = limit / headShare
-	leastKept := limit - from - max(limit/tailShare, 1) - 2*flipSize
+	leastKept := limit - from - max(limit/tailShare, 1) - 2*(flipSize+stampSize)
 	end := max(l.End, l.History.Written) // End may be that of one attempt
 	for _, s := range l.segments {
-		size, _ := disk.Size(streamsPath(s.path)) // 0 if it has none
-		charged := max(size-freeFlips*flipSize, 0)
+		streams, _ := disk.Size(streamsPath(s.path)) // 0 if it has none
+		times, _ := disk.Size(timesPath(s.path))     // likewise
+		charged := charge(streams/flipSize, times/stampSize)
 		if s.start < from {
 			from -= charged
 		} else {
@@ -208,7 +209,7 @@ func Sync(dir string) error {
 		return err
 	}
 	for _, s := range log.segments {
-		for _, path := range []string{s.path, streamsPath(s.path)} {
+		for _, path := range segmentFiles(s.path) {
 			if err := disk.IgnoreMissing(disk.With(path, unix.O_WRONLY, disk.File.Sync)); err != nil {
 				return err
 			}

@@ -6,7 +6,8 @@
 // The bytes lie in segments, named by their first offset: output.log, then
 // output.OFFSET.log. Offsets that no segment covers are a gap: gap.go tells why.
 // A segment starts on stdout. Its .streams file, if it has one, lists the
-// offsets at which the stream switches, as little-endian 64-bit numbers.
+// offsets at which the stream switches, as little-endian 64-bit numbers. Its .times file says
+// when its bytes arrived: see times.go.
 //
 // One supervisor writes the output, outside the journal, and syncs it at most once. An
 // agent's answer is a log of one segment, answer.log or answer.OFFSET.log, which transactions
@@ -30,6 +31,7 @@ const (
 
 	segmentSuffix = ".log"
 	streamsSuffix = ".streams"
+	timesSuffix   = ".times"
 	flipSize      = 8
 )
 
@@ -52,6 +54,13 @@ func segmentName(log string, start int64) string {
 func streamsPath(segmentPath string) string {
 	return strings.TrimSuffix(segmentPath, segmentSuffix) + streamsSuffix
 }
+
+func timesPath(segmentPath string) string {
+	return strings.TrimSuffix(segmentPath, segmentSuffix) + timesSuffix
+}
+
+// segmentFiles lists a segment's files, its bytes first. The others may not exist.
+func segmentFiles(path string) []string { return []string{path, streamsPath(path), timesPath(path)} }
 
 type segment struct {
 	path       string

@@ -15,6 +15,7 @@ func TestChangesOfStreamCountTowardTheCap(t *testing.T) {
 	const limit, written = 128 << 10, 40_000
 	dir := t.TempDir()
 	w := NewWriter(dir, limit)
+	w.Clock = stoppedClock
 	for i := range written {
 		w.Write(Stream(i%2), []byte{"oe"[i%2]})
 	}
@@ -71,6 +72,7 @@ func expectOutput(t *testing.T, dir, want string) {
 func TestTheCapKeepsTheHeadAndTheTail(t *testing.T) {
 	dir := t.TempDir()
 	w := NewWriter(dir, 16)
+	w.Clock = stoppedClock
 	w.Write(Stdout, []byte("abcdefghijklmnopqrstuvwx"))
 	w.Write(Stderr, []byte("yz"))
 	w.Close()

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"math"
 	"sync"
+	"time"
 
 	"golang.org/x/sys/unix"
 
@@ -25,6 +26,8 @@ const (
 // Writer appends to a task's log. It never fails: what cannot be written becomes
 // a gap, and the command goes on. It is safe for concurrent use.
 type Writer struct {
+	Clock func() time.Time // dates what is written
+
 	mu       sync.Mutex
 	dir      string
 	limit    int64
@@ -44,10 +47,17 @@ type tailSegment struct {
 
 type openSegment struct {
 	data, streams disk.File
+	times         timesWriter
 	start         int64
 	flips         int64
 	room          int64
-	charged       int64 // the part of its streams file that counts toward the cap
+	charged       int64 // the part of its streams and times files that counts toward the cap
+}
+
+// charge is how much of a segment's lists of flips and stamps counts toward the cap. The
+// first stamp is free, so that the smallest segment has room for output.
+func charge(flips, stamps int64) int64 {
+	return max(flips-freeFlips, 0)*flipSize + max(stamps-1, 0)*stampSize
 }
 
 // NewWriter starts a log in dir that keeps at most limit bytes, or all of them if limit is
@@ -56,7 +66,7 @@ func NewWriter(dir string, limit int64) *Writer {
 	if limit == 0 {
 		limit = math.MaxInt64
 	}
-	return &Writer{dir: dir, limit: limit, headEnd: limit / headShare}
+	return &Writer{Clock: time.Now, dir: dir, limit: limit, headEnd: limit / headShare}
 }
 
 func (w *Writer) tailLimit() int64 { return w.limit - w.limit/headShare }
@@ -71,6 +81,7 @@ func (w *Writer) Offset() int64 {
 func (w *Writer) Write(stream Stream, data []byte) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
+	now := w.Clock()
 	for len(data) > 0 {
 		// Under a small cap, do not write what this very call would drop again.
 		if excess := int64(len(data)) - w.tailLimit(); excess > 0 && w.offset >= w.headEnd {
@@ -78,7 +89,7 @@ func (w *Writer) Write(stream Stream, data []byte) {
 			w.offset += excess
 			data = data[excess:]
 		}
-		n, err := w.writeSome(stream, data)
+		n, err := w.writeSome(stream, data, now)
 		w.offset += int64(n)
 		data = data[n:]
 		if errors.Is(err, unix.EFBIG) && w.current != nil && w.offset > w.current.start {
@@ -98,30 +109,45 @@ func (w *Writer) Write(stream Stream, data []byte) {
 	}
 }
 
-func (w *Writer) writeSome(stream Stream, data []byte) (n int, err error) {
+func (w *Writer) writeSome(stream Stream, data []byte, now time.Time) (n int, err error) {
 	if w.current == nil {
 		if err := w.openSegment(); err != nil {
 			return 0, err
 		}
 	}
 	s := w.current
-	data = data[:min(int64(len(data)), s.room)]
-	w.makeRoom(int64(len(data)))
-	if Stream(s.flips%2) != stream {
-		if err := s.flip(w.offset); err != nil {
-			return 0, err
-		}
-		if s.flips > freeFlips {
-			s.room -= flipSize
-			s.charged += flipSize
-		}
+	w.makeRoom(min(int64(len(data)), s.room))
+	if err := s.describe(w.offset, stream, now); err != nil {
+		return 0, err
 	}
+	data = data[:min(int64(len(data)), max(s.room, 1))]
+	w.makeRoom(int64(len(data))) // describing it may have taken some
 	n, err = s.data.WriteAt(data, w.offset-s.start)
 	s.room -= int64(n)
 	return n, err
 }
 
-// flip is written before the bytes that it describes, so that no reader mislabels them.
+// describe records the stream and the time of the bytes from offset on. It comes before them,
+// so that no reader mislabels them.
+func (s *openSegment) describe(offset int64, stream Stream, now time.Time) error {
+	if Stream(s.flips%2) != stream {
+		if err := s.flip(offset); err != nil {
+			return err
+		}
+	}
+	err := s.times.stamp(offset, now)
+	charged := charge(s.flips, s.times.count)
+	s.room -= charged - s.charged
+	s.charged = charged
+	if errors.Is(err, unix.EFBIG) && offset > s.start { // the next segment can be dated
+		return err
+	}
+	if err != nil { // output without a time is better than none
+		s.times.stampUnknown()
+	}
+	return nil
+}
+
 func (s *openSegment) flip(offset int64) (err error) {
 	if s.streams.FD < 0 {
 		s.streams, err = disk.Open(streamsPath(s.data.Path), unix.O_WRONLY|unix.O_CREAT|unix.O_TRUNC)
@@ -143,7 +169,10 @@ func (w *Writer) openSegment() error {
 	if err != nil {
 		return err
 	}
-	w.current = &openSegment{data: data, streams: disk.File{FD: -1}, start: w.offset, room: max(w.limit/tailShare, 1)}
+	w.current = &openSegment{
+		data: data, streams: disk.File{FD: -1}, times: newTimesWriter(data.Path),
+		start: w.offset, room: max(w.limit/tailShare, 1),
+	}
 	if w.offset < w.headEnd {
 		w.current.room = w.headEnd - w.offset
 	}
@@ -161,8 +190,9 @@ func (w *Writer) makeRoom(n int64) {
 
 // removeSegment drops its errors: a segment that stays costs only room.
 func removeSegment(path string) {
-	_ = disk.Remove(path)
-	_ = disk.Remove(streamsPath(path))
+	for _, file := range segmentFiles(path) {
+		_ = disk.Remove(file)
+	}
 }
 
 func (w *Writer) closeSegment() {
@@ -173,6 +203,7 @@ func (w *Writer) closeSegment() {
 	w.current = nil
 	s.data.Close()
 	s.streams.Close()
+	s.times.file.Close()
 	if s.data.Path == w.marker {
 		w.marker = ""
 	}
