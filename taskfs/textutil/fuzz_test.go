@@ -11,7 +11,7 @@ import (
 func FuzzPlain(f *testing.F) {
 	for _, seed := range []string{
 		"plain\ttext\n", "\x1b[31mred\x1b[0m", "10%\r50%\r100%\n", "a\r\nb", "\x1b]0;title\a", "\x1b]8;;url\x1b\\link", "\u009b2J", "£\xc2", "\x1b[",
-		"\xc2\x13\x9b2J",
+		"\xc2\x13\x9b2J", "more than eight\nbytes of text\x7f, a £ and\ta \u0085 among them\x1f.......",
 	} {
 		f.Add(seed, uint8(1))
 	}
@@ -27,6 +27,14 @@ func FuzzPlain(f *testing.F) {
 			t.Fatalf("%q has other lines than %q", clean, text)
 		case PlainText(clean) != clean:
 			t.Fatalf("%q changes again, to %q", clean, PlainText(clean))
+		}
+		var bytewise strings.Builder
+		slow := NewPlain(&bytewise)
+		for _, c := range []byte(text) {
+			slow.take(c)
+		}
+		if _ = slow.Flush(); bytewise.String() != clean {
+			t.Fatalf("%q gives %q a byte at a time, and %q in runs", text, bytewise.String(), clean)
 		}
 		var pieced strings.Builder
 		plain := NewPlain(&pieced)
