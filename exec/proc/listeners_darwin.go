@@ -1,0 +1,7 @@
+package proc
+
+// Listeners is empty: macOS has no stable interface that lists sockets.
+func Listeners() []Listener { return nil }
+
+// Holder finds nothing, as no Listener is ever known.
+func (Listener) Holder() (pid int, name string) { return 0, "" }
