@@ -58,6 +58,9 @@ func (o *msgOptions) run(ctx context.Context, m *exec.Manager, args []string) er
 	if err != nil {
 		return err
 	}
+	if receipt.Untyped {
+		o.note("task %s was run with --tty but not -i, so nothing is typed at its terminal; only tasks recv can read this message", receipt.ID)
+	}
 	if o.wait.wanted() {
 		ctx, release := o.wait.bound(ctx)
 		defer release()

@@ -4,6 +4,7 @@ import (
 	"context"
 	"io"
 	"math"
+	"slices"
 
 	"tasks/commands/cli"
 	"tasks/exec"
@@ -11,16 +12,16 @@ import (
 	"tasks/exec/request/option"
 	"tasks/taskfs/fault"
 	"tasks/taskfs/task"
-	"tasks/taskfs/textutil"
 	"tasks/taskfs/units"
 )
 
 type outputOptions struct {
 	*env
-	query                output.Query
-	stdout, stderr       bool
-	follow, plain, patch bool
-	transcript           bool
+	query             output.Query
+	selection         exec.Selection
+	stdout, stderr    bool
+	follow, noPrefix  bool
+	patch, transcript bool
 }
 
 func outputVerb(e *env) *cli.Verb {
@@ -34,36 +35,48 @@ func outputVerb(e *env) *cli.Verb {
 		{Name: "since", Arg: "CURSOR", Usage: "from this byte offset on", Value: option.Number(&o.query.Since, 0, math.MaxInt)},
 		{Name: "stdout", Usage: "only its stdout", Value: option.Switch(&o.stdout)},
 		{Name: "stderr", Usage: "only its stderr", Value: option.Switch(&o.stderr)},
-		{Name: "plain", Usage: "no escape codes, and only the last frame of a progress line", Value: option.Switch(&o.plain)},
+		{Name: "plain", Usage: "no escape codes, and only the last frame of a progress line", Value: option.Switch(&o.query.Plain)},
+		{Name: "timestamps", Short: 't', Usage: "start each line with when it arrived", Value: option.Switch(&o.query.Timestamps)},
+		{Name: "grep", Arg: "REGEX", Usage: "only the lines whose plain text matches", Value: option.Parsed(option.KindText, &o.query.Grep, output.ParsePattern)},
+		{Name: "context", Short: 'C', Arg: "N", Usage: "with --grep, also N lines around each match", Value: option.Number(&o.query.Context, 0, output.MaxContext)},
+		{Name: "no-prefix", Usage: "print several tasks one after another, oldest first", Value: option.Switch(&o.noPrefix)},
 		{Name: "attempt", Arg: "N", Usage: "only that attempt's output", Value: option.Number(&o.query.Attempt, 1, math.MaxInt)},
 		{Name: "raw", Usage: "an agent's log, instead of its last message", Value: option.Switch(&o.query.Raw)},
 		{
 			Name: "transcript", Usage: "an agent's messages, and a line for each tool call", Value: option.Switch(&o.transcript),
-			Excludes: []string{"tail", "head", "new", "since", "stdout", "stderr", "attempt", "raw"},
+			Excludes: []string{"tail", "head", "new", "since", "stdout", "stderr", "attempt", "raw", "timestamps", "grep"},
 		},
 	}
 	flags = append(flags, &option.Option{Name: "patch", Usage: "what a --worktree task changed", Excludes: flags.Names(), Value: option.Switch(&o.patch)})
+	flags = append(flags, selectorFlags(&o.selection.Selector)...)
 	return &cli.Verb{
-		Name: "output", Aliases: []string{"logs"}, Group: groupEveryday, Args: "[FLAGS] TASK...", MinArgs: 1, MaxArgs: cli.Many, Flags: flags,
+		Name: "output", Aliases: []string{"logs"}, Group: groupEveryday, Args: "[FLAGS] [TASK...]", MaxArgs: cli.Many, Flags: flags,
 		Summary: "Print a task's output",
-		Details: "Both streams are printed byte for byte, in the order in which they arrived. With several tasks,\n" +
-			"each line starts with the name or id of its task.\n\n" +
+		Details: "Both streams are printed byte for byte, in the order in which they arrived. With no task it is\n" +
+			"the newest, @. With several, each line starts with the name or id of its task.\n\n" +
+			"With --grep, --head and --tail count matches. With -f, a name goes on with the task that restarts it.\n\n" +
 			"JSON holds at most 64 KiB unless --max-bytes says otherwise (0 for no bound).",
-		Example: "tasks output web --tail 20\ntasks output web db -f\ntasks output web --new --plain\ntasks output review --transcript -f",
-		Run:     e.managed(o.run),
+		Example: "tasks logs -f\ntasks output web --tail 20 --timestamps\ntasks output web db -f\ntasks output web --new --plain\n" +
+			"tasks logs --status failed --grep 'CUDA|Killed' -C 2\ntasks output review --transcript -f",
+		Run: e.managed(o.run),
 	}
 }
 
 func (o *outputOptions) run(ctx context.Context, m *exec.Manager, refs []string) error {
-	switch {
-	case o.transcript && len(refs) > 1:
-		return fault.Invalidf("--transcript is for one task at a time")
-	case o.transcript:
-		return o.printTranscript(ctx, m, refs[0])
-	case len(refs) > 1:
-		return o.printSeveral(ctx, m, refs)
+	o.selection.Refs = refs
+	if !o.selection.IsSet() {
+		o.selection.Refs = orLast(refs)
 	}
-	return o.printOne(ctx, m, refs[0])
+	if o.query.Context > 0 && o.query.Grep == nil {
+		return fault.Invalidf("--context needs --grep")
+	}
+	switch {
+	case !o.selection.IsSingle():
+		return o.printSeveral(ctx, m)
+	case o.transcript:
+		return o.printTranscript(ctx, m, o.selection.Refs[0])
+	}
+	return o.printOne(ctx, m)
 }
 
 // resolve is the query that the flags ask for.
@@ -74,6 +87,7 @@ func (o *outputOptions) resolve() output.Query {
 		query.Stdout, query.Stderr = o.stdout, o.stderr
 	}
 	query.WholeCharacters = structured
+	query.Follows = o.follow
 	if structured && query.MaxBytes == units.Unset {
 		query.MaxBytes = output.PageBytes
 	}
@@ -86,24 +100,37 @@ func (o *outputOptions) resolve() output.Query {
 	return query
 }
 
-func (o *outputOptions) printOne(ctx context.Context, m *exec.Manager, ref string) error {
-	query := o.resolve()
-	key, err := m.Resolve(ref)
+func (o *outputOptions) printOne(ctx context.Context, m *exec.Manager) error {
+	tasks, err := m.SelectToRead(o.selection)
 	if err != nil {
 		return err
 	}
+	t := tasks[0]
 	if o.patch {
-		return o.printPatch(m, key)
+		return o.printPatch(m, keyOf(t))
 	}
-	printer := newExcerptPrinter(o.printer, o.out, o.plain)
+	printer := newExcerptPrinter(o.printer, o.out, o.resolve())
 	if o.follow {
-		return m.Output.Follow(o.whileRead(ctx), key, query, func(e *exec.Excerpt) error { return printer.print(e, e.Final()) })
+		return m.Output.FollowAll(o.whileRead(ctx), []exec.Follower{o.follower(t, printer)})
 	}
-	excerpt, err := m.Output.Read(key, query)
+	excerpt, err := m.Output.Read(keyOf(t), printer.query)
 	if err != nil {
 		return err
 	}
-	return printer.print(excerpt, true)
+	return printer.print(excerpt)
+}
+
+func keyOf(t *exec.Task) task.Key { return task.KeyOf(t.Owner, t.ID) }
+
+// follower follows a task, and its restarts if it stands for its name: it was asked for by
+// that, or is an active member of a set.
+func (o *outputOptions) follower(t *exec.Task, printer *excerptPrinter) exec.Follower {
+	f := exec.Follower{Key: keyOf(t), Query: printer.query, Visit: printer.print}
+	byName := slices.Contains(o.selection.Refs, t.Name) || o.selection.IsSet() && t.Status.Active()
+	if t.Name != "" && byName && o.query.Attempt == 0 {
+		f.Restarted = printer.restart
+	}
+	return f
 }
 
 // patchDocument is the JSON of output --patch.
@@ -126,61 +153,4 @@ func (o *outputOptions) printPatch(m *exec.Manager, key task.Key) error {
 		return err
 	}
 	return show(o.printer, patchDocument{string(text)}, silent)
-}
-
-// excerptPrinter prints one task's output, in one excerpt or in many.
-type excerptPrinter struct {
-	*printer
-	to      io.Writer
-	plain   *textutil.Plain // nil without --plain
-	midLine bool
-}
-
-func newExcerptPrinter(base *printer, to io.Writer, plain bool) *excerptPrinter {
-	p := &excerptPrinter{printer: base, to: to}
-	if plain {
-		p.plain = textutil.NewPlain(to)
-		p.to = p.plain
-	}
-	return p
-}
-
-func (p *excerptPrinter) Write(data []byte) (int, error) {
-	p.midLine = data[len(data)-1] != '\n'
-	return p.to.Write(data)
-}
-
-func (p *excerptPrinter) endLine() {
-	if p.midLine {
-		_, _ = p.Write([]byte("\n")) // the error comes back at the next flush
-	}
-}
-
-func (p *excerptPrinter) print(e *exec.Excerpt, last bool) error {
-	if p.structured() {
-		page, err := e.Page(p.plain != nil)
-		if err != nil {
-			return err
-		}
-		return showNow(p.printer, page, silent)
-	}
-	if e.Replaces() {
-		p.endLine()
-	}
-	if note := e.RestoredNote(); note != "" {
-		p.note("%s", note)
-	}
-	err := e.Copy(output.Destination{Stdout: p, Stderr: p, Gap: p.noteGap})
-	if last && e.IsAnswer() && p.screen().Terminal {
-		p.endLine()
-	}
-	if err != nil {
-		return err
-	}
-	if last && p.plain != nil {
-		if err := p.plain.Flush(); err != nil {
-			return err
-		}
-	}
-	return p.out.Flush()
 }

@@ -2,11 +2,13 @@ package commands
 
 import (
 	"context"
+	"errors"
+	"slices"
 
 	"tasks/commands/render"
 	"tasks/exec"
+	"tasks/taskfs"
 	"tasks/taskfs/fault"
-	"tasks/taskfs/task"
 	"tasks/taskfs/units"
 )
 
@@ -15,32 +17,31 @@ type pages struct {
 	Tasks []*exec.Page `json:"tasks"`
 }
 
-func (o *outputOptions) printSeveral(ctx context.Context, m *exec.Manager, refs []string) error {
-	query := o.resolve()
-	if o.patch || o.query.Since != units.Unset {
-		return fault.Invalidf("--patch and --since are for one task at a time")
-	}
-	tasks, err := m.Named(refs)
+func (o *outputOptions) printSeveral(ctx context.Context, m *exec.Manager) error {
+	tasks, err := o.several(m)
 	if err != nil {
 		return err
 	}
-	printExcerpt := o.prefixedPrinter(tasks)
+	printerFor := o.printersOf(tasks)
 	if o.follow {
-		return m.Output.FollowAll(o.whileRead(ctx), tasks, query, func(i int, e *exec.Excerpt) error { return printExcerpt(i, e, e.Final()) })
+		return o.followSeveral(o.whileRead(ctx), m, tasks, printerFor)
 	}
-	document := pages{make([]*exec.Page, len(tasks))}
+	document := pages{[]*exec.Page{}}
 	for i, t := range tasks {
-		excerpt, err := m.Output.Read(task.KeyOf(t.Owner, t.ID), query)
+		excerpt, err := m.Output.Read(keyOf(t), o.resolve())
+		if o.selection.IsSet() && errors.Is(err, taskfs.ErrNoTask) { // removed since it was selected
+			continue
+		}
 		if err != nil && i > 0 { // under --new, the pages so far cannot be had again
-			return showPartial(o.printer, pages{document.Tasks[:i]}, err, silent)
+			return showPartial(o.printer, document, err, silent)
 		}
 		if err != nil {
 			return err
 		}
 		if o.structured() {
-			document.Tasks[i], err = excerpt.Page(o.plain)
+			err = document.add(excerpt)
 		} else {
-			err = printExcerpt(i, excerpt, true)
+			err = printerFor(i).print(excerpt)
 		}
 		if err != nil {
 			return err
@@ -49,20 +50,61 @@ func (o *outputOptions) printSeveral(ctx context.Context, m *exec.Manager, refs 
 	return show(o.printer, document, silent)
 }
 
-// prefixedPrinter returns a function that prints an excerpt of one of the tasks, given its index.
-func (o *outputOptions) prefixedPrinter(tasks []*exec.Task) func(i int, e *exec.Excerpt, last bool) error {
-	prefixed := render.Prefixes(o.out, o.screen(), tasks)
-	printers := make([]*excerptPrinter, len(tasks))
-	for i := range tasks {
-		printers[i] = newExcerptPrinter(o.printer, prefixed[i], o.plain)
+func (p *pages) add(excerpt *exec.Excerpt) error {
+	page, err := excerpt.Page()
+	p.Tasks = append(p.Tasks, page)
+	return err
+}
+
+// several returns the tasks to print, in order.
+func (o *outputOptions) several(m *exec.Manager) ([]*exec.Task, error) {
+	if o.transcript {
+		return nil, fault.Invalidf("--transcript is for one task at a time")
 	}
-	return func(i int, e *exec.Excerpt, last bool) error {
-		if err := printers[i].print(e, last); err != nil || !last {
+	if o.patch || o.query.Since != units.Unset {
+		return nil, fault.Invalidf("--patch and --since are for one task at a time")
+	}
+	tasks, err := m.SelectToRead(o.selection)
+	if o.selection.IsSet() {
+		tasks = slices.DeleteFunc(tasks, func(t *exec.Task) bool { return o.query.Attempt > max(t.Attempt, 1) })
+	}
+	if o.noPrefix {
+		slices.SortFunc(tasks, exec.OldestFirst)
+	}
+	return tasks, err
+}
+
+// printersOf returns a function that makes the printer of one of the tasks, given its index.
+func (o *outputOptions) printersOf(tasks []*exec.Task) func(i int) *excerptPrinter {
+	query := o.resolve()
+	if o.noPrefix {
+		return func(int) *excerptPrinter {
+			p := newExcerptPrinter(o.printer, o.out, query)
+			p.endsLine = p.terminal || query.Timestamps // otherwise it is byte for byte, as cat is
+			return p
+		}
+	}
+	prefixed := render.Prefixes(o.out, o.screen(), tasks, o.follow)
+	return func(i int) *excerptPrinter {
+		p := newExcerptPrinter(o.printer, prefixed[i], query)
+		p.endsLine = true
+		return p
+	}
+}
+
+func (o *outputOptions) followSeveral(ctx context.Context, m *exec.Manager, tasks []*exec.Task, printerFor func(int) *excerptPrinter) error {
+	followers := make([]exec.Follower, len(tasks))
+	for i, t := range tasks {
+		followers[i] = o.follower(t, printerFor(i))
+		followers[i].Removable = o.selection.IsSet()
+	}
+	if !o.noPrefix {
+		return m.Output.FollowAll(ctx, followers)
+	}
+	for one := range slices.Chunk(followers, 1) {
+		if err := m.Output.FollowAll(ctx, one); err != nil {
 			return err
 		}
-		if err := prefixed[i].Flush(); err != nil {
-			return err
-		}
-		return o.out.Flush()
 	}
+	return nil
 }

@@ -38,12 +38,12 @@ func (o *outputOptions) printTranscript(ctx context.Context, m *exec.Manager, re
 		return fault.Refusedf("task %s has no transcript: it is not an agent", t.ID).Hintf("try: tasks output %s", t.ID)
 	}
 	screen := o.screen()
-	if o.structured() || o.plain {
+	if o.structured() || o.query.Plain {
 		screen = render.Screen{}
 	}
 	transcript := render.NewTranscript(screen)
 	p := &transcriptPrinter{outputOptions: o, id: t.ID}
-	key := task.KeyOf(t.Owner, t.ID)
+	key := keyOf(t)
 	err = m.Events.Read(o.whileRead(ctx), key, exec.EventQuery{Follow: o.follow}, func(event exec.Event) error {
 		p.text.WriteString(transcript.Event(event))
 		return nil

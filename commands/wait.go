@@ -128,7 +128,7 @@ func (p *printer) noteApprovalsOnce() func(*exec.Task) {
 func (o *waitOptions) waitReady(ctx context.Context, m *exec.Manager, tasks []*exec.Task) error {
 	code := 0
 	for i, t := range tasks {
-		now, ready, err := m.Waits.Ready(ctx, t, o.ready)
+		now, ready, err := m.Waits.Ready(ctx, t, o.ready, func(text string) { o.note("%s", text) })
 		if err != nil {
 			return explainTimeout(m, tasks[i:], err)
 		}

@@ -2,6 +2,7 @@ package exec
 
 import (
 	"context"
+	"errors"
 
 	"tasks/exec/output"
 	"tasks/taskfs"
@@ -12,53 +13,74 @@ import (
 // Follow passes on a task's output as it comes, and a last, Final excerpt when the task
 // has finished. The query's bounds choose where it starts; MaxBytes also sizes each page.
 func (s OutputService) Follow(ctx context.Context, key task.Key, query output.Query, visit func(*Excerpt) error) error {
-	return s.follow(ctx, []*follower{{key, query, visit}})
+	return s.FollowAll(ctx, []Follower{{Key: key, Query: query, Visit: visit}})
 }
 
-// FollowAll is Follow for several tasks at once. It tells visit which one an excerpt is from.
-func (s OutputService) FollowAll(ctx context.Context, tasks []*Task, query output.Query, visit func(int, *Excerpt) error) error {
-	followers := make([]*follower, len(tasks))
-	for i, t := range tasks {
-		followers[i] = &follower{t.key, query, func(e *Excerpt) error { return visit(i, e) }}
-	}
-	return s.follow(ctx, followers)
+// Follower is a reader's place in one task's output.
+type Follower struct {
+	Key   task.Key
+	Query output.Query
+	Visit func(*Excerpt) error
+	// Restarted, if set, makes the follower go on with the task that restarts this one. It is
+	// called between the Final excerpt of one and the first of the other.
+	Restarted func(next *Task)
+	// Removable makes the removal of the task an end like any other, and no error.
+	Removable bool
 }
 
-// follower is a reader's place in one task's output.
-type follower struct {
-	key   task.Key
-	query output.Query
-	visit func(*Excerpt) error
-}
-
-func (s OutputService) follow(ctx context.Context, followers []*follower) error {
+// FollowAll is Follow for several tasks at once.
+func (s OutputService) FollowAll(ctx context.Context, followers []Follower) error {
 	return s.watch(ctx, func(w *taskfs.Watcher) (bool, error) {
-		var unfinished []*follower
+		var unfinished []Follower
 		for _, f := range followers {
-			if w.MayHaveChanged(f.key) {
-				if finished, err := s.advance(ctx, f); err != nil {
-					return false, err
-				} else if finished {
-					w.Forget(f.key)
-					continue
-				}
-				w.Activity(f.key)
+			finished, err := s.attend(ctx, w, &f)
+			if err != nil {
+				return false, err
 			}
-			unfinished = append(unfinished, f)
+			if !finished {
+				unfinished = append(unfinished, f)
+			}
 		}
 		followers = unfinished
 		return len(followers) == 0, nil
 	})
 }
 
-// advance passes on all the output that there is so far.
-func (s OutputService) advance(ctx context.Context, f *follower) (finished bool, err error) {
-	query := &f.query
-	query.WholeCharacters = true
-	for more := true; more && ctx.Err() == nil; {
-		excerpt, err := s.Read(f.key, *query)
+// attend brings a follower up to date, and watches the task that it is then at.
+func (s OutputService) attend(ctx context.Context, w *taskfs.Watcher, f *Follower) (finished bool, err error) {
+	if !w.MayHaveChanged(f.Key) {
+		return false, nil
+	}
+	for {
+		ended, err := s.advance(ctx, f)
+		if f.Removable && errors.Is(err, taskfs.ErrNoTask) {
+			w.Forget(f.Key)
+			return true, nil
+		}
 		if err != nil {
 			return false, err
+		}
+		if ended == nil {
+			w.Activity(f.Key)
+			return false, nil
+		}
+		w.Forget(f.Key)
+		moved, err := s.moveToRestart(f, ended)
+		if !moved {
+			return true, err
+		}
+	}
+}
+
+// advance passes on all the output that there is so far. It returns the task if that was the end.
+func (s OutputService) advance(ctx context.Context, f *Follower) (ended *Task, err error) {
+	query := &f.Query
+	query.WholeCharacters = true
+	query.Follows = true
+	for more := true; more && ctx.Err() == nil; {
+		excerpt, err := s.Read(f.Key, *query)
+		if err != nil {
+			return nil, err
 		}
 		more = excerpt.Cut() && query.Tail == units.Unset && query.Paging()
 		if more && excerpt.Final() { // it is not over for the reader until the last page
@@ -67,13 +89,35 @@ func (s OutputService) advance(ctx context.Context, f *follower) (finished bool,
 			excerpt.task = &early
 		}
 		if !excerpt.Empty() || excerpt.Final() {
-			if err := f.visit(excerpt); err != nil || excerpt.Final() {
-				return true, err
+			if err := f.Visit(excerpt); err != nil || excerpt.Final() {
+				return excerpt.task, err
 			}
 		}
 		query.Since = excerpt.End()
 		query.Tail = units.Unset
 		query.New = query.New && !excerpt.unsaved
 	}
-	return false, nil
+	return nil, nil
+}
+
+// moveToRestart puts a follower at the start of the task that restarts one which has ended.
+func (s OutputService) moveToRestart(f *Follower, ended *Task) (moved bool, err error) {
+	if f.Restarted == nil || ended.RestartedAs == "" {
+		return false, nil
+	}
+	next, err := s.root.Load(ended.record.Sibling(ended.RestartedAs))
+	if errors.Is(err, taskfs.ErrNoTask) {
+		return false, nil
+	}
+	if err != nil {
+		return false, err
+	}
+	if next.RestartOf != ended.ID || next.Seq <= ended.record.Seq { // it was removed, and its id is another's
+		return false, nil
+	}
+	f.Key = next.Key()
+	f.Query.Since = 0
+	f.Query.Tail = units.Unset
+	f.Restarted(s.asRecorded(next))
+	return true, nil
 }

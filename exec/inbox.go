@@ -44,6 +44,8 @@ type Receipt struct {
 	Seq   int    `json:"seq"`
 	Depth int    `json:"depth"` // how many messages are undelivered, this one included
 	key   task.Key
+
+	Untyped bool `json:"-"` // the task has a terminal, at which the message will not be typed
 }
 
 func checkMessage(text string) error {
@@ -89,7 +91,7 @@ func (s InboxService) Send(ref string, text *string, eof bool) (receipt *Receipt
 			}
 		}
 		tx.Wake(record.Key())
-		receipt = &Receipt{record.ID, record.Inbox.Sent, len(waiting) + len(messages), record.Key()}
+		receipt = &Receipt{record.ID, record.Inbox.Sent, len(waiting) + len(messages), record.Key(), record.TTY && !record.ReadsMessages()}
 		return nil
 	})
 	return receipt, err

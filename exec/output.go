@@ -1,13 +1,11 @@
 package exec
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 	"os"
-	"strings"
 
 	"tasks/exec/engine"
 	"tasks/exec/output"
@@ -15,7 +13,6 @@ import (
 	"tasks/taskfs/fault"
 	"tasks/taskfs/task"
 	"tasks/taskfs/tasklog"
-	"tasks/taskfs/textutil"
 )
 
 // OutputService reads what tasks have printed.
@@ -37,51 +34,6 @@ func (e *Excerpt) IsAnswer() bool { return e.isAnswer }
 
 // Replaces reports whether an agent's new message starts here, after an earlier one.
 func (e *Excerpt) Replaces() bool { return e.isAnswer && e.StartsLog() }
-
-// Page is the JSON of output.
-type Page struct {
-	ID             string          `json:"task_id"`
-	Type           string          `json:"task_type"`
-	Agent          string          `json:"agent,omitempty"`
-	Status         task.Status     `json:"status"`
-	Output         string          `json:"output"`
-	NextCursor     int64           `json:"next_cursor"`
-	Truncated      bool            `json:"truncated"`
-	DroppedBytes   int64           `json:"dropped_bytes"`
-	Warning        string          `json:"warning,omitempty"` // why output is missing
-	ExitCode       *int            `json:"exit_code,omitempty"`
-	Error          *task.Failure   `json:"error,omitempty"`
-	ShutdownOrigin task.Origin     `json:"shutdown_origin,omitempty"`
-	Structured     json.RawMessage `json:"structured,omitempty"`
-}
-
-// Page reads the excerpt into memory.
-func (e *Excerpt) Page(plain bool) (*Page, error) {
-	text, err := e.Text()
-	if plain {
-		text = textutil.PlainText(text)
-	}
-	t := e.task
-	page := &Page{
-		ID: t.ID, Type: t.Type, Agent: t.Agent, Status: t.Status,
-		Output: text, NextCursor: e.End(), Truncated: e.Truncated(), DroppedBytes: e.Dropped(),
-	}
-	var warnings []string
-	for _, gap := range e.Gaps() {
-		warnings = append(warnings, fmt.Sprintf("%d bytes are missing: %s", gap.Bytes, gap.Cause))
-	}
-	if note := e.RestoredNote(); note != "" {
-		warnings = append(warnings, note)
-	}
-	page.Warning = textutil.Clip(strings.Join(warnings, "; "), task.MaxFailureLength)
-	if r := t.Result; r != nil {
-		page.ExitCode = r.ExitCode
-		page.Error = r.Error
-		page.ShutdownOrigin = r.ShutdownOrigin
-		page.Structured = r.Structured
-	}
-	return page, err
-}
 
 // Read chooses a part of a task's output. Under New, no later call gets the same part.
 func (s OutputService) Read(key task.Key, query output.Query) (*Excerpt, error) {

@@ -19,6 +19,7 @@ import (
 	"tasks/taskfs"
 	"tasks/taskfs/task"
 	"tasks/taskfs/tasklog"
+	"tasks/taskfs/textutil"
 	"tasks/taskfs/units"
 )
 
@@ -76,6 +77,7 @@ func newLogModel(t *rapid.T, m *Manager) *logModel {
 		t.Fatal(err)
 	}
 	l.key, l.writer = record.Key(), m.root.Dir(record.Key()).NewLogWriter(record.MaxOutput)
+	l.writer.Clock = func() time.Time { return record.CreatedAt } // times would count toward the cap
 	return l
 }
 
@@ -143,6 +145,32 @@ func (l *logModel) kept(query output.Query, from [2]int, to int) string {
 	return string(text)
 }
 
+// joined is kept for a reader of whole characters, to whom each arrives with its last byte.
+func (l *logModel) joined(query output.Query, from [2]int, to int) string {
+	var text []byte
+	var held [2][]byte
+	release := func(stream tasklog.Stream, at, n int) {
+		if query.Wants(stream) && at >= from[stream] {
+			text = append(text, held[stream][:n]...)
+		}
+		held[stream] = held[stream][n:]
+	}
+	for i := range to {
+		if i >= l.gapStart && i < l.gapEnd {
+			release(tasklog.Stdout, i, len(held[tasklog.Stdout]))
+			release(tasklog.Stderr, i, len(held[tasklog.Stderr]))
+			continue
+		}
+		stream := l.streams[i]
+		held[stream] = append(held[stream], l.data[i])
+		for len(held[stream]) > 0 && utf8.FullRune(held[stream]) {
+			_, size := utf8.DecodeRune(held[stream])
+			release(stream, i, size)
+		}
+	}
+	return string(text)
+}
+
 // drawQuery chooses streams, and returns all that they hold.
 func (l *logModel) drawQuery(t *rapid.T) (query output.Query, whole string) {
 	query = output.NewQuery()
@@ -160,7 +188,7 @@ func (l *logModel) excerpt(t *rapid.T, query output.Query) *Excerpt {
 }
 
 func (l *logModel) read(t *rapid.T, query output.Query) *Page {
-	page, err := l.excerpt(t, query).Page(false)
+	page, err := l.excerpt(t, query).Page()
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -214,18 +242,19 @@ func (l *logModel) lastBytes(t *rapid.T) {
 // expectPage checks a page that a reader will come back from, and reports whether it is the last.
 func (l *logModel) expectPage(t *rapid.T, query output.Query, from [2]int, page *Page) (last bool) {
 	cursor := int(page.NextCursor)
-	expectText(t, page.Output, l.kept(query, from, cursor))
+	expectText(t, page.Output, l.joined(query, from, cursor))
 	if query.MaxBytes != units.Unset && len(page.Output) > max(int(query.MaxBytes), utf8.UTFMax) {
 		t.Fatalf("a page of %d bytes", len(page.Output))
 	}
 	for i := max(cursor-utf8.UTFMax+1, 0); i < cursor; i++ {
 		_, size := utf8.DecodeRune(l.data[i:])
 		intact := i >= l.gapEnd || i+size <= l.gapStart
-		if intact && i >= max(from[0], from[1]) && (i+size > cursor || i >= l.gapEnd && !utf8.FullRune(l.data[i:])) {
+		together := !slices.Contains(l.streams[i:min(i+utf8.UTFMax, len(l.streams))], 1-l.streams[i])
+		if intact && together && i >= max(from[0], from[1]) && (i+size > cursor || i >= l.gapEnd && !utf8.FullRune(l.data[i:])) {
 			t.Fatalf("the cursor %d splits the character at %d", cursor, i)
 		}
 	}
-	last = cursor == len(l.data) || !utf8.FullRune(l.data[cursor:])
+	last = cursor >= len(l.data)-textutil.Unfinished(l.data)
 	if !last && (query.MaxBytes == units.Unset || cursor <= min(from[0], from[1])) {
 		t.Fatalf("stuck at %d of %d", cursor, len(l.data))
 	}

@@ -65,6 +65,10 @@ type outputArguments struct {
 	Stderr   bool        `json:"stderr,omitempty" jsonschema:"Only stderr."`
 	Plain    bool        `json:"plain,omitempty" jsonschema:"No escape codes, and only the last frame of a progress line."`
 	Raw      bool        `json:"raw,omitempty" jsonschema:"An agent's log, instead of its last message."`
+
+	Timestamps bool   `json:"timestamps,omitempty" jsonschema:"Start each line with when it arrived."`
+	Grep       string `json:"grep,omitempty" jsonschema:"Only the lines whose plain text matches this regular expression. The whole log is searched, and head and tail count matches."`
+	Context    *int   `json:"context,omitempty" jsonschema:"With grep, also this many lines around each match."`
 }
 
 // LargestPage keeps a reply well within what clients will buffer.
@@ -88,7 +92,7 @@ func (s Server) outputTool() tool {
 			if err != nil {
 				return nil, err
 			}
-			return excerpt.Page(in.Plain)
+			return excerpt.Page()
 		})
 	t.input.Properties["max_bytes"].Description += fmt.Sprintf(" The default is %d, and the most %d.", int64(s.PageSize), LargestPage)
 	return t
@@ -107,6 +111,8 @@ func (in *outputArguments) query(pageSize units.Size) (output.Query, error) {
 	q.MaxBytes = pageSize
 	q.New = in.New
 	q.Raw = in.Raw
+	q.Plain = in.Plain
+	q.Timestamps = in.Timestamps
 	q.WholeCharacters = true
 	if err := setCount("tail", in.Tail, &q.Tail); err != nil {
 		return q, err
@@ -121,5 +127,21 @@ func (in *outputArguments) query(pageSize units.Size) (output.Query, error) {
 		return q, err
 	}
 	q.MaxBytes = min(cmp.Or(q.MaxBytes, LargestPage), LargestPage)
-	return q, nil
+	err := in.setSearch(&q)
+	return q, err
+}
+
+func (in *outputArguments) setSearch(q *output.Query) (err error) {
+	if err := setCount("context", in.Context, &q.Context); err != nil {
+		return err
+	}
+	switch {
+	case q.Context > output.MaxContext:
+		return fault.Invalidf("context must be from 0 to %d", output.MaxContext)
+	case in.Grep != "":
+		q.Grep, err = output.ParsePattern(in.Grep)
+	case q.Context > 0:
+		return fault.Invalidf("context needs grep")
+	}
+	return err
 }

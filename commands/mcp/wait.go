@@ -31,6 +31,7 @@ type waited struct {
 	Tasks    []*exec.Task `json:"tasks"`
 	TimedOut bool         `json:"timed_out" jsonschema:"The time ran out, and the tasks go on. Call again to wait longer."`
 	Ready    *bool        `json:"ready,omitempty" jsonschema:"With until_output or until_port, whether that came to hold."`
+	Notes    []string     `json:"notes,omitempty" jsonschema:"What may have kept it from holding."`
 }
 
 const waitToolName = "task_wait"
@@ -101,11 +102,17 @@ func (in *waitArguments) awaitReady(ctx context.Context, m *exec.Manager, tasks 
 			return nil, err
 		}
 	}
-	now, ready, err := m.Waits.Ready(ctx, tasks[0], want)
+	var notes []string
+	now, ready, err := m.Waits.Ready(ctx, tasks[0], want, func(note string) { notes = append(notes, note) })
+	answer := &waited{Tasks: []*exec.Task{now}, Ready: &ready}
 	if err != nil {
-		return afterTimeout(m, tasks, err)
+		answer, err = afterTimeout(m, tasks, err)
 	}
-	return &waited{Tasks: []*exec.Task{now}, Ready: &ready}, nil
+	if err != nil {
+		return nil, err
+	}
+	answer.Notes = notes
+	return answer, nil
 }
 
 // afterTimeout answers a wait that ended in err with the tasks' present state. Running out of time is no failure.

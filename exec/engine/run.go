@@ -174,8 +174,11 @@ func (r *Run) WhenLocked(act func()) {
 }
 
 // Started remembers the command's process. The next transaction stores it.
-func (r *Run) Started(process task.Process) {
-	r.note(func(record *task.Record) { record.Run.Process = process })
+func (r *Run) Started(process task.Process, listeners []uint32) {
+	r.note(func(record *task.Record) {
+		record.Run.Process = process
+		record.Run.Listeners = listeners
+	})
 	r.endedAt = time.Time{}
 	if r.record.Run.InCommand() {
 		r.gap.end()

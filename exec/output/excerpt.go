@@ -19,18 +19,22 @@ type Excerpt struct {
 	query    Query
 	start    Position // where each stream was to be read from, before the bounds applied
 	from, to int64
-	cut      bool // a bound left something out
+	next     int64 // where to go on from
+	cut      bool  // a bound left something out
+	final    bool  // the log is complete
 }
 
 // Position is an offset for each stream. They differ only under --new, when one stream
 // has been read further than the other.
 type Position [2]int64
 
+var bothStreams = [...]tasklog.Stream{tasklog.Stdout, tasklog.Stderr}
+
 var errEnough = errors.New("enough")
 
 // Select applies a query's bounds to the log from start on. final says that the log is complete.
 func Select(log *tasklog.Log, query Query, start Position, final bool) (*Excerpt, error) {
-	e := &Excerpt{log: log, query: query, start: start, to: log.End}
+	e := &Excerpt{log: log, query: query, start: start, to: log.End, final: final}
 	switch {
 	case !query.Stderr:
 		e.from = start[tasklog.Stdout]
@@ -41,17 +45,21 @@ func Select(log *tasklog.Log, query Query, start Position, final bool) (*Excerpt
 	}
 	e.from = min(max(e.from, log.Start), e.to)
 	if !final && query.WholeCharacters { // the rest of the last character is still to come
-		e.to, _ = e.character(e.to)
+		e.to, _ = e.split(e.to)
 	}
+	if query.Grep != nil {
+		return e, e.boundSearch()
+	}
+	return e, e.bound()
+}
+
+func (e *Excerpt) bound() (err error) {
 	from, to := e.from, e.to
-	var err error
-	switch {
-	case query.Tail != units.Unset:
-		err = e.keepEnd(query.Tail, query.MaxBytes)
-	case query.Head != units.Unset || query.Paging() && query.MaxBytes != units.Unset:
-		err = e.keepStart(query.Head, query.MaxBytes)
-	case query.MaxBytes != units.Unset:
-		err = e.keepEnd(units.Unset, query.MaxBytes)
+	switch q := e.query; {
+	case q.keepsStart():
+		err = e.keepStart(q.Head, q.MaxBytes)
+	case q.bounded():
+		err = e.keepEnd(q.Tail, q.MaxBytes)
 	}
 	if err == nil {
 		e.cut = e.holdsAny(from, e.from) || e.holdsAny(e.to, to)
@@ -59,7 +67,8 @@ func Select(log *tasklog.Log, query Query, start Position, final bool) (*Excerpt
 	if !e.cut {
 		e.from, e.to = from, to
 	}
-	return e, err
+	e.next = e.to
+	return err
 }
 
 // scan visits the chosen streams' bytes, and the gaps.
@@ -94,16 +103,30 @@ func (e *Excerpt) holdsAny(from, to int64) (found bool) {
 
 // keepStart cuts the excerpt after a number of lines or bytes, each of which may be unset.
 func (e *Excerpt) keepStart(lines int, size units.Size) error {
+	room := roomFor(size) - e.query.stampSize()
+	if e.query.joins() {
+		for _, stream := range bothStreams {
+			carried, err := e.carried(stream)
+			if err != nil {
+				return err
+			}
+			room -= int64(len(carried))
+		}
+	}
+	if size != 0 {
+		room = max(room, 1)
+	}
 	end := e.to
 	err := e.scan(e.from, e.to, func(chunk tasklog.Chunk) error {
 		for i, c := range chunk.Data {
-			if lines == 0 || size == 0 {
+			if lines == 0 || room <= 0 {
 				end = chunk.Offset + int64(i)
 				return errEnough
 			}
-			size--
+			room--
 			if c == '\n' {
 				lines--
+				room -= e.query.stampSize()
 			}
 		}
 		return nil
@@ -112,7 +135,7 @@ func (e *Excerpt) keepStart(lines int, size units.Size) error {
 		return err
 	}
 	// A page that is smaller than its first character must still move on.
-	before, after := e.character(end)
+	before, after := e.split(end)
 	e.to = before
 	if before <= e.from {
 		e.to = after
@@ -123,6 +146,7 @@ func (e *Excerpt) keepStart(lines int, size units.Size) error {
 // keepEnd keeps the last lines or bytes, each of which may be unset. It reads backward,
 // so the cost is that of what is kept.
 func (e *Excerpt) keepEnd(lines int, size units.Size) error {
+	room := roomFor(size) - e.query.stampSize()
 	last := true
 	for to := e.to; to > e.from; to = e.log.Before(to) {
 		var window []tasklog.Chunk
@@ -136,14 +160,16 @@ func (e *Excerpt) keepEnd(lines int, size units.Size) error {
 		}
 		for _, chunk := range slices.Backward(window) {
 			for i, c := range slices.Backward(chunk.Data) {
-				if c == '\n' && !last && lines > 0 {
+				if c == '\n' && !last {
 					lines--
+					room -= e.query.stampSize()
 				}
-				if lines == 0 || size == 0 {
-					_, e.from = e.character(chunk.Offset + int64(i) + 1)
+				if lines == 0 || room <= 0 {
+					_, after := e.split(chunk.Offset + int64(i) + 1)
+					e.from = min(after, e.to)
 					return nil
 				}
-				size--
+				room--
 				last = false
 			}
 		}
@@ -179,6 +205,9 @@ func (e *Excerpt) span() (from, to int64) {
 	return e.log.Start, e.log.End
 }
 
+// Query is what chose the excerpt.
+func (e *Excerpt) Query() Query { return e.query }
+
 // Dropped counts the bytes that are missing from a page, or else from the whole log.
 func (e *Excerpt) Dropped() int64 { return e.log.Missing(e.span()) }
 
@@ -192,7 +221,7 @@ func (e *Excerpt) Truncated() bool { return e.cut || e.Dropped() > 0 }
 func (e *Excerpt) Empty() bool { return e.from == e.to }
 
 // End is the offset to go on from.
-func (e *Excerpt) End() int64 { return e.to }
+func (e *Excerpt) End() int64 { return e.next }
 
 // Cut reports whether one of the query's bounds left something out.
 func (e *Excerpt) Cut() bool { return e.cut }
@@ -201,18 +230,46 @@ func (e *Excerpt) Cut() bool { return e.cut }
 // an agent's second message does.
 func (e *Excerpt) StartsLog() bool { return e.from > 0 && e.from == e.log.Start }
 
-// Copy writes the excerpt byte for byte, in constant memory.
+// startsLine reports whether the chosen streams were between lines at the excerpt's start.
+func (e *Excerpt) startsLine() bool {
+	last := byte('\n')
+	// If the bytes cannot be read, copying those that follow fails.
+	if e.query.Stdout && e.query.Stderr {
+		_ = e.log.Scan(max(e.from-1, e.log.Start), e.from, func(chunk tasklog.Chunk) error {
+			if chunk.Missing == 0 {
+				last = chunk.Data[0]
+			}
+			return nil
+		})
+		return last == '\n'
+	}
+	stream := tasklog.Stdout
+	if e.query.Stderr {
+		stream = tasklog.Stderr
+	}
+	end, _ := e.log.LineBefore(stream, e.from, 1)
+	return len(end) == 0 || end[0] == '\n'
+}
+
+// Copy writes the excerpt's bytes unchanged, in constant memory.
 func (e *Excerpt) Copy(out Destination) error {
-	return e.scan(e.from, e.to, func(chunk tasklog.Chunk) (err error) {
+	return e.visit(func(chunk tasklog.Chunk) (err error) {
 		if chunk.Missing == 0 {
 			_, err = [...]io.Writer{out.Stdout, out.Stderr}[chunk.Stream].Write(chunk.Data)
-		} else if out.Gap != nil {
-			for _, gap := range e.log.Explain(chunk.Offset, chunk.Offset+chunk.Missing) {
-				out.Gap(gap)
-			}
 		}
+		e.explain(chunk, out.Gap)
 		return err
 	})
+}
+
+// explain tells gap, if that is not nil, why a chunk is missing, if it is.
+func (e *Excerpt) explain(chunk tasklog.Chunk, gap func(tasklog.Gap)) {
+	if chunk.Missing == 0 || gap == nil {
+		return
+	}
+	for _, part := range e.log.Explain(chunk.Offset, chunk.Offset+chunk.Missing) {
+		gap(part)
+	}
 }
 
 // Text reads the excerpt into memory.

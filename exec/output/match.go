@@ -3,50 +3,46 @@ package output
 import (
 	"bytes"
 	"errors"
-	"regexp"
+	"strings"
 
-	"tasks/taskfs/fault"
-	"tasks/taskfs/task"
 	"tasks/taskfs/tasklog"
+	"tasks/taskfs/textutil"
 )
 
 // matchOverlap is how much earlier output a match may reach back into.
 const matchOverlap = 64 << 10
 
-// ParsePattern reads a regular expression for a Matcher, in which ^ and $ match at lines.
-func ParsePattern(text string) (*regexp.Regexp, error) {
-	if text == "" || len(text) > task.MaxTextBytes {
-		return nil, fault.Invalidf("a pattern must hold from 1 to %d bytes", task.MaxTextBytes)
-	}
-	if _, err := regexp.Compile(text); err != nil {
-		return nil, fault.Invalidf("%w", err)
-	}
-	return regexp.Compile("(?m)" + text)
-}
-
-// Matcher searches a growing log, reading each byte from the disk once.
+// Matcher searches a growing log, both as it is and as plain text, reading each byte from the disk once.
 type Matcher struct {
-	pattern  *regexp.Regexp
+	pattern  *Pattern
 	offset   int64
 	window   []byte
 	searched int // how much of the window has been
 }
 
 // NewMatcher starts at the beginning of a log.
-func NewMatcher(pattern *regexp.Regexp) *Matcher { return &Matcher{pattern: pattern} }
+func NewMatcher(pattern *Pattern) *Matcher { return &Matcher{pattern: pattern} }
 
 var errMatched = errors.New("matched")
 
 // Match reports whether what the log has gained since the last call completes a match.
-func (m *Matcher) Match(log *tasklog.Log) (bool, error) {
-	err := log.Scan(m.offset, log.End, func(chunk tasklog.Chunk) error {
+// final says that the log is complete.
+func (m *Matcher) Match(log *tasklog.Log, final bool) (bool, error) {
+	query := NewQuery()
+	query.WholeCharacters = true
+	query.Follows = true
+	excerpt, err := Select(log, query, Position{m.offset, m.offset}, final)
+	if err != nil {
+		return false, err
+	}
+	err = excerpt.visit(func(chunk tasklog.Chunk) error {
 		m.window = append(m.window, chunk.Data...)
 		if chunk.Missing > 0 || len(m.window) > 4*matchOverlap {
 			return m.search(chunk.Missing > 0)
 		}
 		return nil
 	})
-	m.offset = max(m.offset, log.End)
+	m.offset = max(m.offset, excerpt.End())
 	if err == nil {
 		err = m.search(false)
 	}
@@ -58,16 +54,29 @@ func (m *Matcher) Match(log *tasklog.Log) (bool, error) {
 
 // search tries the window, then keeps its last lines, unless a gap follows them.
 func (m *Matcher) search(gap bool) error {
-	if len(m.window) > m.searched && m.pattern.Match(m.window) {
+	if len(m.window) > m.searched && m.matches() {
 		return errMatched
 	}
 	kept := m.window[max(len(m.window)-matchOverlap, 0):]
 	if gap {
 		kept = nil
-	} else if _, whole, found := bytes.Cut(kept, []byte("\n")); found && len(kept) < len(m.window) {
+	} else if _, whole, found := bytes.Cut(kept, newline); found && len(kept) < len(m.window) {
 		kept = whole
 	}
 	m.window = m.window[:copy(m.window, kept)]
 	m.searched = len(m.window)
 	return nil
+}
+
+func (m *Matcher) matches() bool {
+	if m.pattern.regexp.Match(m.window) {
+		return true
+	}
+	if textutil.PlainPrefix(m.window) == len(m.window) {
+		return false
+	}
+	// Each frame of a progress line counts as a line, whichever was the last when the log was read.
+	lines := strings.ReplaceAll(string(m.window), "\r\n", "\n")
+	lines = strings.ReplaceAll(lines, "\r", "\n")
+	return m.pattern.regexp.MatchString(textutil.PlainText(lines))
 }

@@ -4,6 +4,7 @@ package output
 
 import (
 	"io"
+	"math"
 
 	"tasks/taskfs/task"
 	"tasks/taskfs/tasklog"
@@ -23,8 +24,35 @@ type Query struct {
 	New            bool
 	Raw            bool // an agent's log, and not its answer
 	Attempt        int  // 0 for all
-	// WholeCharacters is for a reader that will come back for the rest.
+	// WholeCharacters is for a reader that will come back for the rest. It keeps escape codes whole too.
 	WholeCharacters bool
+	// Follows is for a reader that goes on to the log's end, with one Formatter.
+	Follows bool
+
+	// The rest is for a Formatter.
+	Plain      bool
+	Timestamps bool
+	Grep       *Pattern // only the lines of plain text that match; Head and Tail then count those
+	Context    int      // and so many lines around each
+}
+
+// joins reports whether the reader needs characters and escape codes in one piece.
+func (q Query) joins() bool { return q.WholeCharacters || q.Plain || q.Grep != nil }
+
+// stampSize is the most that a time adds to a line.
+func (q Query) stampSize() int64 {
+	if q.Timestamps {
+		return stampWidth
+	}
+	return 0
+}
+
+// roomFor is a size that may be unset, as a number of bytes.
+func roomFor(size units.Size) int64 {
+	if size == units.Unset {
+		return math.MaxInt64
+	}
+	return int64(size)
 }
 
 // NewQuery asks for everything.
@@ -35,14 +63,25 @@ func NewQuery() Query {
 // Paging reports whether the query goes on from a cursor.
 func (q Query) Paging() bool { return q.New || q.Since != units.Unset }
 
+func (q Query) bounded() bool {
+	return q.Head != units.Unset || q.Tail != units.Unset || q.MaxBytes != units.Unset
+}
+
+// keepsStart reports whether the query is bounded, and wants the start of what there is.
+func (q Query) keepsStart() bool {
+	return q.bounded() && q.Tail == units.Unset && (q.Head != units.Unset || q.Paging())
+}
+
 // Wants reports whether the query includes a stream.
 func (q Query) Wants(stream tasklog.Stream) bool {
 	return stream == tasklog.Stdout && q.Stdout || stream == tasklog.Stderr && q.Stderr
 }
 
-// WantsAnswer reports whether an agent's last message is meant. Asking for one stream or
-// one attempt is asking for the log.
-func (q Query) WantsAnswer() bool { return !q.Raw && q.Stdout && q.Stderr && q.Attempt == 0 }
+// WantsAnswer reports whether an agent's last message is meant. Asking for one stream, one
+// attempt or times is asking for the log.
+func (q Query) WantsAnswer() bool {
+	return !q.Raw && q.Stdout && q.Stderr && q.Attempt == 0 && !q.Timestamps
+}
 
 // Destination is where output goes.
 type Destination struct {

@@ -82,6 +82,7 @@ func (j *job) launch(args []textutil.Bytes, env []string, stdio [3]*os.File) (pi
 	if err := j.run.Dir().Runtime().MarkLaunched(record.Run); err != nil {
 		return 0, err
 	}
+	listeners := proc.ListenerIDs() // before the command can add its own
 	pid, err = j.driver.Launch(proc.Command{
 		Args: textutil.Strings[string](args), Dir: j.dir, Env: env,
 		Umask: record.Caller.Umask, Stdio: stdio, Terminal: record.TTY,
@@ -90,7 +91,7 @@ func (j *job) launch(args []textutil.Bytes, env []string, stdio [3]*os.File) (pi
 		return 0, err
 	}
 	process, _ := proc.Identify(pid) // it cannot vanish before it is reaped
-	j.run.Started(process)
+	j.run.Started(process, listeners)
 	return pid, nil
 }
 

@@ -106,6 +106,8 @@ type Run struct {
 	Process
 	Job *Job `json:"job,omitempty"`
 
+	Listeners []uint32 `json:"listeners,omitempty"` // the sockets that were listening before Process started
+
 	StartedUptime Uptime `json:"started_uptime,omitempty"` // at the record's StartedAt
 
 	Deadline    Uptime `json:"deadline_uptime,omitempty"`

@@ -115,12 +115,17 @@ func (r *segmentReader) readFlips(first, n int64) (offsets []int64) {
 	return offsets
 }
 
+// flipsUpTo counts the flips at or before an offset. Its parity is that byte's stream.
+func (r *segmentReader) flipsUpTo(offset int64) int64 {
+	return int64(sort.Search(int(r.flips), func(i int) bool {
+		flip := r.readFlips(int64(i), 1)
+		return len(flip) == 0 || flip[0] > offset
+	}))
+}
+
 // scan returns how far it got, which is short of to if the file was cut.
 func (r *segmentReader) scan(from, to int64, buf []byte, visit func(Chunk) error) (int64, error) {
-	passed := int64(sort.Search(int(r.flips), func(i int) bool {
-		flip := r.readFlips(int64(i), 1)
-		return len(flip) == 0 || flip[0] > from
-	}))
+	passed := r.flipsUpTo(from)
 	var ahead []int64
 	var data []byte
 	for from < to {
