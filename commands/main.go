@@ -38,7 +38,7 @@ func dispatch(e *env, args []string) error {
 		return err
 	}
 	if line.Help {
-		program.Help(line).Write(e.out, e.screen())
+		program.Help(line, e.screen()).Write(e.out, e.screen())
 		return nil
 	}
 	return program.Run(context.Background(), line)

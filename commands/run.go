@@ -29,7 +29,8 @@ func runVerb(e *env) *cli.Verb {
 	}, request.Options(&o.request, e.files()))
 	return &cli.Verb{
 		Name: "run", Group: groupEveryday, Args: "[FLAGS] -- COMMAND [ARG...]", MaxArgs: cli.Many, TakesTail: true, Flags: flags,
-		Summary: "Run a command in the background, and print its id",
+		Everyday: []string{"shell", "wait", "name", "cwd", "env", "env-file", "timeout", "queue", "after", "retries"},
+		Summary:  "Run a command in the background, and print its id",
 		Details: "The command gets your directory, environment and umask, and /dev/null as stdin.\n" +
 			"All from its first word on is its own, so flags for tasks come before it.",
 		Example: "id=$(tasks run --timeout 10m -- make test)\n" +

@@ -21,7 +21,7 @@ type submitter struct {
 }
 
 func (o *submitter) waitFlag() *option.Option {
-	return &option.Option{Name: "wait", Short: 'w', Usage: "stay in the foreground: relay its output, and exit as it does", Value: option.Switch(&o.wait)}
+	return &option.Option{Name: "wait", Short: 'w', Usage: "wait: relay its output, and exit as it does", Value: option.Switch(&o.wait)}
 }
 
 // admissions is the JSON of a batch.

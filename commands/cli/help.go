@@ -9,8 +9,31 @@ import (
 	"tasks/exec/request/option"
 )
 
-// Help returns the help of a line's verb.
-func (p *Program) Help(line *Line) *render.Help { return p.screenHelp(line.path) }
+// Help returns what --help says of a line's verb. A terminal shows only the end of a long page,
+// so there a verb that has everyday flags gives only those.
+func (p *Program) Help(line *Line, screen render.Screen) *render.Help {
+	help := p.screenHelp(line.path)
+	if everyday := p.everydaySections(line.path); screen.Terminal && len(everyday) > 0 {
+		help.Details = nil
+		help.Flags = everyday
+		help.Footer = line.path.helpCommand() + " tells more, and lists every flag."
+	}
+	return help
+}
+
+func (p *Program) everydaySections(at path) (sections []render.Section) {
+	verb := p.verbs[at.last()]
+	for _, name := range verb.Everyday {
+		sections = addEntry(sections, "Everyday flags", flagEntry(verb.Flags.Find(name)))
+	}
+	return sections
+}
+
+func flagEntry(o *option.Option) render.Entry {
+	return render.Entry{Term: flagTerm(o), Text: flagUsage(o)}
+}
+
+func (p path) helpCommand() string { return strings.Join(slices.Insert(p.names(), 1, "help"), " ") }
 
 // HelpOf returns the help of the verb with these names, or with none the program's own.
 func (p *Program) HelpOf(names []string) (*render.Help, error) {
@@ -28,10 +51,9 @@ func (p *Program) HelpOf(names []string) (*render.Help, error) {
 // screenHelp is a page that is read alone, so it has the global flags and says where to go on.
 func (p *Program) screenHelp(at path) *render.Help {
 	help := p.page(at)
-	help.Flags = append(help.Flags, p.globalSections()...)
+	help.Flags = slices.Concat(p.everydaySections(at), help.Flags, p.globalSections())
 	if len(help.Commands) > 0 {
-		words := slices.Insert(at.names(), 1, "help")
-		help.Footer = strings.Join(words, " ") + " COMMAND tells more."
+		help.Footer = at.helpCommand() + " COMMAND tells more."
 	}
 	if len(at) == 1 {
 		help.Footer += " tasks help agents prints a page for an agent's instructions."
@@ -77,7 +99,7 @@ func (p *Program) page(at path) *render.Help {
 func flagSections(defaultHeading string, options option.Set) []render.Section {
 	var sections []render.Section
 	for _, o := range options {
-		sections = addEntry(sections, cmp.Or(o.Section, defaultHeading), render.Entry{Term: flagTerm(o), Text: flagUsage(o)})
+		sections = addEntry(sections, cmp.Or(o.Section, defaultHeading), flagEntry(o))
 	}
 	return sections
 }

@@ -31,7 +31,8 @@ type Verb struct {
 	TakesTail        bool // all from its first argument on is another program's
 	KeepsDashes      bool // a -- that follows an argument is an argument too
 	Flags            option.Set
-	Subverbs         []*Verb // the first is the default
+	Everyday         []string // of more flags than fit a screen, those that most callers need
+	Subverbs         []*Verb  // the first is the default
 	Run              Action
 
 	// Suggestions maps words that other tools use for a subverb to what must be typed here.
