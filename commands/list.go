@@ -8,6 +8,7 @@ import (
 	"tasks/commands/render"
 	"tasks/exec"
 	"tasks/exec/request/option"
+	"tasks/taskfs/fault"
 	"tasks/taskfs/units"
 )
 
@@ -16,6 +17,7 @@ type lister struct {
 	*env
 	filter     exec.Filter
 	layout     render.Layout
+	fields     fieldOptions
 	all, quiet bool
 	watch      bool
 	flags      option.Set
@@ -32,28 +34,37 @@ func newLister(e *env) *lister {
 		{Name: "timeline", Usage: "chart how long each task waited and ran", Value: option.Switch(&o.layout.Timeline)},
 		{Name: "watch", Short: 'w', Usage: "keep the list up to date, until q or Ctrl-C", Value: option.Switch(&o.watch)},
 	}
+	o.flags = append(o.flags, o.fields.flags()...)
 	o.flags = append(o.flags, selectorFlags(&o.filter.Selector)...)
 	return o
 }
 
 func (o *lister) resolve() exec.Filter {
 	filter := o.filter
-	if o.all || o.quiet && !o.flags.Find("limit").Given() {
+	if o.all || (o.quiet || o.fields.csv) && !o.flags.Find("limit").Given() {
 		filter.Limit = units.Unset
 	}
+	filter.InLine = o.screen().Terminal && !o.structured() && !o.quiet && len(o.fields.paths()) == 0
 	return filter
 }
 
 func (o *lister) run(ctx context.Context, m *exec.Manager, _ []string) error {
+	if o.fields.csv && o.structured() {
+		return fault.Invalidf("--csv cannot be used with --json or --field")
+	}
 	filter := o.resolve()
+	o.layout.Columns = o.fields.paths()
+	o.layout.CSV = o.fields.csv
+	o.layout.Sorted = len(o.fields.sort) > 0
 	o.layout.Owners = filter.AllOwners
 	if o.watch {
 		return o.watchList(ctx, m, filter)
 	}
-	list, err := m.List(filter)
+	list, err := o.list(m, filter)
 	if err != nil {
 		return err
 	}
+	o.noteAbsentFields(list.Tasks)
 	return o.printList(list)
 }
 
@@ -62,7 +73,7 @@ func (o *lister) printList(list *exec.List) error {
 		switch {
 		case o.quiet:
 			o.printIDs(list.Tasks)
-		case len(list.Tasks) == 0 && !list.More:
+		case len(list.Tasks) == 0 && !list.More && !o.fields.csv:
 			o.note("no tasks")
 		default:
 			render.List(o.out, o.screen(), list.Tasks, o.layout, time.Now())

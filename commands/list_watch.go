@@ -30,7 +30,7 @@ func (o *lister) watchList(ctx context.Context, m *exec.Manager, filter exec.Fil
 			visible.Limit = height
 		}
 		m.Reconcile()
-		return m.List(visible)
+		return o.list(m, visible)
 	}
 	if live {
 		return o.watchOnScreen(catchInterrupts(ctx), list)

@@ -15,6 +15,8 @@ type Filter struct {
 	Selector
 	AllOwners bool
 	Limit     int // units.Unset for no limit
+	// InLine gives queued tasks their places, and lists those next in line before newer ones.
+	InLine bool
 }
 
 // List is the JSON of ls.
@@ -41,7 +43,11 @@ func (m *Manager) List(filter Filter) (*List, error) {
 	for _, ref := range f.RunningOf(owners...) {
 		l.visit(ref.Key)
 	}
-	for ref := range match.newest(f, owners) {
+	var line waitingLine
+	if filter.InLine {
+		line = newWaitingLine(f, *match, owners)
+	}
+	for ref := range line.frontFirst(match.newest(f, owners), filter.Limit) {
 		if l.list.More {
 			break
 		}
@@ -55,6 +61,7 @@ func (m *Manager) List(filter Filter) (*List, error) {
 	m.addDetails(list.Tasks)
 	// A task that had just started may have finished by now.
 	list.Tasks = slices.DeleteFunc(list.Tasks, func(t *Task) bool { return !match.matches(t.record) })
+	line.number(list.Tasks)
 	list.Total = len(list.Tasks)
 	return list, f.Err()
 }

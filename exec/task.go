@@ -3,6 +3,7 @@ package exec
 import (
 	"cmp"
 	"maps"
+	"strings"
 	"time"
 
 	"tasks/exec/engine"
@@ -31,6 +32,9 @@ type Task struct {
 	Queue         string            `json:"queue"`
 	Priority      int               `json:"priority"`
 	Weight        int               `json:"weight"`
+	Slot          *int              `json:"slot,omitempty"` // from 0, as in TASKS_SLOT
+	SlotEnv       map[string]string `json:"slot_env,omitempty"`
+	Place         int               `json:"-"` // in its queue's line, from 1, in a list that was asked for that
 	WaitingFor    string            `json:"waiting_for,omitempty"`
 	Parent        string            `json:"parent_task_id,omitempty"`
 	Depth         int               `json:"depth"`
@@ -93,6 +97,7 @@ func NewTask(root *taskfs.Root, seen engine.Observation) *Task {
 	}
 	if r.Run != nil {
 		t.JobRef = r.Run.Ref(r.Run.Job)
+		t.showSlot(r.Run.Grant)
 	}
 	if r.Stop != nil {
 		t.Stop = &r.Stop.Cause
@@ -104,6 +109,18 @@ func NewTask(root *taskfs.Root, seen engine.Observation) *Task {
 		t.WaitingFor = cmp.Or(r.Run.PhaseDetail, describePhase(r.Run.Phase))
 	}
 	return t
+}
+
+func (t *Task) showSlot(grant task.Grant) {
+	if len(grant.Slots) == 0 {
+		return
+	}
+	t.Slot = new(grant.Slots[0])
+	t.SlotEnv = make(map[string]string, len(grant.SlotEnv))
+	for _, setting := range grant.SlotEnv {
+		name, value, _ := strings.Cut(setting, "=")
+		t.SlotEnv[name] = value
+	}
 }
 
 // describePhase completes "waiting for …" for a running task.
@@ -147,6 +164,16 @@ func (t *Task) Shell() string {
 		return ""
 	}
 	return t.Command[0]
+}
+
+// StartTime is when a queued task may start, if that is all that it is held for. Otherwise it is zero.
+func (t *Task) StartTime() time.Time {
+	onTime := *t.record
+	onTime.NotBefore = time.Time{}
+	if t.Status != task.Queued || onTime.Held() != "" {
+		return time.Time{}
+	}
+	return t.record.NotBefore
 }
 
 // Attempts is how many attempts the task may make.

@@ -16,6 +16,9 @@ type Layout struct {
 	Owners   bool
 	Tree     bool
 	Timeline bool
+	Columns  []string // gjson paths, in place of the usual columns
+	CSV      bool
+	Sorted   bool // the first tasks matter most
 }
 
 // idColumn cuts only a long id that a caller chose, however deep in a tree a short one is.
@@ -33,7 +36,7 @@ func detailWidth(tasks []*exec.Task) int {
 	if slices.ContainsFunc(tasks, func(t *exec.Task) bool { return t.Activity != nil }) {
 		return 18
 	}
-	return 10
+	return 12
 }
 
 func ownerColumn() column { return column{title: "OWNER", minWidth: 8, optional: true, spare: 1} }
@@ -47,18 +50,33 @@ func (l Layout) owner(t *exec.Task) cell {
 
 // List writes the table of ls.
 func List(w io.Writer, s Screen, tasks []*exec.Task, layout Layout, now time.Time) {
+	switch {
+	case layout.CSV:
+		FieldsOf(tasks, layout.Columns).csv(w, s)
+		return
+	case len(layout.Columns) > 0:
+		FieldsOf(tasks, layout.Columns).table(w, s)
+		return
+	}
 	branches := flat(tasks)
 	if layout.Tree {
 		branches = nested(tasks)
 	}
-	if layout.Timeline {
+	switch {
+	case layout.Timeline:
 		timeline(w, s, branches, layout, now)
-		return
+	case s.Terminal:
+		overview(w, s, branches, layout, now)
+	default:
+		fullTable(w, s, branches, layout, now)
 	}
+}
+
+// fullTable is the table for a pipe or a file. Programs read it, so its columns and words stay.
+func fullTable(w io.Writer, s Screen, branches []branch, layout Layout, now time.Time) {
 	columns := []column{
-		idColumn(branches), ownerColumn(), {title: "NAME", minWidth: 8, optional: true, spare: 3}, {title: "STATUS"},
-		{title: "CREATED", spare: 7}, {title: "RAN", spare: 6}, {title: "SPEND", optional: true, spare: 5},
-		{title: "DETAIL", minWidth: detailWidth(tasks), optional: true, spare: 4}, {title: "TASK", minWidth: 14, spare: 2},
+		{title: "ID"}, ownerColumn(), {title: "NAME", optional: true}, {title: "STATUS"}, {title: "CREATED"}, {title: "RAN"},
+		{title: "SPEND", optional: true}, {title: "DETAIL", optional: true}, {title: "TASK"},
 	}
 	rows := make([][]cell, len(branches))
 	for i, b := range branches {
@@ -71,19 +89,18 @@ func List(w io.Writer, s Screen, tasks []*exec.Task, layout Layout, now time.Tim
 	s.table(w, columns, rows)
 }
 
-// Frame is one screenful of ls --watch. The running tasks are the last to be left out.
+// Frame is one screenful of ls --watch.
 func Frame(s Screen, list *exec.List, layout Layout, now time.Time) string {
 	room := s.Height - 2 // the summary and the titles
 	if layout.Timeline {
 		room-- // the legend
 	}
-	tasks := slices.Clone(list.Tasks)
-	for i, t := range slices.Backward(list.Tasks) {
-		if len(tasks) > room && t.Status != task.Running {
-			tasks = slices.Delete(tasks, i, i+1)
-		}
+	tasks := list.Tasks
+	if layout.Sorted {
+		tasks = tasks[:min(len(tasks), max(room, 0))]
+	} else {
+		tasks = mostWatched(tasks, max(room, 0))
 	}
-	tasks = tasks[:max(min(len(tasks), room), 0)]
 	summary := fmt.Sprintf("%s  %d active", now.Format(time.TimeOnly), list.Active)
 	if list.More || len(tasks) < len(list.Tasks) {
 		summary += ", more than are shown"
@@ -94,4 +111,21 @@ func Frame(s Screen, list *exec.List, layout Layout, now time.Time) string {
 		List(&frame, s, tasks, layout, now)
 	}
 	return frame.String()
+}
+
+// mostWatched keeps, in their order, the n tasks that matter most: those that run, and then by
+// turns those next in line and the newest others.
+func mostWatched(tasks []*exec.Task, n int) []*exec.Task {
+	turns := make(map[*exec.Task]int, len(tasks))
+	others := 0
+	for _, t := range tasks {
+		turns[t] = t.Place
+		if t.Place == 0 && t.Status != task.Running {
+			others++
+			turns[t] = others
+		}
+	}
+	ranked := slices.SortedStableFunc(slices.Values(tasks), func(a, b *exec.Task) int { return turns[a] - turns[b] })
+	dropped := ranked[min(n, len(ranked)):]
+	return slices.DeleteFunc(slices.Clone(tasks), func(t *exec.Task) bool { return slices.Contains(dropped, t) })
 }

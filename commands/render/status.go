@@ -22,9 +22,23 @@ type sheet struct {
 	now    time.Time
 }
 
+const labelWidth = 12
+
 func (s sheet) styled(label string, value cell) {
 	if value.text != "" {
-		_, _ = fmt.Fprintf(s.w, "%s %s\n", s.screen.paint(dim, fmt.Sprintf("%-12s", label)), s.screen.paint(value.style, Clean(value.text)))
+		_, _ = fmt.Fprintf(s.w, "%s %s\n", s.screen.paint(dim, pad(label, labelWidth)), s.screen.paint(value.style, Clean(value.text)))
+	}
+}
+
+// prose is line for sentences, which a terminal gets wrapped. Paths and commands stay whole, to be copied.
+func (s sheet) prose(label, text string) {
+	if !s.screen.Terminal {
+		s.line(label, text)
+		return
+	}
+	for _, part := range wrap(Clean(text), s.screen.Width-labelWidth-1) {
+		s.line(label, part)
+		label = ""
 	}
 }
 
@@ -40,7 +54,10 @@ func (s sheet) time(label string, t time.Time) {
 	s.linef(!t.IsZero(), label, "%s (%s)", t.In(s.now.Location()).Format(time.DateTime), relative(t, s.now))
 }
 
-const statusPreviewLines = 10
+const (
+	statusPreviewLines = 10
+	maxLastLine        = 200
+)
 
 // Status writes all that is known of one task.
 func Status(w io.Writer, screen Screen, t *exec.Task, now time.Time) {
@@ -48,16 +65,16 @@ func Status(w io.Writer, screen Screen, t *exec.Task, now time.Time) {
 	s.styled("id", cell{t.ID, bold})
 	s.line("name", t.Name)
 	s.styled("status", state(t))
-	s.line("waiting for", localTimes(t.WaitingFor))
+	s.prose("waiting for", localTimes(t.WaitingFor))
 	if t.Approval != nil {
 		s.styled("approval", cell{t.Approval.Kind + " " + t.Approval.Title, yellow})
 		s.linef(true, "answer with", "%s", t.Approval.Commands(t.ID))
 	}
 	if t.Result != nil && t.Result.Error != nil {
-		s.linef(true, "error", "%s (%s)", t.Result.Error.Message, t.Result.Error.Code)
+		s.prose("error", fmt.Sprintf("%s (%s)", t.Result.Error.Message, t.Result.Error.Code))
 	}
 	if t.Stop != nil {
-		s.linef(true, "stop", "%s, by %s, %s", t.Stop.Origin, t.Stop.RequestedBy, relative(t.Stop.RequestedAt, now))
+		s.stop(t.Stop)
 	}
 	s.line("progress", progress(t.Progress))
 	if t.Activity != nil {
@@ -82,11 +99,21 @@ func Status(w io.Writer, screen Screen, t *exec.Task, now time.Time) {
 	s.line("dir", t.Dir)
 	if t.Result != nil {
 		s.result(t.Result)
+	} else if screen.Terminal && t.Status == task.Running {
+		s.prose("last line", textutil.Clip(t.LastLine(), maxLastLine))
 	}
 }
 
+func (s sheet) stop(stop *task.Cause) {
+	why := fmt.Sprintf("%s, by %s", stop.Origin, stop.RequestedBy)
+	if s.screen.Terminal {
+		why = plainStop(stop)
+	}
+	s.line("stop", why+", "+relative(stop.RequestedAt, s.now))
+}
+
 func (s sheet) request(t *exec.Task) {
-	s.line("description", t.Description)
+	s.prose("description", t.Description)
 	s.line("agent", strings.TrimSpace(t.Agent+" "+t.Model))
 	s.line("allow", string(t.Allow))
 	s.line("command", t.CommandLine())
@@ -94,11 +121,14 @@ func (s sheet) request(t *exec.Task) {
 	s.line("cwd", t.Cwd)
 	s.linef(t.Owner != exec.DefaultOwner, "owner", "%s", t.Owner)
 	s.linef(t.Queue != task.DefaultQueue, "queue", "%s", t.Queue)
+	for _, name := range slices.Sorted(maps.Keys(t.SlotEnv)) {
+		s.line("slot", name+"="+t.SlotEnv[name])
+	}
 	s.linef(t.Priority != 0, "priority", "%d", t.Priority)
 	s.line("parent", t.Parent)
 	s.line("resumed from", t.ResumedFrom)
-	for _, key := range slices.Sorted(maps.Keys(t.Meta)) {
-		s.line("meta", key+"="+t.Meta[key])
+	for _, label := range labels(t) {
+		s.line("meta", label)
 	}
 }
 
@@ -114,7 +144,7 @@ func (s sheet) result(r *task.Result) {
 	s.linef(len(r.ChangedFiles) > 0, "changed", "%s", textutil.Clip(strings.Join(r.ChangedFiles, ", "), task.MaxFailureLength))
 	s.line("worktree", r.KeptWorktree)
 	s.styled("warning", cell{r.Warning, yellow})
-	s.line("summary", r.Summary)
+	s.prose("summary", r.Summary)
 	lines := previewLines(r.Output)
 	if len(lines) > 0 {
 		_, _ = fmt.Fprintln(s.w, s.screen.paint(dim, "output"))

@@ -54,7 +54,7 @@ func measure(columns []column, rows [][]cell) []int {
 			widths[i] = max(widths[i], widthOf(row[i].text))
 		}
 		if widths[i] > 0 || !c.optional {
-			widths[i] = max(widths[i], len(c.title))
+			widths[i] = max(widths[i], widthOf(c.title))
 		}
 	}
 	return widths

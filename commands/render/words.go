@@ -43,11 +43,18 @@ func relative(t, now time.Time) string {
 func localTimes(phrase string) string {
 	words := strings.Split(phrase, " ")
 	for i, word := range words {
-		if t, err := time.Parse(time.RFC3339, word); err == nil {
-			words[i] = t.Local().Format(time.DateTime)
-		}
+		words[i] = localTime(word)
 	}
 	return strings.Join(words, " ")
+}
+
+// localTime leaves text that is not a time as it is.
+func localTime(text string) string {
+	t, err := time.Parse(time.RFC3339, text)
+	if err != nil {
+		return text
+	}
+	return t.Local().Format(time.DateTime)
 }
 
 // ran is how long a task has run, or empty if it never started.
