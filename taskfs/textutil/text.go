@@ -3,12 +3,10 @@ package textutil
 
 import (
 	"bytes"
-	"encoding/binary"
 	"encoding/json"
 	"iter"
 	"strconv"
 	"strings"
-	"unicode/utf16"
 	"unicode/utf8"
 )
 
@@ -133,25 +131,6 @@ func Lines(data []byte) iter.Seq2[int, string] {
 			}
 		}
 	}
-}
-
-func decodeText(data []byte) string {
-	var order binary.ByteOrder
-	switch {
-	case len(data) < 2 || len(data)%2 != 0:
-		return string(data)
-	case data[0] == 0xff && data[1] == 0xfe, data[0] != 0 && data[1] == 0:
-		order = binary.LittleEndian
-	case data[0] == 0xfe && data[1] == 0xff, data[0] == 0 && data[1] != 0:
-		order = binary.BigEndian
-	default:
-		return string(data)
-	}
-	units := make([]uint16, len(data)/2)
-	for i := range units {
-		units[i] = order.Uint16(data[2*i:])
-	}
-	return string(utf16.Decode(units))
 }
 
 // Tail is the end of text as valid UTF-8, of at most limit bytes.

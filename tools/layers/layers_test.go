@@ -28,7 +28,7 @@ var layers = [][]string{
 	{"exec"},
 	{"exec/engine"},
 	{"exec/output", "exec/request"},
-	{"exec/request/option"},
+	{"exec/request/option", "exec/request/item"},
 	{"exec/backend/registry"},
 	{"exec/backend/local", "exec/backend/slurm"},
 	{"exec/backend"},
