@@ -15,7 +15,7 @@ func parse(line string, language syntax.LangVariant) (*syntax.File, error) {
 	if strings.Count(line, "(")+strings.Count(line, "{") > maxOpenings {
 		return nil, errors.New("too many brackets")
 	}
-	return syntax.NewParser(syntax.Variant(language)).Parse(strings.NewReader(line), "")
+	return syntax.NewParser(syntax.Variant(language), syntax.KeepComments(true)).Parse(strings.NewReader(line), "")
 }
 
 // judge looks for a bashism: something that only bash has. Its methods return the first one, as

@@ -1,0 +1,182 @@
+package shell
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+
+	"tasks/taskfs/fault"
+)
+
+func errEvaluated(where string) *fault.Error {
+	return fault.Invalidf("it stands %s, where the shell could run or expand it", where).
+		Hintf(`give it to a command as an argument, or pass it in a variable: -e 'ITEM={}' -c '… "$ITEM" …'`)
+}
+
+// checkPath refuses a place in a line where a shell evaluates even quoted text. Only the
+// constructs that are known to be safe pass.
+func checkPath(nodes []syntax.Node) error {
+	for i, node := range nodes {
+		var child syntax.Node
+		if i+1 < len(nodes) {
+			child = nodes[i+1]
+		}
+		if where := evaluatedIn(node, child); where != "" {
+			return errEvaluated(where)
+		}
+	}
+	return nil
+}
+
+// evaluatedIn completes "it stands …" if a node evaluates the text of its child, and else is "".
+func evaluatedIn(node, child syntax.Node) string {
+	_, inName := child.(*syntax.Lit)
+	switch node := node.(type) {
+	case *syntax.File, *syntax.Stmt, *syntax.BinaryCmd, *syntax.Block, *syntax.Subshell, *syntax.TimeClause,
+		*syntax.IfClause, *syntax.WhileClause, *syntax.ForClause, *syntax.CaseClause, *syntax.CaseItem,
+		*syntax.TestClause, *syntax.ParenTest, *syntax.ProcSubst, *syntax.ArrayExpr, *syntax.Word, *syntax.Lit:
+		return ""
+	case *syntax.FuncDecl, *syntax.WordIter:
+		return when(inName, "in a name")
+	case *syntax.SglQuoted:
+		return when(node.Dollar, "inside $'…'")
+	case *syntax.DblQuoted:
+		return when(node.Dollar, `inside $"…"`)
+	case *syntax.CmdSubst:
+		return when(node.Backquotes, "between backquotes (use $(…))")
+	case *syntax.ParamExp:
+		return "inside ${…}"
+	case *syntax.ArrayElem:
+		return when(child != node.Value, "in an array's subscript")
+	case *syntax.Assign:
+		return evaluatedInAssignment(node, child)
+	case *syntax.DeclClause:
+		return when(slices.ContainsFunc(node.Args, func(a *syntax.Assign) bool { return a.Name == nil }), "in a declaration")
+	case *syntax.Redirect:
+		return evaluatedInRedirection(node)
+	case *syntax.UnaryTest:
+		return when(node.Op == syntax.TsVarSet || node.Op == syntax.TsRefVar, "in a variable's name")
+	case *syntax.BinaryTest:
+		return when(slices.Contains([]syntax.BinTestOperator{syntax.TsEql, syntax.TsNeq, syntax.TsLeq, syntax.TsGeq, syntax.TsLss, syntax.TsGtr}, node.Op),
+			"in the arithmetic of [[ ]] (use [ ])")
+	case *syntax.CallExpr:
+		return evaluatedInCall(node.Args, slices.IndexFunc(node.Args, func(word *syntax.Word) bool { return word == child }))
+	case *syntax.ArithmExp, *syntax.ArithmCmd, *syntax.LetClause, *syntax.CStyleLoop:
+		return "in arithmetic"
+	}
+	return "in a part of the line that cannot be quoted"
+}
+
+func evaluatedInAssignment(assign *syntax.Assign, child syntax.Node) string {
+	if assign.Name == nil || child != assign.Value && child != assign.Array {
+		return "in a variable's name or subscript"
+	}
+	name := assign.Name.Value
+	evaluated := []string{"RANDOM", "SRANDOM", "SECONDS", "OPTIND", "HISTCMD", "BASHPID", "PS4", "ENV", "BASH_ENV"}
+	return when(slices.Contains(evaluated, name), "in the value of "+name)
+}
+
+func evaluatedInRedirection(r *syntax.Redirect) string {
+	switch r.Op {
+	case syntax.Hdoc, syntax.DashHdoc:
+		return "in a here-document"
+	case syntax.DplIn, syntax.DplOut: // bash expands that word twice
+		return "after " + r.Op.String()
+	default:
+		return ""
+	}
+}
+
+// evaluatedInCall judges the word of a simple command that is at an index. At -1 it is in one
+// of the assignments before them.
+func evaluatedInCall(words []*syntax.Word, index int) string {
+	if index < 0 {
+		return ""
+	}
+	args := commandOf(words)
+	index -= len(words) - len(args)
+	if index <= 0 {
+		return "in the place of a command"
+	}
+	switch name := args[0]; {
+	case slices.Contains(evaluatingBuiltins(), name):
+		return "in an argument of " + name
+	case name == "printf" && (args[1] == "-v" && index == 2 || index == 1 && len(args) > 2 && mayBeOption(args[1])):
+		return "where printf could take it for a variable's name"
+	case isTest(args) && index > 1 && (args[index-1] == "-v" || strings.HasPrefix(args[index-1], "{")):
+		return "where " + name + " could take it for a variable's name"
+	}
+	shell, script := ScriptOf(args)
+	return when(index == script, "in the script of "+shell+` (write '… "$1" …' sh {})`)
+}
+
+// evaluatingBuiltins take code, or the names of variables, whose subscripts bash evaluates.
+func evaluatingBuiltins() []string {
+	return []string{
+		"eval", "trap", "alias", "let", "read", "unset", "mapfile", "readarray", "getopts", "wait", "jobs",
+		"declare", "typeset", "local", "export", "readonly", "compgen", "complete", "bind", "fc", "enable",
+	}
+}
+
+func mayBeOption(word string) bool { return strings.HasPrefix(strings.TrimPrefix(word, "-"), "{") }
+
+func isTest(args []string) bool { return len(args) > 0 && (args[0] == "test" || args[0] == "[") }
+
+// commandOf spells out a simple command, less the built-ins that only run the rest of it.
+func commandOf(words []*syntax.Word) []string {
+	args := make([]string, len(words))
+	for i, word := range words {
+		args[i] = strings.ReplaceAll(literal(word), `\`, "")
+	}
+	wrapped := false
+	for len(args) > 0 && (args[0] == "command" || args[0] == "builtin" || args[0] == "exec" || wrapped && strings.HasPrefix(args[0], "-")) {
+		args = args[1:]
+		wrapped = true
+	}
+	return args
+}
+
+// ScriptOf finds the argument that a shell is told to run, as in "sudo bash -ec SCRIPT". The index
+// is -1 if there is none.
+func ScriptOf(args []string) (shell string, index int) {
+	shells := []string{"sh", "bash", "dash", "ash", "ksh", "mksh", "zsh", "fish", "csh", "tcsh"}
+	for i, arg := range args {
+		if !slices.Contains(shells, path.Base(arg)) {
+			continue
+		}
+		if operand := scriptOperand(args[i+1:]); operand >= 0 {
+			return path.Base(arg), i + 1 + operand
+		}
+	}
+	return "", -1
+}
+
+// scriptOperand is the index of a shell's first operand if its options include -c, and else -1.
+func scriptOperand(args []string) int {
+	hasScript := false
+	for i := 0; i < len(args); i++ {
+		switch arg := args[i]; {
+		case arg == "--rcfile" || arg == "--init-file":
+			i++
+		case strings.HasPrefix(arg, "--"):
+		case isOption(arg):
+			hasScript = hasScript || strings.Contains(arg, "c")
+			if strings.ContainsAny(arg, "oO") { // its value follows
+				i++
+			}
+		case hasScript:
+			return i
+		default:
+			return -1
+		}
+	}
+	return -1
+}
+
+// QuotesAsPOSIX reports whether a Quoter's work holds in the shell that has this name or path.
+// The others have their own rules for quotes, or evaluate in more places.
+func QuotesAsPOSIX(shell string) bool {
+	return slices.Contains([]string{"sh", "bash", "dash", "ash"}, path.Base(shell))
+}

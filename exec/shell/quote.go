@@ -1,0 +1,138 @@
+package shell
+
+import (
+	"slices"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+
+	"tasks/taskfs/fault"
+)
+
+// Template is a shell line in which some spans are to be replaced by data.
+type Template struct {
+	line string
+	file *syntax.File
+}
+
+// ParseTemplate fails for a line that bash could not read.
+func ParseTemplate(line string) (*Template, error) {
+	file, err := parse(line, syntax.LangBash)
+	if err != nil {
+		return nil, fault.Invalidf("the shell line cannot be read, so nothing can be quoted for it: %w", err)
+	}
+	return &Template{line, file}, nil
+}
+
+// Quoter writes values so that a shell takes them as they are, at one place in a line.
+type Quoter func(values []string) string
+
+// QuoterAt returns the Quoter for a span of the line. It is nil where the span means nothing, as
+// in a comment or after a backslash. It fails where no quoting keeps data from being evaluated.
+func (t *Template) QuoterAt(start, end int) (Quoter, error) {
+	path := t.pathTo(start, end)
+	if len(path) == 0 {
+		return nil, errEvaluated("in a part of the line that cannot be quoted")
+	}
+	leaf := path[len(path)-1]
+	if _, ok := leaf.(*syntax.Comment); ok {
+		return nil, nil
+	}
+	_, inSingleQuotes := leaf.(*syntax.SglQuoted)
+	if before := t.line[:start]; !inSingleQuotes && (len(before)-len(strings.TrimRight(before, `\`)))%2 == 1 {
+		return nil, nil
+	}
+	if err := checkPath(path); err != nil {
+		return nil, err
+	}
+	if inSingleQuotes {
+		return joined(escapeSingleQuotes), nil
+	}
+	if _, ok := path[len(path)-2].(*syntax.DblQuoted); ok {
+		return joined(inDoubleQuotes(followsName(t.line[:start]))), nil
+	}
+	// A name or a number that stood bare beside other text could join it to make syntax: 2>file.
+	quote := singleQuote
+	if strings.HasSuffix(t.line[:start], " ") && (end == len(t.line) || t.line[end] == ' ') {
+		quote = quoteIfNeeded
+	}
+	if takesSeveralWords(path[len(path)-3], path[len(path)-2]) {
+		return separate(quote), nil
+	}
+	return joined(singleQuote), nil
+}
+
+// pathTo lists the nodes from the root down to the text that holds a span, or none.
+func (t *Template) pathTo(start, end int) (path []syntax.Node) {
+	var stack []syntax.Node
+	syntax.Walk(t.file, func(node syntax.Node) bool {
+		if node == nil {
+			stack = stack[:len(stack)-1]
+			return true
+		}
+		stack = append(stack, node)
+		switch node.(type) {
+		case *syntax.Lit, *syntax.SglQuoted, *syntax.Comment:
+			if int(node.Pos().Offset()) <= start && end <= int(node.End().Offset()) {
+				path = slices.Clone(stack)
+			}
+		}
+		return true
+	})
+	return path
+}
+
+// takesSeveralWords reports whether more words in place of one would only be more data.
+func takesSeveralWords(parent, word syntax.Node) bool {
+	switch parent := parent.(type) {
+	case *syntax.CallExpr:
+		return !isTest(commandOf(parent.Args)) && word != parent.Args[0]
+	case *syntax.WordIter:
+		return true
+	}
+	return false
+}
+
+// followsName reports whether text may end in the name of a variable, which a letter would lengthen.
+func followsName(text string) bool {
+	return strings.HasSuffix(strings.TrimRight(text, nameBytes+"\\\n"), "$")
+}
+
+const nameBytes = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"
+
+func isPlain(value string) bool { return value != "" && strings.Trim(value, nameBytes+"-./") == "" }
+
+func escapeSingleQuotes(value string) string { return strings.ReplaceAll(value, "'", `'\''`) }
+
+func singleQuote(value string) string { return "'" + escapeSingleQuotes(value) + "'" }
+
+func quoteIfNeeded(value string) string {
+	if isPlain(value) {
+		return value
+	}
+	return singleQuote(value)
+}
+
+// inDoubleQuotes steps out of them, since what a backslash does inside differs between shells.
+func inDoubleQuotes(afterName bool) func(string) string {
+	return func(value string) string {
+		if isPlain(value) && !afterName {
+			return value
+		}
+		return `"` + singleQuote(value) + `"`
+	}
+}
+
+func joined(quote func(string) string) Quoter {
+	return func(values []string) string { return quote(strings.Join(values, " ")) }
+}
+
+func separate(quote func(string) string) Quoter {
+	return func(values []string) string {
+		words := make([]string, len(values))
+		for i, value := range values {
+			words[i] = quote(value)
+		}
+		return strings.Join(words, " ")
+	}
+}
