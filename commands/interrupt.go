@@ -3,7 +3,6 @@ package commands
 import (
 	"context"
 	"errors"
-	"io/fs"
 	"os"
 	"os/signal"
 	"syscall"
@@ -40,7 +39,7 @@ const repeatedSignal = time.Second
 // whileRead ends a context when stdout is a pipe that has lost its reader. A follower would
 // otherwise learn that only at its next write, and `-f | grep -m1 ready` would hang.
 func (p *printer) whileRead(parent context.Context) context.Context {
-	if info, err := p.Out.Stat(); err != nil || info.Mode().Type() != fs.ModeNamedPipe {
+	if !isPipe(p.Out) {
 		return parent
 	}
 	ctx, cancel := context.WithCancelCause(parent)

@@ -67,7 +67,7 @@ func newProgram(e *env) *cli.Program {
 			"rerun": "restart", "retry": "restart", "stash": "edit --hold", "enqueue": "start", "group": "queue",
 		},
 		Subverbs: []*cli.Verb{ // in the order of the help
-			runVerb(e), lsVerb(e), statusVerb(e), outputVerb(e), waitVerb(e), cancelVerb(e),
+			runVerb(e), eachVerb(e), lsVerb(e), statusVerb(e), outputVerb(e), waitVerb(e), cancelVerb(e),
 			msgVerb(e), signalVerb(e), eventsVerb(e), restartVerb(e),
 			queueVerb(e), editVerb(e), startVerb(e), leaseVerb(e),
 			resumeVerb(e), approveVerb(e), denyVerb(e), updatesVerb(e), recvVerb(e), emitVerb(e), mcpVerb(e), setupVerb(e),

@@ -134,6 +134,10 @@ func (p *printer) noteFailure(t *exec.Task) {
 
 func (p *printer) noteGap(gap tasklog.Gap) {
 	if p.out.Flush() == nil {
-		p.note("%d bytes (%s) of output are missing here: %s", gap.Bytes, units.Size(gap.Bytes), gap.Cause)
+		p.note("%s", gapText(gap))
 	}
+}
+
+func gapText(gap tasklog.Gap) string {
+	return fmt.Sprintf("%d bytes (%s) of output are missing here: %s", gap.Bytes, units.Size(gap.Bytes), gap.Cause)
 }

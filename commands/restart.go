@@ -18,7 +18,7 @@ type restartOptions struct {
 }
 
 func restartVerb(e *env) *cli.Verb {
-	o := &restartOptions{submitter: submitter{env: e}}
+	o := &restartOptions{submitter: newSubmitter(e)}
 	flags := option.Set{
 		{Name: "force", Short: 'f', Usage: "stop a running task first, and keep the environment that it had", Value: option.Switch(&o.Force)},
 		{Name: "failed", Usage: "take the failed tasks that have not been restarted", Excludes: []string{"status", "active"}, Value: option.Switch(&o.Failed)},

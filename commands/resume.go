@@ -18,7 +18,7 @@ type resumeOptions struct {
 }
 
 func resumeVerb(e *env) *cli.Verb {
-	o := &resumeOptions{submitter: submitter{env: e}, timeout: units.Unset}
+	o := &resumeOptions{submitter: newSubmitter(e), timeout: units.Unset}
 	return &cli.Verb{
 		Name: "resume", Group: groupAgents, Args: "[FLAGS] TASK [TEXT | -]", MinArgs: 1, MaxArgs: cli.Many,
 		Flags: option.Set{

@@ -20,12 +20,15 @@ type runOptions struct {
 }
 
 func runVerb(e *env) *cli.Verb {
-	o := &runOptions{submitter: submitter{env: e}, request: request.New()}
+	o := &runOptions{submitter: newSubmitter(e), request: request.New()}
 	flags := slices.Concat(option.Set{
 		{Name: "shell", Short: 'c', Arg: "LINE", Usage: "run a shell line, under bash if it needs that", Excludes: []string{"batch"}, Value: option.Word(&o.shellLine)},
 		o.waitFlag(),
 		{Name: "batch", Arg: "FILE", Usage: "run a task for each line of a file (- for stdin)", Excludes: []string{"id", "name"}, Value: option.Word(&o.batch)},
 		{Name: "fail-fast", Usage: "with --batch --wait, cancel the rest at the first failure", Value: option.Switch(&o.failFast)},
+		o.jobsFlag("with --batch, run this many at once"),
+		{Name: "show-output", Usage: "with --batch --wait, print each task's output when it ends", Value: option.Switch(&o.showOutput)},
+		o.keepOrderFlag(), o.tagFlag(),
 	}, request.Options(&o.request, e.files()))
 	return &cli.Verb{
 		Name: "run", Group: groupEveryday, Args: "[FLAGS] -- COMMAND [ARG...]", MaxArgs: cli.Many, TakesTail: true, Flags: flags,
@@ -45,12 +48,7 @@ func (o *runOptions) run(ctx context.Context, m *exec.Manager, args []string) er
 		return err
 	}
 	if o.batch != "" {
-		requests, err := request.ReadBatch(o.files(), o.batch, o.request)
-		if err != nil {
-			return err
-		}
-		o.isBatch = true
-		return o.submit(ctx, m, requests)
+		return o.runBatch(ctx, m)
 	}
 	o.request.Command = textutil.Strings[textutil.Bytes](args)
 	if o.shellLine != "" {
@@ -59,14 +57,37 @@ func (o *runOptions) run(ctx context.Context, m *exec.Manager, args []string) er
 	return o.submit(ctx, m, []*request.Request{&o.request})
 }
 
+func (o *runOptions) runBatch(ctx context.Context, m *exec.Manager) error {
+	o.formGroup(&o.request, m.Owner(), false)
+	batch, err := request.ReadBatch(o.files(), o.batch, o.request)
+	if err != nil {
+		return err
+	}
+	for _, note := range batch.Notes {
+		o.note("%s", note)
+	}
+	o.isBatch = true
+	return o.submit(ctx, m, batch.Requests)
+}
+
+func errWordsAfterLine(words []string) error {
+	return fault.Invalidf("-c takes the whole shell line as one argument, but %s follows it", textutil.Quote(words[0])).Hintf("put the line in quotes")
+}
+
 func (o *runOptions) check(args []string) error {
 	switch {
 	case len(args) > 0 && o.shellLine != "":
-		return fault.Invalidf("-c takes the whole shell line as one argument, but %s follows it", textutil.Quote(args[0])).Hintf("put the line in quotes")
+		return errWordsAfterLine(args)
 	case len(args) > 0 && o.batch != "":
 		return fault.Invalidf("--batch takes its commands from the file, but %s follows it", textutil.Quote(args[0]))
 	case o.failFast && (!o.wait || o.batch == ""):
 		return fault.Invalidf("--fail-fast needs --batch and --wait")
+	case o.showOutput && (!o.wait || o.batch == ""):
+		return fault.Invalidf("--show-output needs --batch and --wait")
+	case o.jobs > 0 && o.batch == "":
+		return fault.Invalidf("-j needs --batch").Hintf("for one command over many inputs, see tasks each")
+	case (o.keepOrder || o.tag) && !o.showOutput:
+		return fault.Invalidf("-k and --tag need --show-output")
 	case o.shellLine != "":
 		return o.request.CheckLine()
 	case o.batch == request.StdinName && o.request.Input != nil:

@@ -14,19 +14,15 @@ import (
 
 // submitter starts tasks and reports them, for run, restart and resume.
 type submitter struct {
-	*env
-	wait     bool
-	failFast bool
-	isBatch  bool
+	bulk
+	wait    bool
+	isBatch bool
 }
+
+func newSubmitter(e *env) submitter { return submitter{bulk: bulk{env: e}} }
 
 func (o *submitter) waitFlag() *option.Option {
 	return &option.Option{Name: "wait", Short: 'w', Usage: "wait: relay its output, and exit as it does", Value: option.Switch(&o.wait)}
-}
-
-// admissions is the JSON of a batch.
-type admissions struct {
-	Tasks []exec.Admission `json:"tasks"`
 }
 
 func (o *submitter) submit(ctx context.Context, m *exec.Manager, requests []*request.Request) error {
@@ -40,6 +36,9 @@ func (o *submitter) submit(ctx context.Context, m *exec.Manager, requests []*req
 type admitFunc func(exec.Intent) (*exec.Submission, error)
 
 func (o *submitter) submitWith(ctx context.Context, m *exec.Manager, admit admitFunc) error {
+	if o.wait && o.isBatch {
+		return o.submitAndAwaitAll(ctx, m, admit)
+	}
 	if o.wait {
 		return o.submitAndWait(ctx, m, admit)
 	}
@@ -47,7 +46,10 @@ func (o *submitter) submitWith(ctx context.Context, m *exec.Manager, admit admit
 	if err != nil {
 		return err
 	}
-	o.noteAdmissions(submission)
+	o.noteAdmissions(submission.Admissions)
+	var resumed resumption
+	resumed.count(submission.Admissions)
+	o.noteResumption(resumed)
 	if o.structured() {
 		m.Refresh(submission)
 	}
@@ -57,19 +59,22 @@ func (o *submitter) submitWith(ctx context.Context, m *exec.Manager, admit admit
 func (o *submitter) showAdmissions(submission *exec.Submission, failure error, text func()) error {
 	failure = cmp.Or(failure, submission.Refusal)
 	if o.isBatch {
-		return showPartial(o.printer, admissions{append([]exec.Admission{}, submission.Admissions...)}, failure, text)
+		return showPartial(o.printer, bulkDocument{o.group, append([]exec.Admission{}, submission.Admissions...)}, failure, text)
 	}
 	return showPartial(o.printer, submission.Admissions[0], failure, text)
 }
 
-func (o *submitter) noteAdmissions(submission *exec.Submission) {
-	for _, admission := range submission.Admissions {
+func (p *printer) noteAdmissions(admissions []exec.Admission) {
+	for _, admission := range admissions {
+		if admission.Resumed() { // these are counted instead
+			continue
+		}
 		if admission.Admission == exec.Replayed {
-			o.note("replayed: task %s already exists (%s), so nothing was started", admission.ID, admission.Status)
+			p.note("replayed: task %s already exists (%s), so nothing was started", admission.ID, admission.Status)
 			continue
 		}
 		for _, dir := range admission.WidenedEdits() {
-			o.note("--attach lets the agent of task %s edit all of %s, which is outside its directory", admission.ID, textutil.Quote(string(dir)))
+			p.note("--attach lets the agent of task %s edit all of %s, which is outside its directory", admission.ID, textutil.Quote(string(dir)))
 		}
 	}
 }
@@ -77,7 +82,7 @@ func (o *submitter) noteAdmissions(submission *exec.Submission) {
 func (o *submitter) submitAndWait(ctx context.Context, m *exec.Manager, admit admitFunc) error {
 	// Signals are caught from just before the tasks exist, but not while input is being read.
 	interrupt := ctx
-	intent := exec.Intent{Wait: true, Relay: !o.isBatch && !o.structured(), Ready: func() { interrupt = catchInterrupts(ctx) }}
+	intent := exec.Intent{Wait: true, Relay: !o.structured(), Ready: func() { interrupt = catchInterrupts(ctx) }}
 	var destination *output.Destination
 	if intent.Relay {
 		destination = &output.Destination{Stdout: o.Out, Stderr: o.Err, Gap: o.noteGap}
@@ -86,18 +91,9 @@ func (o *submitter) submitAndWait(ctx context.Context, m *exec.Manager, admit ad
 	if err != nil {
 		return err
 	}
-	o.noteAdmissions(submission)
+	o.noteAdmissions(submission.Admissions)
 	o.noteHeld(submission.Tasks(false))
-	if o.isBatch && !o.structured() {
-		o.printIDs(submission.Tasks(false))
-		_ = o.out.Flush() // the error stays in the writer, and is reported at exit
-	}
-	options := exec.WaitOptions{FailFast: o.failFast, Asking: o.noteApprovalsOnce()}
-	if o.isBatch {
-		options.Progress = o.waitProgress()
-	}
-	waited, err := m.Waits.Foreground(interrupt, submission, options, destination)
-	o.meter.Stop()
+	waited, err := m.Waits.Foreground(interrupt, submission, exec.WaitOptions{Asking: o.noteApprovalsOnce()}, destination)
 	if waited == nil {
 		return o.showAdmissions(submission, cmp.Or(context.Cause(interrupt), err), silent)
 	}
@@ -109,7 +105,7 @@ func (o *submitter) submitAndWait(ctx context.Context, m *exec.Manager, admit ad
 	err = o.showAdmissions(submission, nil, func() {
 		for _, t := range waited.Tasks {
 			// A command's own exit code, or a reader that has had enough, needs no comment.
-			if o.isBatch || !readerLeft && t.Result.Error != nil && t.Result.Error.Code != task.CodeExitStatus {
+			if !readerLeft && t.Result.Error != nil && t.Result.Error.Code != task.CodeExitStatus {
 				o.noteFailure(t)
 			}
 			o.noteLeftovers(t)
@@ -119,6 +115,19 @@ func (o *submitter) submitAndWait(ctx context.Context, m *exec.Manager, admit ad
 		return err
 	}
 	return exitCode(waited.ExitCode())
+}
+
+func (o *submitter) submitAndAwaitAll(ctx context.Context, m *exec.Manager, admit admitFunc) error {
+	interrupt := ctx
+	submission, err := admit(exec.Intent{Wait: true, Ready: func() { interrupt = catchInterrupts(ctx) }})
+	if err != nil {
+		return err
+	}
+	if !o.structured() && !o.showOutput {
+		o.printIDs(submission.Tasks(false))
+		_ = o.out.Flush() // the error stays in the writer, and is reported at exit
+	}
+	return o.foreground(interrupt, m, func(options exec.BulkOptions) (*exec.Tally, error) { return m.AwaitAll(interrupt, submission, options) })
 }
 
 // bindByDefault gives the environment's process to each request that names none.

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 	"syscall"
@@ -210,6 +211,20 @@ func TestWaitShowsATasksOwnProgress(t *testing.T) {
 	}
 }
 
+func TestEachKeepsProgressApartFromOutput(t *testing.T) {
+	t.Parallel()
+	w := harness.NewWorld(t)
+	s := inTerminal(t, w, 60, "each", "-j1", "-i", "--id", "{}", "-c", "read go; printf 'no newline after {}'", ":::", "a", "b")
+	for done, id := range []string{"a", "b"} {
+		s.await(strconv.Itoa(done) + "/2 done, 1 running")
+		w.Tasks(t, "msg", id, "on")
+	}
+	lines := visibleLines(t, s.end(0), 60)
+	if len(lines) != 3 || lines[0] != "no newline after a" || lines[1] != "no newline after b" || !strings.HasPrefix(lines[2], "tasks: 2 completed") {
+		t.Errorf("want two outputs and the counts, got %q", lines)
+	}
+}
+
 func TestBatchShowsProgress(t *testing.T) {
 	t.Parallel()
 	w := harness.NewWorld(t)
@@ -221,7 +236,7 @@ func TestBatchShowsProgress(t *testing.T) {
 	s.await("2/4 done, 1 failed, 1 running")
 	w.Tasks(t, "msg", "slow", "on")
 	lines := visibleLines(t, s.end(3), 80)
-	if len(lines) != 5 || !strings.HasPrefix(lines[4], "tasks: task ") || slices.ContainsFunc(lines, regexp.MustCompile("done").MatchString) {
-		t.Errorf("want four ids and the failure, got %q", lines)
+	if len(lines) != 7 || !strings.HasPrefix(lines[4], "tasks: task ") || slices.ContainsFunc(lines, regexp.MustCompile("done").MatchString) {
+		t.Errorf("want four ids, the failure and the counts, got %q", lines)
 	}
 }

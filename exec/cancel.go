@@ -124,6 +124,10 @@ func stillActive(tasks []*Task) func(engine.Finder) []*task.Record {
 			keys = append(keys, t.key)
 		}
 	}
+	return activeAmong(keys)
+}
+
+func activeAmong(keys []task.Key) func(engine.Finder) []*task.Record {
 	return func(f engine.Finder) []*task.Record {
 		return slices.DeleteFunc(f.RecordsOf(keys), func(record *task.Record) bool { return !record.Status.Active() })
 	}

@@ -13,7 +13,7 @@ import (
 )
 
 // DefaultOwner is the owner of a caller who names none.
-const DefaultOwner = engine.DefaultOwner
+const DefaultOwner = task.DefaultOwner
 
 // Options says who is calling, and on what root.
 type Options struct {

@@ -53,6 +53,11 @@ func (s OutputService) Read(key task.Key, query output.Query) (*Excerpt, error) 
 	}
 }
 
+// Whole is all the output of a task that has finished.
+func (s OutputService) Whole(t *Task) (*Excerpt, error) {
+	return s.excerpt(t, output.NewQuery(), output.Position{})
+}
+
 func wantsAnswer(t *Task, query output.Query) bool {
 	return t.record.Agent != nil && query.WantsAnswer()
 }

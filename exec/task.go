@@ -26,6 +26,8 @@ type Task struct {
 	Cwd           string            `json:"cwd"`
 	Meta          map[string]string `json:"meta"`
 	Group         string            `json:"group,omitempty"`
+	Item          []string          `json:"item,omitempty"`
+	Index         int               `json:"index,omitempty"` // of its item, from 1
 	Status        task.Status       `json:"status"`
 	Paused        bool              `json:"paused"`
 	Held          bool              `json:"held"`
@@ -85,6 +87,10 @@ func NewTask(root *taskfs.Root, seen engine.Observation) *Task {
 		record: r, key: key, unstored: seen.Unstored,
 	}
 	maps.Copy(t.Meta, r.Meta)
+	if r.Item != nil {
+		t.Item = textutil.Strings[string](r.Item.Values)
+		t.Index = r.Item.Index
+	}
 	if r.Agent != nil {
 		t.Type = "agent"
 		t.Agent = r.Agent.Name

@@ -134,6 +134,9 @@ func entriesOf(r *task.Record) (e entries) {
 	if r.Name != "" {
 		join(true, Named(owner, r.Name))
 	}
+	if r.Member != "" {
+		e.add(string(membersOf(owner, r.Group)), memberPage(r.Member), line+" "+string(r.Member))
+	}
 	if r.Parent != "" {
 		join(true, ChildrenOf(r.Sibling(r.Parent)))
 	}

@@ -74,6 +74,9 @@ func (w *Watcher) Forget(key task.Key) { w.unwatch(w.root.Dir(key).Path()) }
 // SweepEvery shortens the time after which everything counts as changed.
 func (w *Watcher) SweepEvery(interval time.Duration) { w.interval = min(w.interval, interval) }
 
+// Sweeping reports whether it is time to look at everything.
+func (w *Watcher) Sweeping() bool { return w.sweeping }
+
 // MayHaveChanged reports whether the last Next may have been about a task.
 func (w *Watcher) MayHaveChanged(key task.Key) bool { return w.sweeping || w.reported[key] }
 

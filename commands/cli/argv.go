@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	urfave "github.com/urfave/cli/v2"
+
 	"tasks/exec/request/option"
 	"tasks/taskfs/fault"
 	"tasks/taskfs/textutil"
@@ -54,7 +56,7 @@ func (p *Program) Sort(words []string) (*Line, error) {
 				s.args = append(s.args, word)
 			}
 			s.takeRest()
-		case isFlag(word) && command.Command(word) == nil: // --version is a verb
+		case isFlag(word, command) && command.Command(word) == nil: // --version is a verb
 			s.readFlag(word)
 		case len(command.Subcommands) > 0 && s.err == nil:
 			s.descend(word, p.verbs[command].Suggestions)
@@ -78,13 +80,13 @@ func (p *Program) Sort(words []string) (*Line, error) {
 	return &s.Line, s.err
 }
 
-// isFlag lets through what no flag looks like: "-", a negative number, a sentence.
-func isFlag(word string) bool {
+// isFlag lets through what no flag of the command looks like: "-", a negative number, a sentence.
+func isFlag(word string, command *urfave.Command) bool {
 	if len(word) < 2 || word[0] != '-' {
 		return false
 	}
 	name, _, _ := strings.Cut(word, "=")
-	isNumber := '0' <= word[1] && word[1] <= '9'
+	isNumber := '0' <= word[1] && word[1] <= '9' && optionsOf(command).Find(word[1:2]) == nil
 	return !isNumber && !strings.ContainsAny(name, " \t\n")
 }
 

@@ -49,13 +49,17 @@ func Waiting(tasks []*exec.Task, now time.Time) Progress {
 			add(counts[status] > 0, "%d %s", counts[status], status)
 		}
 	}
-	add(left >= time.Second, "~%s left", strings.Replace(span(left.Round(time.Second)), ".0", "", 1))
+	add(left >= time.Second, "%s", aboutLeft(left))
 	if single {
 		add(detail(tasks[0]) != "", "%s", detail(tasks[0]))
 	} else if reporter != nil {
 		add(true, "%s: %s", label(reporter), progress(reporter.Progress))
 	}
 	return Progress{done / float64(max(len(tasks), 1)), strings.Join(parts, ", ")}
+}
+
+func aboutLeft(left time.Duration) string {
+	return "~" + strings.Replace(span(left.Round(time.Second)), ".0", "", 1) + " left"
 }
 
 func label(t *exec.Task) string { return cmp.Or(t.Name, t.ID) }

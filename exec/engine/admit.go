@@ -52,6 +52,9 @@ func (a *admitter) admitAll(tx *Tx, enter func() error) error {
 
 // admit answers a request with the task that it replays, or a new one.
 func (a *admitter) admit(r *request.Request) error {
+	if err := a.resizeGroupQueue(r); err != nil {
+		return err
+	}
 	first, err := a.findReplay(r)
 	if err != nil {
 		return err
@@ -92,7 +95,7 @@ func (a *admitter) draft(r *request.Request) (record *task.Record, dependencies 
 
 // enter adds a drafted task to its queue. Unless it names an environment, it gets the caller's.
 func (a *admitter) enter(r *request.Request, record *task.Record, dependencies []*task.Record) error {
-	if err := a.ensureQueue(r.Queue); err != nil {
+	if err := a.ensureQueue(&r.Spec); err != nil {
 		return err
 	}
 	if a.environment == 0 { // it is named after the first task, whether that uses it or not

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"errors"
 	"slices"
 	"strings"
 
@@ -9,6 +10,9 @@ import (
 	"tasks/taskfs/task"
 	"tasks/taskfs/textutil"
 )
+
+// ErrQueueFull is in the refusal of a task that may be admitted once others have started.
+var ErrQueueFull = errors.New("tasks would be queued, and max_queued")
 
 // checkAdmissions refuses, now that it is known who starts, what may not start or may not wait.
 func (a *admitter) checkAdmissions() error {
@@ -40,7 +44,7 @@ func (a *admitter) checkAdmitted(record *task.Record, noQueue bool) error {
 	case record.Status == task.Queued && noQueue:
 		err = a.errWouldWait(record)
 	case record.Status == task.Queued && a.Queued() > a.config.MaxQueued:
-		err = fault.Refusedf("%d tasks would be queued, and max_queued is %d", a.Queued(), a.config.MaxQueued).
+		err = fault.Refusedf("%d %w is %d", a.Queued(), ErrQueueFull, a.config.MaxQueued).
 			Hintf("wait for some to finish, or raise it with: tasks config max_queued N")
 	}
 	if err != nil {

@@ -208,7 +208,7 @@ func sameDependencies(a, b *task.Record) bool {
 }
 
 func (ed *editor) store(record *task.Record, rev revision, dependencies []*task.Record) error {
-	if err := ed.ensureQueue(record.Queue); err != nil {
+	if err := ed.ensureQueue(&record.Spec); err != nil {
 		return err
 	}
 	if inherited, err := ed.inherited(record); err == nil { // else it fails as it starts, and runs no program

@@ -25,6 +25,7 @@ const (
 	envScratch     = "TASKS_SCRATCH"
 	envAttempt     = "TASKS_ATTEMPT"
 	envSlot        = "TASKS_SLOT"
+	envIndex       = "TASKS_INDEX"
 	envResumedFrom = "TASKS_RESUMED_FROM"
 
 	// envFinished names, to an --on-finish command, the task that has finished.
@@ -42,13 +43,10 @@ func runMark(rootTag string, key task.Key, token string) string {
 // helperMark marks supervisors, launchers and hooks: the root's, but no task's.
 func helperMark(rootTag string) string { return mark(rootTag, "helper") }
 
-// DefaultOwner is the owner of a caller who names none.
-const DefaultOwner = "default"
-
 // Enclosing returns the id of the owner's task that this process is inside, or "".
 func (e *Engine) Enclosing(owner string) string {
 	id := os.Getenv(envID)
-	if id == "" || cmp.Or(os.Getenv(envOwner), DefaultOwner) != owner {
+	if id == "" || cmp.Or(os.Getenv(envOwner), task.DefaultOwner) != owner {
 		return ""
 	}
 	tag, key := e.root.Tag(), task.KeyOf(owner, id)
@@ -72,7 +70,7 @@ func (e *Engine) InsideAnyTask() bool {
 		return false
 	}
 	dir := cmp.Or(os.Getenv(envDir), e.root.Path())
-	key := task.KeyOf(cmp.Or(os.Getenv(envOwner), DefaultOwner), id)
+	key := task.KeyOf(cmp.Or(os.Getenv(envOwner), task.DefaultOwner), id)
 	return taskfs.HasTask(dir, key) && !givenElsewhere(os.Environ(), taskfs.TagOf(dir), key)
 }
 
@@ -97,7 +95,7 @@ func givenElsewhere(env []string, rootTag string, key task.Key) (elsewhere bool)
 // callerEnvironment is what a new task inherits: all but what describes the caller's
 // own task.
 func callerEnvironment() []string {
-	personal := []string{envID, envScratch, envAttempt, envSlot, envResumedFrom, envFinished, request.EnvBindPID}
+	personal := []string{envID, envScratch, envAttempt, envSlot, envIndex, envResumedFrom, envFinished, request.EnvBindPID}
 	env := slices.DeleteFunc(os.Environ(), func(setting string) bool {
 		name, _, found := strings.Cut(setting, "=")
 		return !found || slices.Contains(personal, name)
@@ -125,6 +123,9 @@ func runVariables(rootTag string, record *task.Record, scratch string) []string 
 		envID+"="+record.ID, envScratch+"="+scratch, envAttempt+"="+strconv.Itoa(record.Attempt), runMark(rootTag, record.Key(), record.Run.Token))
 	if len(record.Run.Slots) > 0 {
 		env = append(env, envSlot+"="+strconv.Itoa(record.Run.Slots[0]))
+	}
+	if record.Item != nil {
+		env = append(env, envIndex+"="+strconv.Itoa(record.Item.Index))
 	}
 	if record.ResumedFrom != "" {
 		env = append(env, envResumedFrom+"="+record.ResumedFrom)

@@ -20,7 +20,7 @@ func (tx *Tx) PutQueue(name string, queue task.Queue) error {
 	if err != nil {
 		return err
 	}
-	if _, known := queues[name]; !known && name != task.DefaultQueue {
+	if _, known := queues[name]; !known && name != task.DefaultQueue && !queue.Transient {
 		tx.warnOfLookalike(name, queues)
 	}
 	queues[name] = queue
@@ -49,18 +49,18 @@ func (tx *Tx) checkFits(spec *task.Spec) error {
 	if err != nil {
 		return err
 	}
-	queue := queues.Get(spec.Queue)
+	queue := queues.For(spec)
 	return queue.CheckWeight(spec.Queue, spec.Weight)
 }
 
 // ensureQueue makes a queue on its first use.
-func (tx *Tx) ensureQueue(name string) error {
+func (tx *Tx) ensureQueue(spec *task.Spec) error {
 	queues, err := tx.Queues()
 	if err != nil {
 		return err
 	}
-	if _, known := queues[name]; known || name == task.DefaultQueue {
+	if _, known := queues[spec.Queue]; known || spec.Queue == task.DefaultQueue {
 		return nil
 	}
-	return tx.PutQueue(name, queues.Get(name))
+	return tx.PutQueue(spec.Queue, queues.For(spec))
 }

@@ -38,6 +38,9 @@ func (a *admitter) findByID(r *request.Request) (*task.Record, error) {
 
 // findByName takes no notice of the task that a restart replaces.
 func (a *admitter) findByName(r *request.Request, replaced task.Key) (*task.Record, error) {
+	if member, err := a.findMember(r); member != nil || err != nil {
+		return member, err
+	}
 	if err := a.checkChainIsIdle(r.Previous, replaced); err != nil {
 		return nil, err
 	}

@@ -25,6 +25,8 @@ type Caller struct {
 type Intent struct {
 	Wait  bool
 	Relay bool // the output of a single task, while waiting
+	// Continues means that the requests follow others of the same run, which set its terms.
+	Continues bool
 	// Ready, if set, is called when all input has been read, and no task has yet been made.
 	Ready func()
 }
@@ -102,8 +104,8 @@ func (e *Engine) admit(a *admitter, enter func() error) (*Submission, error) {
 		return nil, err
 	}
 	tx.spawn()
-	for _, note := range a.preparer.Notes() {
-		e.Warn(note)
+	if !a.intent.Continues { // else they have been said
+		e.Warn(errors.Join(a.preparer.Notes()...))
 	}
 	if a.intent.Wait && !a.published() {
 		// A failing disk let the admission commit, but not show. Any transaction completes it.
@@ -111,7 +113,7 @@ func (e *Engine) admit(a *admitter, enter func() error) (*Submission, error) {
 			return nil, err
 		}
 	}
-	if !a.intent.Wait {
+	if !a.intent.Wait && !a.intent.Continues {
 		e.warnOfBackends(a.submission.Admissions)
 	}
 	return &a.submission, nil

@@ -92,6 +92,7 @@ func (e *Engine) commit(decide func(*Tx) error) (*Tx, error) {
 		if err := tx.Dispatch(); err != nil {
 			return err
 		}
+		tx.dropIdleQueues()
 		return tx.arrangeLaunchers()
 	})
 	return tx, err

@@ -16,14 +16,20 @@ import (
 	"tasks/taskfs/units"
 )
 
+// Batch is the requests of a file, and what its author should be told.
+type Batch struct {
+	Requests []*Request
+	Notes    []string
+}
+
 // ReadBatch makes a request of each line of a file. base holds what applies to all.
-func ReadBatch(files Files, name string, base Request) ([]*Request, error) {
+func ReadBatch(files Files, name string, base Request) (*Batch, error) {
 	data, err := files.ReadAll(name, "batch", task.MaxBatchBytes)
 	if err != nil {
 		return nil, err
 	}
 	var requests []*Request
-	bulk := 0
+	roll, bulk := NewRoll(), 0
 	for number, text := range textutil.Lines(data) {
 		if strings.TrimSpace(text) == "" {
 			continue
@@ -40,9 +46,28 @@ func ReadBatch(files Files, name string, base Request) ([]*Request, error) {
 		if bulk > task.MaxBatchBulk {
 			return nil, fault.Invalidf("the tasks up to %s hold more than %s together", req.Source, units.Size(task.MaxBatchBulk)).Hintf("split the file")
 		}
+		roll.Enter(&req)
 		requests = append(requests, &req)
 	}
-	return requests, nil
+	batch := &Batch{Requests: requests, Notes: directiveNotes(data)}
+	if len(requests) == 0 {
+		batch.Notes = append(batch.Notes, "the batch holds no task, so nothing was run")
+	}
+	return batch, nil
+}
+
+// directiveNotes names the first comment that a cluster's scheduler would have acted on.
+func directiveNotes(data []byte) []string {
+	directives := []string{"#SBATCH", "#DISBATCH", "#PBS", "#BSUB"}
+	for number, line := range textutil.RawLines(data) {
+		for word := range strings.FieldsSeq(line) {
+			if slices.Contains(directives, strings.ToUpper(word)) {
+				return []string{fmt.Sprintf("line %d: %s is another tool's directive, and is passed over as a comment; each other line is a task", number, word)}
+			}
+			break
+		}
+	}
+	return nil
 }
 
 // bulkOf is how many bytes of free text a request would store.

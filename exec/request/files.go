@@ -2,7 +2,9 @@ package request
 
 import (
 	"io"
+	"math"
 	"os"
+	"sync"
 
 	"tasks/taskfs/fault"
 	"tasks/taskfs/task"
@@ -40,7 +42,8 @@ func (f Files) allow(name string) error {
 	return nil
 }
 
-func (f Files) open(name string) (*os.File, error) {
+// Open opens a file that the caller has named.
+func (f Files) Open(name string) (*os.File, error) {
 	if err := f.allow(name); err != nil {
 		return nil, err
 	}
@@ -56,7 +59,7 @@ func (f Files) open(name string) (*os.File, error) {
 
 // ReadAll reads a file, and stops as soon as it passes the limit. what names it in that error.
 func (f Files) ReadAll(name, what string, limit units.Size) ([]byte, error) {
-	file, err := f.open(name)
+	file, err := f.Open(name)
 	if err != nil {
 		return nil, err
 	}
@@ -79,8 +82,9 @@ func (f Files) input(name string) (*Input, error) {
 	if err := f.allow(name); err != nil {
 		return nil, err
 	}
-	input := &Input{Open: func() (io.ReadCloser, error) { return f.open(name) }}
+	input := &Input{Open: func() (io.ReadCloser, error) { return f.Open(name) }}
 	if name == StdinName {
+		input.IsStdin = true
 		return input, nil
 	}
 	label := "--stdin"
@@ -97,4 +101,38 @@ func (f Files) input(name string) (*Input, error) {
 		input.Err = ErrStdinTooLong()
 	}
 	return input, nil
+}
+
+// reusable returns an Input that can be opened again and again, even if this one is a pipe.
+func (in *Input) reusable() *Input {
+	if in == nil {
+		return nil
+	}
+	stored := sync.OnceValues(in.copyAside)
+	return &Input{Err: in.Err, Open: func() (io.ReadCloser, error) {
+		file, err := stored()
+		if err != nil {
+			return nil, err
+		}
+		return io.NopCloser(io.NewSectionReader(file, 0, math.MaxInt64)), nil
+	}}
+}
+
+// copyAside reads the input into a file that has no name. It keeps one byte past the limit, for
+// whoever stores the input to refuse.
+func (in *Input) copyAside() (*os.File, error) {
+	source, err := in.Open()
+	if err != nil {
+		return nil, err
+	}
+	defer source.Close()
+	file, err := os.CreateTemp("", "tasks-stdin-")
+	if err != nil {
+		return nil, err
+	}
+	if err := os.Remove(file.Name()); err != nil {
+		return nil, err
+	}
+	_, err = io.Copy(file, io.LimitReader(source, task.MaxStdinBytes+1))
+	return file, err
 }

@@ -63,7 +63,9 @@ func (p *Preparer) Prepare(r *Request) error {
 	if r.ReplayOnly != nil && !p.taken(r.ID) {
 		return r.ReplayOnly
 	}
-	p.chooseShell(r)
+	if err := p.chooseShell(r); err != nil {
+		return err
+	}
 	if err := prepareAgent(r, p.config, p.env); err != nil {
 		return err
 	}

@@ -34,6 +34,12 @@ type Request struct {
 	Attachments []string
 	InWorktree  bool
 
+	// Enrolled means that its Member was named for this run, and not copied from an earlier task.
+	Enrolled bool
+	// SampleLine, if set, is the shell line with a harmless item in place of its own. That
+	// is what a shell is chosen by, so that all items get the same.
+	SampleLine string
+
 	Source string // where in a batch it stands, for errors
 
 	Previous *task.Record // the task that it resumes
@@ -68,8 +74,9 @@ func ErrPromptTooLong() error {
 
 // Input is data for a command's stdin. Requests that share one read it once.
 type Input struct {
-	Open func() (io.ReadCloser, error)
-	Err  error // why it cannot be read, if that is known in advance
+	Open    func() (io.ReadCloser, error)
+	IsStdin bool
+	Err     error // why it cannot be read, if that is known in advance
 }
 
 func (in *Input) check() error {

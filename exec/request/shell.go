@@ -1,23 +1,29 @@
 package request
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 
+	"tasks/exec/shell"
 	"tasks/taskfs/task"
 	"tasks/taskfs/textutil"
 )
 
 // chooseShell gives a shell line its shell. One that was given another than the default keeps it
 // when it is restarted. A hook's is chosen when it runs, but its notes are due now.
-func (p *Preparer) chooseShell(r *Request) {
+func (p *Preparer) chooseShell(r *Request) error {
 	if line, ok := r.Line(); ok && r.Command[0] == task.DefaultShell {
 		r.Command = task.ShellCommand(line) // a restart shares the array with its record
-		r.Command[0] = textutil.Bytes(p.shellFor(r, line))
+		r.Command[0] = textutil.Bytes(p.shellFor(r, cmp.Or(r.SampleLine, line)))
 	}
 	if r.OnFinish != "" {
 		p.shellFor(r, string(r.OnFinish))
 	}
+	if r.SampleLine != "" && !shell.QuotesAsPOSIX(string(r.Command[0])) {
+		return errCannotQuote(string(r.Command[0]))
+	}
+	return nil
 }
 
 func (p *Preparer) shellFor(r *Request, line string) string {

@@ -15,6 +15,10 @@ const FeatureAllow Feature = "allow"
 // FeatureKeepEnv is --keep-env. An older build would delete the environment as the task settles.
 const FeatureKeepEnv Feature = "keep-env"
 
+// FeatureMember is a task that does a part of a group's work. An older build would not give it
+// TASKS_INDEX, or remove the group's queue.
+const FeatureMember Feature = "member"
+
 // Features lists what a build must understand in order to run the spec.
 func (s *Spec) Features() (features Features) {
 	if s.Agent != nil && s.Agent.Allow != "" {
@@ -22,6 +26,9 @@ func (s *Spec) Features() (features Features) {
 	}
 	if s.Agent.SpeaksACP() {
 		features = append(features, FeatureACP)
+	}
+	if s.Member != "" {
+		features = append(features, FeatureMember)
 	}
 	if s.KeepEnv {
 		features = append(features, FeatureKeepEnv)
@@ -33,7 +40,9 @@ func (s *Spec) Features() (features Features) {
 const FeatureContext Feature = "context"
 
 // supported lists the features of this build. Names are stored, so they never change.
-func supported() Features { return Features{FeatureACP, FeatureAllow, FeatureContext, FeatureKeepEnv} }
+func supported() Features {
+	return Features{FeatureACP, FeatureAllow, FeatureContext, FeatureKeepEnv, FeatureMember}
+}
 
 // Unsupported returns the first feature that this build lacks, or "".
 func (fs Features) Unsupported() Feature {

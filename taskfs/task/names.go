@@ -11,6 +11,9 @@ import (
 	"tasks/taskfs/textutil"
 )
 
+// DefaultOwner is the owner of a caller who names none.
+const DefaultOwner = "default"
+
 // Key identifies a task within a root: its owner and id, each as a FileName,
 // joined by a slash.
 type Key string

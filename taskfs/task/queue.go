@@ -14,9 +14,10 @@ const defaultQueueSlots = 64
 
 // Queue is the settings of one queue.
 type Queue struct {
-	Slots   int       `json:"slots"`
-	Paused  bool      `json:"paused,omitempty"`
-	SlotEnv []SlotEnv `json:"slot_env,omitempty"`
+	Slots     int       `json:"slots"`
+	Paused    bool      `json:"paused,omitempty"`
+	SlotEnv   []SlotEnv `json:"slot_env,omitempty"`
+	Transient bool      `json:"transient,omitempty"` // it goes when it has no active task
 	Placement
 	Requires Features `json:"requires,omitempty"`
 }

@@ -18,6 +18,8 @@ type Spec struct {
 	Description string            `json:"description,omitempty"`
 	Meta        map[string]string `json:"meta,omitempty"`
 	Group       string            `json:"group,omitempty"`
+	Member      Member            `json:"member,omitempty"`
+	Item        *Item             `json:"item,omitempty"`
 
 	Command []textutil.Bytes `json:"command"`
 	IsLine  bool             `json:"shell_line,omitempty"` // Command is SHELL -c LINE, and the caller gave only LINE
@@ -44,6 +46,7 @@ type Spec struct {
 	Backoff      units.Duration `json:"backoff,omitempty"`
 
 	Queue    string         `json:"queue"`
+	Jobs     int            `json:"jobs,omitempty"` // the slots of its group's queue, should that have to be made
 	Priority int            `json:"priority,omitempty"`
 	Weight   int            `json:"weight"`
 	Leases   []string       `json:"leases,omitempty"`

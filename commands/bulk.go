@@ -1,0 +1,178 @@
+package commands
+
+import (
+	"context"
+	"fmt"
+	"io/fs"
+	"math/rand/v2"
+	"os"
+	"time"
+
+	"tasks/commands/render"
+	"tasks/exec"
+	"tasks/exec/request"
+	"tasks/exec/request/option"
+	"tasks/taskfs/task"
+	"tasks/taskfs/textutil"
+)
+
+// bulk is what `each` and `run --batch` share: the group and its -j, the printing of each
+// task's output, the progress line and the summary.
+type bulk struct {
+	*env
+	jobs       int
+	keepOrder  bool
+	tag        bool
+	failFast   bool
+	showOutput bool
+
+	group    string           // as it was given or made up
+	admitted []exec.Admission // kept only for JSON
+	finished []*exec.Task     // likewise
+}
+
+func (b *bulk) jobsFlag(usage string) *option.Option {
+	return &option.Option{Name: "jobs", Short: 'j', Arg: "N", Usage: usage, Excludes: []string{"queue"}, Value: option.Number(&b.jobs, 1, task.MaxSlots)}
+}
+
+func (b *bulk) keepOrderFlag() *option.Option {
+	return &option.Option{Name: "keep-order", Short: 'k', Usage: "print outputs in the order of the input", Value: option.Switch(&b.keepOrder)}
+}
+
+func (b *bulk) tagFlag() *option.Option {
+	return &option.Option{Name: "tag", Usage: "start each line of output with its item and a tab", Value: option.Switch(&b.tag)}
+}
+
+// formGroup puts a request in its group's queue under -j, and makes up a group if that needs one.
+func (b *bulk) formGroup(r *request.Request, owner string, needed bool) {
+	if r.Group == "" && (needed || b.jobs > 0) {
+		r.Group = fmt.Sprintf("g%08x", rand.Uint32())
+	}
+	b.group = r.Group
+	if b.jobs > 0 {
+		r.Jobs = b.jobs
+		r.Queue = task.GroupQueue(owner, r.Group)
+	}
+}
+
+// foreground sees tasks through by one of the manager's bulk runs, and then sums up.
+func (b *bulk) foreground(interrupt context.Context, m *exec.Manager, run func(exec.BulkOptions) (*exec.Tally, error)) error {
+	first := true
+	options := exec.BulkOptions{
+		InOrder: b.keepOrder, FailFast: b.failFast, Asking: b.noteApprovalsOnce(),
+		Admitted: func(lot []exec.Admission) {
+			if first {
+				b.noteHeld((&exec.Submission{Admissions: lot}).Tasks(false))
+			}
+			first = false
+			b.noteLot(lot)
+		},
+		Finished: func(t *exec.Task) error { return b.showFinished(m, t) },
+	}
+	// The program at the other end of a pipe may write to the same terminal, whenever it likes.
+	if !b.showOutput || !isPipe(b.Out) {
+		b.meter = render.NewMeter(b.Err)
+	}
+	if b.meter != nil {
+		options.Progress = func(t *exec.Tally) { b.meter.Set(render.Tallied(t, time.Now())) }
+	}
+	tally, err := run(options)
+	b.meter.Stop()
+	if tally == nil || err != nil && tally.Done() == 0 {
+		return b.showDocument(err)
+	}
+	if isClosedPipe(err) {
+		return exitCode(tally.ExitCode())
+	}
+	b.summarize(tally)
+	if err := b.showDocument(err); err != nil {
+		return err
+	}
+	if tally.ExitCode() == 0 && tally.Interrupted {
+		return context.Cause(interrupt)
+	}
+	return exitCode(tally.ExitCode())
+}
+
+func isPipe(file *os.File) bool {
+	info, err := file.Stat()
+	return err == nil && info.Mode().Type() == fs.ModeNamedPipe
+}
+
+func (b *bulk) noteLot(lot []exec.Admission) {
+	b.noteAdmissions(lot)
+	if b.structured() {
+		b.admitted = append(b.admitted, lot...)
+	}
+}
+
+func (b *bulk) showFinished(m *exec.Manager, t *exec.Task) error {
+	if b.structured() {
+		b.finished = append(b.finished, t)
+	} else if b.showOutput {
+		if err := b.printOutput(m, t); err != nil {
+			return err
+		}
+	}
+	b.noteLeftovers(t)
+	return nil
+}
+
+// bulkDocument is the JSON of a batch, and of each.
+type bulkDocument struct {
+	Group string           `json:"group,omitempty"`
+	Tasks []exec.Admission `json:"tasks"`
+}
+
+func (b *bulk) showDocument(failure error) error {
+	if failure != nil && len(b.admitted) == 0 {
+		return failure
+	}
+	submission := exec.Submission{Admissions: append([]exec.Admission{}, b.admitted...)}
+	submission.Replace(b.finished)
+	return showPartial(b.printer, bulkDocument{b.group, submission.Admissions}, failure, silent)
+}
+
+func (b *bulk) summarize(tally *exec.Tally) {
+	if tally.Total == 0 && !tally.Interrupted {
+		return
+	}
+	failures := tally.Failures()
+	for _, t := range failures {
+		headline, details := render.Failure(t)
+		b.note("%s", headline)
+		for _, line := range details {
+			b.printStderr(line)
+		}
+	}
+	line := render.Counts(tally, time.Now())
+	if tally.Interrupted {
+		line = "interrupted: " + line
+	} else if len(failures) == exec.MaxFailures && tally.Failed+tally.Cancelled > len(failures) {
+		line += fmt.Sprintf("; the first %d are above", len(failures))
+	}
+	if unfinished := tally.Completed+tally.Earlier < tally.Total || tally.Interrupted; unfinished && b.group != "" {
+		line += "; the same command with --group " + textutil.ShellLine([]string{b.group}) + " does the rest"
+	}
+	b.note("%s", line)
+}
+
+// resumption counts the tasks that a run found in its group.
+type resumption struct{ done, active int }
+
+func (r *resumption) count(admissions []exec.Admission) {
+	for _, admission := range admissions {
+		switch {
+		case admission.DoneEarlier():
+			r.done++
+		case admission.Resumed():
+			r.active++
+		}
+	}
+}
+
+func (b *bulk) noteResumption(r resumption) {
+	if r != (resumption{}) {
+		b.note("resumed: %d done earlier, %d already there", r.done, r.active)
+	}
+}

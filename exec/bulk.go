@@ -1,0 +1,74 @@
+package exec
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"tasks/taskfs/task"
+)
+
+// BulkOptions says how a run of many tasks is seen through, and shown.
+type BulkOptions struct {
+	InOrder  bool // show outcomes in the order of the input, and not as they come
+	FailFast bool
+
+	Admitted func([]Admission)
+	// Finished is shown each task that ends, but none that an earlier run completed. An error
+	// from it stops the run, as an interrupt does.
+	Finished func(*Task) error
+	Asking   func(*Task) // a task that waits for an approval, every few seconds
+	// Progress, if set, is shown the tally as it changes.
+	Progress func(*Tally)
+}
+
+// AwaitAll sees a submission through, for `run --batch --wait`. When interrupt ends, the tasks
+// are stopped, less those that were only replayed.
+func (m *Manager) AwaitAll(interrupt context.Context, submission *Submission, options BulkOptions) (*Tally, error) {
+	if err := m.Waits.checkDeadlock(submission.Tasks(false), false); err != nil {
+		return nil, err
+	}
+	run := m.newBulkRun(interrupt, &feeder{ended: true, read: len(submission.Admissions)}, options)
+	run.enter(submission.Admissions)
+	tally, err := run.complete()
+	return tally, errors.Join(submission.Refusal, err)
+}
+
+// RunFeed is AwaitAll for requests that are admitted as they arrive, a window ahead of those that
+// run. If the feed fails, what was admitted is still seen through, and both results come back.
+func (m *Manager) RunFeed(interrupt context.Context, feed Feed, options BulkOptions) (*Tally, error) {
+	ctx, stopReading := context.WithCancel(context.Background())
+	defer stopReading()
+	run := m.newBulkRun(interrupt, m.newFeeder(ctx, feed, Intent{Wait: true}), options)
+	run.group = feed.Group
+	run.tally.Total = feed.Count
+	tally, err := run.complete()
+	return tally, errors.Join(run.feeder.err, err)
+}
+
+// SubmitFeed admits all of a feed, and leaves the tasks to run. It calls full whenever it has
+// to wait for room under max_queued.
+func (m *Manager) SubmitFeed(ctx context.Context, feed Feed, admitted func([]Admission), full func()) error {
+	const retryInterval = 100 * time.Millisecond
+	ctx, stopReading := context.WithCancel(ctx)
+	defer stopReading()
+	f := m.newFeeder(ctx, feed, Intent{})
+	for !f.done() {
+		if f.blocked() {
+			full()
+			time.Sleep(retryInterval)
+			m.Reconcile()
+		} else {
+			next, open := <-f.input()
+			f.take(next, open)
+		}
+		admitted(f.admit())
+	}
+	return f.err
+}
+
+// Resumed reports whether another run of the group had made the task.
+func (a Admission) Resumed() bool { return a.Admission == Replayed && a.record.Member != "" }
+
+// DoneEarlier reports whether such a task had completed, too.
+func (a Admission) DoneEarlier() bool { return a.Resumed() && a.Status == task.Completed }

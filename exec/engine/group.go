@@ -1,0 +1,76 @@
+package engine
+
+import (
+	"cmp"
+	"errors"
+	"maps"
+
+	"tasks/exec/request"
+	"tasks/taskfs"
+	"tasks/taskfs/task"
+)
+
+// findMember returns the task that has done a request's part of its group, or is doing it.
+// Failing that, the request is made to wait for any try at it that is still being stopped.
+func (a *admitter) findMember(r *request.Request) (*task.Record, error) {
+	if !r.Enrolled {
+		return nil, nil
+	}
+	var active *task.Record
+	var stopping []task.Dependency
+	for _, ref := range a.Tries(task.FileName(a.caller.Owner), r.Group, r.Member) {
+		record, err := a.Load(ref.Key)
+		switch {
+		case errors.Is(err, taskfs.ErrNoTask):
+		case err != nil: // it may have completed
+			return nil, err
+		case record.Group != r.Group || record.Member != r.Member:
+		case record.Status == task.Completed:
+			return record, nil
+		case !record.Status.Active():
+		case record.Stop != nil && record.Stop.Origin != task.OriginDeadline:
+			stopping = append(stopping, task.Dependency{ID: record.ID, Any: true})
+		default:
+			active = record
+		}
+	}
+	r.After = append(stopping, r.After...)
+	return active, nil
+}
+
+// resizeGroupQueue gives the queue that a group already has the slots that a new run asks for.
+func (a *admitter) resizeGroupQueue(r *request.Request) error {
+	queue := a.queues[r.Queue]
+	if a.intent.Continues || !r.Enrolled || !r.InGroupQueue() || !queue.Transient || queue.Slots == r.Jobs {
+		return nil
+	}
+	queue.Slots = r.Jobs
+	a.queues[r.Queue] = queue
+	a.SetQueues(a.queues)
+	return cmp.Or(queue.Check(), queue.CheckWeight(r.Queue, r.Weight))
+}
+
+// dropIdleQueues removes each transient queue that has no active task.
+func (tx *Tx) dropIdleQueues() {
+	queues, err := tx.Queues()
+	if err != nil { // whoever needs the queues reports that
+		return
+	}
+	count := len(queues)
+	maps.DeleteFunc(queues, func(name string, queue task.Queue) bool { return queue.Transient && !tx.hasActive(name) })
+	if len(queues) < count {
+		tx.SetQueues(queues)
+	}
+}
+
+func (tx *Tx) hasActive(queue string) bool {
+	if tx.QueuedIn(queue) > 0 {
+		return true
+	}
+	for _, run := range tx.Running() {
+		if run.Queue == task.FileName(queue) {
+			return true
+		}
+	}
+	return false
+}

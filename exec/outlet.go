@@ -1,0 +1,97 @@
+package exec
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"tasks/exec/engine"
+	"tasks/taskfs/task"
+)
+
+// outlet shows finished tasks to a bulk run's caller, and then acknowledges them.
+type outlet struct {
+	*session
+	show    func(*Task) error
+	inOrder bool
+
+	interrupt context.Context
+	stopRun   func()
+
+	next   int              // the position that is due
+	held   map[int]task.Key // those that finished before their turn
+	seen   []*Task          // shown, and not yet acknowledged
+	closed bool             // nothing more can be shown
+	err    error
+}
+
+func newOutlet(s *session, options BulkOptions, interrupt context.Context, stopRun func()) *outlet {
+	return &outlet{session: s, show: options.Finished, inOrder: options.InOrder, interrupt: interrupt, stopRun: stopRun, held: map[int]task.Key{}}
+}
+
+// put shows a task now, or in its turn.
+func (o *outlet) put(p placed) {
+	if o.inOrder && p.position != o.next {
+		o.held[p.position] = p.key
+		return
+	}
+	o.deliver(p.Task)
+	for o.next++; o.held[o.next] != ""; o.next++ {
+		o.release(o.next)
+	}
+}
+
+// flush shows the tasks whose turn can no longer come.
+func (o *outlet) flush() {
+	for _, position := range slices.Sorted(maps.Keys(o.held)) {
+		o.release(position)
+	}
+}
+
+func (o *outlet) release(position int) {
+	t, err := o.observe(o.held[position])
+	delete(o.held, position)
+	if err != nil {
+		o.engine.Warn(fmt.Errorf("an item's output cannot be shown: %w", err))
+		return
+	}
+	o.deliver(t)
+}
+
+// deliver does not let a reader that has stalled keep an interrupt from stopping the run.
+func (o *outlet) deliver(t *Task) {
+	o.markSeen(t)
+	if o.closed {
+		return
+	}
+	shown := make(chan error, 1)
+	go func() { shown <- o.show(t) }()
+	select {
+	case o.err = <-shown:
+	case <-o.interrupt.Done():
+		o.stopRun()
+		select {
+		case o.err = <-shown:
+		case <-time.After(engine.SupervisorTimeout):
+			o.closed = true
+		}
+	}
+	if o.err != nil {
+		o.closed = true
+		o.stopRun()
+	}
+}
+
+func (o *outlet) markSeen(t *Task) {
+	o.seen = append(o.seen, t)
+	if len(o.seen) == maxLot {
+		o.acknowledge()
+	}
+}
+
+func (o *outlet) acknowledge() {
+	o.engine.WarnUnlessReadOnly(o.session.acknowledge(o.seen, task.Seen))
+	o.seen = nil
+}

@@ -1,0 +1,83 @@
+package exec
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"tasks/taskfs/task"
+)
+
+// MaxFailures is how many failures a Tally keeps.
+const MaxFailures = 10
+
+// Tally is how a run of many tasks stands. Its size does not depend on theirs.
+type Tally struct {
+	Began time.Time
+	// Total is a lower bound while Open.
+	Total int
+	Open  bool // more input may come
+
+	Earlier   int // completed by an earlier run of the group
+	Completed int
+	Failed    int
+	Cancelled int
+	Running   int
+
+	Interrupted bool
+
+	failures []placed // the first few, less the tasks that the run stopped itself
+	first    placed   // in the input, of those that did not complete
+	cause    *Task    // of a fail-fast stop
+}
+
+// placed is a task and its place in the input.
+type placed struct {
+	*Task
+	position int
+}
+
+func byPosition(a, b placed) int { return cmp.Compare(a.position, b.position) }
+
+// Done counts the items that have an outcome.
+func (t *Tally) Done() int { return t.Earlier + t.Completed + t.Failed + t.Cancelled }
+
+// Failures lists, in the order of the input, the first tasks that did not complete.
+func (t *Tally) Failures() []*Task {
+	tasks := make([]*Task, len(t.failures))
+	for i, failure := range t.failures {
+		tasks[i] = failure.Task
+	}
+	return tasks
+}
+
+// ExitCode is that of the first task in the input that did not complete, or of the one that
+// made the run fail fast.
+func (t *Tally) ExitCode() int {
+	decisive := cmp.Or(t.cause, t.first.Task)
+	if decisive == nil {
+		return 0
+	}
+	return decisive.Result.WaitCode()
+}
+
+// count enters a finished task. One that the run has stopped is no failure of its own.
+func (t *Tally) count(p placed, stoppedByRun bool) {
+	switch p.Status {
+	case task.Completed:
+		t.Completed++
+		return
+	case task.Failed:
+		t.Failed++
+	default:
+		t.Cancelled++
+	}
+	if t.first.Task == nil || p.position < t.first.position {
+		t.first = p
+	}
+	if !stoppedByRun {
+		t.failures = append(t.failures, p)
+		slices.SortFunc(t.failures, byPosition)
+		t.failures = t.failures[:min(len(t.failures), MaxFailures)]
+	}
+}

@@ -1,0 +1,112 @@
+package exec
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"tasks/taskfs"
+	"tasks/taskfs/task"
+)
+
+// tracker follows many tasks to their ends. It reads the index, and the record only of a task
+// that has left it, so a look costs little however many are waiting.
+type tracker struct {
+	*session
+	pending map[task.Key]*tracked
+	next    int // the position of the next to be added
+}
+
+type tracked struct {
+	positions []int // more than one if several requests replayed one task
+	stoppable bool  // it is this run's work, and not a stranger's that a request replayed
+	running   bool
+}
+
+func (k *tracker) add(a Admission) {
+	if k.pending[a.key] == nil {
+		k.pending[a.key] = &tracked{}
+	}
+	entry := k.pending[a.key]
+	entry.positions = append(entry.positions, k.next)
+	entry.stoppable = entry.stoppable || a.Admission == Admitted || a.Resumed()
+	k.next++
+}
+
+// keys lists the pending tasks that pass a test, in the order of the input.
+func (k *tracker) keys(keep func(*tracked) bool) []task.Key {
+	var keys []task.Key
+	for key, entry := range k.pending {
+		if keep(entry) {
+			keys = append(keys, key)
+		}
+	}
+	slices.SortFunc(keys, func(a, b task.Key) int { return k.pending[a].positions[0] - k.pending[b].positions[0] })
+	return keys
+}
+
+func isRunning(entry *tracked) bool { return entry.running }
+
+func isStoppable(entry *tracked) bool { return entry.stoppable }
+
+// dropStrangers gives up on the tasks that the run may not stop.
+func (k *tracker) dropStrangers() {
+	maps.DeleteFunc(k.pending, func(_ task.Key, entry *tracked) bool { return !entry.stoppable })
+}
+
+// look returns the tasks that have finished since the last look, in the order that they did.
+// A thorough look reads the running ones too, and returns those: one may have ended without
+// being able to store that.
+func (k *tracker) look(listed map[task.Key]task.Status, thorough bool) (finished []placed, running []*Task, err error) {
+	for key, entry := range k.pending {
+		status, isListed := listed[key]
+		entry.running = status == task.Running
+		if isListed && (!entry.running || !thorough) {
+			continue
+		}
+		t, err := k.observe(key)
+		if err != nil {
+			return nil, nil, err
+		}
+		if t.Result == nil {
+			running = append(running, t)
+			continue
+		}
+		for _, position := range entry.positions {
+			finished = append(finished, placed{t, position})
+		}
+		delete(k.pending, key)
+	}
+	slices.SortFunc(finished, func(a, b placed) int { return cmp.Or(a.FinishedAt.Compare(b.FinishedAt), byPosition(a, b)) })
+	slices.SortFunc(running, OldestFirst)
+	return finished, running, nil
+}
+
+// listed is the pending tasks that the index calls active. If it cannot be read, their records are.
+func (k *tracker) listed() map[task.Key]task.Status {
+	listed := make(map[task.Key]task.Status, len(k.pending))
+	view := k.root.View()
+	// In the order that tasks move through the sets, so that none is missed.
+	for ref := range view.Oldest(taskfs.WithStatus(k.ownerName(), task.Queued)) {
+		if k.pending[ref.Key] != nil {
+			listed[ref.Key] = task.Queued
+		}
+	}
+	for _, run := range view.Running() {
+		listed[run.Key] = task.Running
+	}
+	return listed
+}
+
+// checkProgress refuses to go on if the next task in line could never start.
+func (k *tracker) checkProgress() error {
+	queued := k.keys(func(entry *tracked) bool { return !entry.running })
+	if len(queued) == 0 {
+		return nil
+	}
+	t, err := k.observe(queued[0])
+	if err != nil {
+		return err
+	}
+	return WaitService{k.session}.checkDeadlock([]*Task{t}, false)
+}
