@@ -66,7 +66,7 @@ func run() error {
 		name    string
 		prepare group
 	}{
-		{"submit", b.submit}, {"batch", b.batch}, {"latency", b.latency}, {"running", b.manyRunning},
+		{"submit", b.submit}, {"batch", b.batch}, {"each", b.each}, {"latency", b.latency}, {"running", b.manyRunning},
 		{"settle", b.settleTogether},
 		{"drain", b.drain}, {"history", b.history}, {"select", b.selecting},
 		{"capture", b.capture}, {"output", b.output},

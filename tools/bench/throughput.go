@@ -54,6 +54,22 @@ func (b *bench) batch(bin string) []row {
 		rival{"`xargs -P2`", b.timing(tool{}, "xargs", "-P2", "-n1", "-a", jobs, "true")})}
 }
 
+func (b *bench) each(bin string) []row {
+	if b.lacks(bin, "each") {
+		return nil
+	}
+	n := 1000 / b.shrink
+	items := b.jobs(n, "item")
+	ours := func() time.Duration { return b.run(b.root(bin), bin, "each", "-j2", "--from", items, "--", "true") }
+	return []row{timed(count(n)+" items by `each`, 2 slots", 5, ours,
+		when(installed("parallel", "apt-get install parallel"), "GNU parallel", b.timing(tool{env: []string{"HOME=" + b.scratch()}}, "parallel", "-j2", "-a", items, "true")),
+		when(installed("rush", "micromamba install -c conda-forge rush"), "rush", b.timing(tool{env: []string{"HOME=" + b.scratch()}}, "rush", "-j2", "-i", items, "true {}")),
+		rival{"`xargs -P2`", b.timing(tool{}, "xargs", "-P2", "-n1", "-a", items, "true")})}
+}
+
+// lacks reports whether a binary, of an earlier commit, has no such verb.
+func (b *bench) lacks(bin, verb string) bool { return tool{}.command(bin, verb, "--help").Run() != nil }
+
 func (b *bench) drain(bin string) []row {
 	each := func(n int) trial {
 		all := b.drained(bin, n)

@@ -67,7 +67,7 @@ func foreground() story {
 	}}
 }
 
-// batch has one slot, and an input that the journal does not hold.
+// batch has one slot in a queue that comes and goes with it, and an input that the journal does not hold.
 func batch() story {
 	ids := []string{"b", "c", "d"}
 	return story{name: "batch", batch: ids, setUp: finished("a"), act: func(c *client) {
@@ -76,7 +76,7 @@ func batch() story {
 		for _, id := range ids {
 			lines += `{"id":"` + id + `","command":` + string(command) + "}\n"
 		}
-		c.ask(admit, ids, "run", "--queue", "narrow", "--stdin", c.write("input", "whole\n"), "--batch", c.write("batch", lines))
+		c.ask(admit, ids, "run", "--group", "g", "-j1", "--stdin", c.write("input", "whole\n"), "--batch", c.write("batch", lines))
 		c.letRun()
 	}}
 }

@@ -1,0 +1,132 @@
+package each
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"tasks/tools/e2e/harness"
+)
+
+// hostileItems would each make the file "ran", or come out changed, if a shell ever read it.
+func (d dice) hostileItems(count int) []string {
+	items := []string{""}
+	for len(items) < count {
+		items = append(items, d.join(6,
+			"'", `"`, "`", `\`, "$", " ", "\t", "\n", "\r", ";", "&", "|", "(", ")", "#", "*", "?", "~", "!", "-", "=", "2", ",", "{}", "{a,b}",
+			"$(touch ran)", "`touch ran`", ";touch ran;", "\ntouch ran\n", ">ran", "x[$(touch ran)]", "$HOME", "x", "\x01", "\x7f", "\x81", "\xff", "é",
+		))
+	}
+	return items
+}
+
+// A spelling is a word in a shell line, and the text that it must give, with ITEM for the item.
+type spelling struct{ word, text string }
+
+func (d dice) spelling() spelling {
+	pieces := []spelling{
+		{"{}", "ITEM"}, {"{1}", "ITEM"}, {`"{}"`, "ITEM"}, {"'{}'", "ITEM"}, {`"a {} b"`, "a ITEM b"}, {"'a {} b'", "a ITEM b"},
+		{`"'{}'"`, "'ITEM'"}, {`'"{}"'`, `"ITEM"`}, {`"$v{}"`, "valueITEM"}, {"$v{}", "valueITEM"}, {`"\\{}"`, `\ITEM`}, {`\\{}`, `\ITEM`},
+		{`'\{}'`, `\ITEM`}, {`'${}'`, "$ITEM"}, {`"\"{}\""`, `"ITEM"`}, {`"$(printf %s {}.)"`, "ITEM."}, {`"$(printf %s "{}.")"`, "ITEM."},
+		{"\"a\\\n{}\"", "aITEM"}, {`\'`, "'"}, {`\{}`, "{}"}, {`"${v}"`, "value"}, {"-", "-"},
+	}
+	joined := pieces[d.IntN(6)]
+	for range d.IntN(4) {
+		next := pieces[d.IntN(len(pieces))]
+		joined = spelling{joined.word + next.word, joined.text + next.text}
+	}
+	return joined
+}
+
+// statement prints the text of the word WORD, and a NUL.
+func (d dice) statement(bash bool) string {
+	statements := []string{
+		"show WORD", "show WORD # {} '\n:", "w=WORD; show \"$w\"", "for w in WORD; do show \"$w\"; done", "{ show WORD; } | cat",
+		"if [ WORD = WORD ]; then show WORD; fi", "case WORD in WORD) show WORD;; esac", "f() { (show WORD); }; f", "export w=WORD; show \"$w\"",
+		"w=WORD show WORD", "cat <<E >/dev/null\n'\nE\nshow WORD",
+	}
+	if bash {
+		statements = append(statements, `a=(WORD); show "${a[0]}"`, "[[ WORD == WORD ]] && show WORD", "cat <(show WORD)")
+	}
+	return d.pick(statements...)
+}
+
+func expectText(t *testing.T, w *harness.World, items []string, texts []string, args ...string) {
+	t.Helper()
+	got := withInput(t, w, strings.Join(items, "\x00")+"\x00", append([]string{"each", "-0", "-k"}, args...)...)
+	var want strings.Builder
+	for _, item := range items {
+		for _, text := range texts {
+			want.WriteString(strings.ReplaceAll(text, "ITEM", item) + "\x00")
+		}
+	}
+	if got.Code != 0 || got.Stdout != want.String() {
+		t.Errorf("%q: exit code %d\n%s\n got %.2000q\nwant %.2000q", args, got.Code, got.Stderr, got.Stdout, want.String())
+	}
+	if _, err := os.Stat(filepath.Join(w.Dir, "ran")); err == nil {
+		t.Fatalf("%q ran one of %q", args, items)
+	}
+}
+
+func TestItemsStayTextInAShellLine(t *testing.T) {
+	for _, shell := range []string{"sh", "bash"} {
+		t.Run(shell, func(t *testing.T) {
+			path, err := exec.LookPath(shell)
+			if err != nil {
+				t.Skip(err)
+			}
+			t.Parallel()
+			w, d := harness.NewWorld(t), newDice()
+			w.Tasks(t, "config", "shell", path)
+			for range 6 {
+				line, texts := `v=value; show() { printf '%s\0' "$@"; }`, []string{}
+				for range 12 {
+					s := d.spelling()
+					line += "\n" + strings.ReplaceAll(d.statement(shell == "bash"), "WORD", s.word)
+					texts = append(texts, s.text)
+				}
+				expectText(t, w, d.hostileItems(20), texts, "-c", line)
+			}
+		})
+	}
+}
+
+func TestItemsStayTextElsewhere(t *testing.T) {
+	t.Parallel()
+	w, items := harness.NewWorld(t), newDice().hostileItems(25)
+	expectText(t, w, items, []string{"ITEM", "<ITEM ITEM>"}, "--", "printf", `%s\0`, "{}", "<{} {1}>")
+	expectText(t, w, items, []string{"ITEM"}, "-c", `printf '%s\0'`)
+	expectText(t, w, items, []string{"ITEM"}, "-e", "IT={}", "-c", `printf '%s\0' "$IT"`)
+	expectText(t, w, items, []string{"ITEM", "ITEM"}, "--", "env", "sh", "-ec", `printf '%s\0' "{}" "$1"`, "sh", "{}")
+}
+
+func TestPlacesThatEvaluateAreRefused(t *testing.T) {
+	t.Parallel()
+	w := harness.NewWorld(t)
+	var commands [][]string
+	for _, line := range []string{
+		"{}", "./{} x", "true && {}", "x=1 {}", "command -p {}", "exec {}", "$(echo {})", "time {}",
+		"eval echo {}", `\eval "echo {}"`, "builtin eval {}", "trap 'rm {}' EXIT", "alias a={}", "read {}", "unset {}", "let x={}",
+		"echo $(({} + 1))", "(( {} ))", "echo $(($(echo {})))", "[[ {} -eq 1 ]]", "[[ -v {} ]]", "[ -v {} ]", "test {1} {1}",
+		"a[{}]=1", "a=([{}]=1)", "declare -i n={}", "export {}", "RANDOM={}", "printf -v {} x", "printf {} x",
+		"echo ${x:-{}}", "echo ${x:{}}", "echo `echo {}`", "echo $'{}'", `echo $"{}"`, "echo >&{}", "ls @({})",
+		"cat <<E\n{}\nE", "cat <<'E'\n{}\nE", "sh -c 'echo {}'", "sudo bash -eo pipefail -c {}", "echo '{}", "echo ${}",
+		"echo x;", "echo x # no room", "f{}() { :; }",
+	} {
+		commands = append(commands, []string{"-c", line})
+	}
+	commands = append(commands,
+		[]string{"--", "{}"}, []string{"--", "sh", "-c", "{}"}, []string{"--", "sh", "-c"}, []string{"--", "fish", "-c", "echo {}"},
+		[]string{"-e", "{}=1", "--", "true"})
+	for _, command := range commands {
+		if got := w.Try(slices.Concat([]string{"each"}, command, []string{":::", "x"})...); got.Code != 64 {
+			t.Errorf("%q: %+v", command, got)
+		}
+	}
+	if _, err := os.Stat(w.Root); err == nil {
+		t.Error("a task was made")
+	}
+}
