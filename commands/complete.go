@@ -3,6 +3,7 @@ package commands
 import (
 	"os"
 	"slices"
+	"strconv"
 	"strings"
 
 	"tasks/commands/cli"
@@ -36,7 +37,21 @@ func offerValues(e *env, query cli.Query) cli.Offer {
 	}
 	switch query.Placeholder {
 	case "STATUS":
-		return cli.Words(task.Statuses()...)
+		return inList(cli.Words(task.Statuses()...), query.Typed, "")
+	case "LEVEL":
+		return cli.Words(task.AllowRead, task.AllowEdit, task.AllowAll)
+	case "TIME":
+		return cli.Words("noon", "midnight", "tomorrow")
+	case "GROUP":
+		return fromRoot(func(m *exec.Manager) cli.Offer { return offerFromTasks(m, groupOf) })
+	case "KEY=VALUE":
+		return fromRoot(func(m *exec.Manager) cli.Offer { return offerFromTasks(m, labelsOf) })
+	case "PATHS":
+		return inList(fromRoot(offerPaths), query.Typed, "-")
+	case "VALUE":
+		if slices.Equal(query.Given, []string{"shell"}) {
+			return cli.Words("bash", "zsh", task.DefaultShell)
+		}
 	case "KEY":
 		return cli.Words(task.ConfigKeys()...)
 	case "SHELL":
@@ -50,6 +65,9 @@ func offerValues(e *env, query cli.Query) cli.Offer {
 	case "QUEUE":
 		return fromRoot(offerQueues)
 	case "TASK":
+		if strings.HasPrefix(query.Typed, task.Last) {
+			return fromRoot(offerNewest)
+		}
 		return fromRoot(func(m *exec.Manager) cli.Offer { return offerTasks(m, query) })
 	}
 	return cli.Offer{}
@@ -76,10 +94,29 @@ func offerTasks(m *exec.Manager, query cli.Query) cli.Offer {
 				continue
 			}
 			seen[word] = true
-			offer.Words = append(offer.Words, render.Entry{Term: word, Text: string(t.Status) + ": " + t.Title()})
+			offer.Words = append(offer.Words, taskEntry(word, t))
 		}
 	}
 	return offer
+}
+
+// offerNewest offers @, @2 and so on, each with the task that it stands for.
+func offerNewest(m *exec.Manager) cli.Offer {
+	const offered = 9
+	var offer cli.Offer
+	tasks := m.ListCached(nil, offered)
+	for i, t := range tasks[:min(len(tasks), offered)] {
+		word := task.Last
+		if i > 0 {
+			word += strconv.Itoa(i + 1)
+		}
+		offer.Words = append(offer.Words, taskEntry(word, t))
+	}
+	return offer
+}
+
+func taskEntry(word string, t *exec.Task) render.Entry {
+	return render.Entry{Term: word, Text: string(t.Status) + ": " + t.Title()}
 }
 
 // openForCompletion opens the root that an unfinished line names, without reconciling it.

@@ -27,6 +27,7 @@ func editVerb(e *env) *cli.Verb {
 		Name: "edit", Group: groupQueues, Args: "[FLAGS] TASK... [-- COMMAND]", MinArgs: 1, MaxArgs: cli.Many, KeepsDashes: true,
 		Flags:        slices.Concat(flags, o.Options()),
 		TaskStatuses: []task.Status{task.Queued},
+		Everyday:     []string{"shell", "priority", "queue", "after", "at", "hold", "timeout", "env"},
 		Summary:      "Change the flags or the command of queued tasks",
 		Details: "It takes the flags of run. A repeatable one adds to what the task has, an empty value clears\n" +
 			"a text or a list, and --FLAG=false turns a switch off.",

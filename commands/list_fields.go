@@ -22,8 +22,8 @@ type fieldOptions struct {
 func (o *fieldOptions) flags() option.Set {
 	others := []string{"quiet", "tree", "timeline"}
 	return option.Set{
-		{Name: "columns", Arg: "PATH,...", Usage: "show these fields, as gjson paths such as meta.lr", Excludes: others, Value: pathList(&o.columns)},
-		{Name: "sort", Arg: "PATH", Usage: "sort by this field before the limit applies (-PATH descends)", Excludes: []string{"tree"}, Value: pathList(&o.sort)},
+		{Name: "columns", Arg: "PATHS", Usage: "show these fields, by gjson path: task_id,meta.lr", Excludes: others, Value: pathList(&o.columns)},
+		{Name: "sort", Arg: "PATHS", Usage: "sort by these fields, before the limit; -PATH descends", Excludes: []string{"tree"}, Value: pathList(&o.sort)},
 		{Name: "csv", Usage: "print the columns as CSV, with no default limit", Excludes: append(others, "watch"), Value: option.Switch(&o.csv)},
 	}
 }

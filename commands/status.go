@@ -15,7 +15,7 @@ func statusVerb(e *env) *cli.Verb {
 	return &cli.Verb{
 		Name: "status", Group: groupEveryday, Args: "[TASK]", MaxArgs: 1, Flags: list.flags,
 		Summary: "Show one task",
-		Details: "A task is named by its id, its name, or the first four or more characters of a generated id.\n" +
+		Details: "A task is named by its id, its name, the first four or more characters of a generated id, or @ for the newest.\n" +
 			"The exit code is 0 whatever the task's status. With no task this is ls, and takes its flags.",
 		Example: "tasks status web\ntasks status web --field result.exit_code",
 		Run: e.managed(func(ctx context.Context, m *exec.Manager, args []string) error {

@@ -24,7 +24,7 @@ _tasks() {
 			case $quote in
 			\') word=${word//\'/\'\\\'\'} ;;
 			\") word=${word//\\/\\\\} word=${word//\$/\\\$} word=${word//\`/\\\`} word=${word//\"/\\\"} ;;
-			*) printf -v word %q "$word" ;;
+			*) printf -v word %q "$word" && word=${word//\\,/,} ;;
 			esac
 			COMPREPLY+=("$word")
 		done

@@ -23,6 +23,13 @@ func (m *Manager) Status(ref string) (*Task, error) {
 // Current is the task as it is now, with all its details.
 func (m *Manager) Current(t *Task) (*Task, error) { return m.status(t.key) }
 
+// WithResult is a task of ListCached with its result, if that can be read.
+func (m *Manager) WithResult(t *Task) *Task {
+	whole := *t
+	whole.Result, _ = m.root.Dir(t.key).Result() // it is for display
+	return &whole
+}
+
 // Named returns the tasks that refs name, each once, as their records have them.
 func (m *Manager) Named(refs []string) (tasks []*Task, err error) {
 	f, seen := m.engine.Finder(), map[task.Key]bool{}

@@ -3,6 +3,7 @@ package exec
 import (
 	"cmp"
 	"maps"
+	"slices"
 	"strings"
 	"time"
 
@@ -180,6 +181,14 @@ func (t *Task) StartTime() time.Time {
 		return time.Time{}
 	}
 	return t.record.NotBefore
+}
+
+// Labels is the task's labels as KEY=VALUE, in order.
+func (t *Task) Labels() (labels []string) {
+	for _, key := range slices.Sorted(maps.Keys(t.Meta)) {
+		labels = append(labels, key+"="+t.Meta[key])
+	}
+	return labels
 }
 
 // Attempts is how many attempts the task may make.

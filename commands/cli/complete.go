@@ -33,6 +33,7 @@ type Query struct {
 	Placeholder  string
 	TaskStatuses []task.Status // those of use to the verb, or none for all
 	Given        []string      // the arguments before it
+	Typed        string        // as much of it as there is
 	Line         *Line
 }
 
@@ -40,6 +41,7 @@ type Query struct {
 type completer struct {
 	program *Program
 	line    *Line
+	typed   string // the part of the current word that is being completed
 	lookUp  func(Query) Offer
 }
 
@@ -50,12 +52,12 @@ func (p *Program) Complete(words []string, lookUp func(Query) Offer) []string {
 		words = []string{""}
 	}
 	current := words[len(words)-1]
-	c := &completer{program: p, lookUp: lookUp}
-	offer, typed := c.offer(words[:len(words)-1], current)
+	c := &completer{program: p, typed: current, lookUp: lookUp}
+	offer := c.offer(words[:len(words)-1], current)
 	lines := []string{cmp.Or(offer.shell, "words")}
-	lead := strings.TrimSuffix(current, typed)
+	lead := strings.TrimSuffix(current, c.typed)
 	for _, word := range offer.Words {
-		if strings.HasPrefix(word.Term, typed) && word.Term == render.Clean(word.Term) {
+		if strings.HasPrefix(word.Term, c.typed) && word.Term == render.Clean(word.Term) {
 			description := render.Clean(textutil.Clip(word.Text, 80))
 			lines = append(lines, strings.TrimSuffix(lead+word.Term+"\t"+description, "\t"))
 		}
@@ -63,29 +65,29 @@ func (p *Program) Complete(words []string, lookUp func(Query) Offer) []string {
 	return lines
 }
 
-// offer also returns the part of the current word that is being completed.
-func (c *completer) offer(before []string, current string) (offer Offer, typed string) {
+func (c *completer) offer(before []string, current string) (offer Offer) {
 	// How a flag in the cursor's place is sorted tells what may stand there.
 	const probe = "--" + HelpFlag
 	c.line, _ = c.program.Sort(append(slices.Clone(before), probe)) // an unfinished line may well be wrong
 	args := c.line.args
 	options := optionsOf(c.line.path.last())
 	if len(args) > 0 && args[len(args)-1] == probe {
-		return c.argument(args[:len(args)-1]), current
+		return c.argument(args[:len(args)-1])
 	}
 	if name, pending := strings.CutSuffix(c.line.flags[len(c.line.flags)-1], "="+probe); pending {
-		return c.flagValue(options, name), current
+		return c.flagValue(options, name)
 	}
 	if !strings.HasPrefix(current, "-") {
-		return c.argument(args), current
+		return c.argument(args)
 	}
 	if name, value, attached := strings.Cut(current, "="); attached {
-		return c.flagValue(options, name), value
+		c.typed = value
+		return c.flagValue(options, name)
 	}
 	for _, o := range options {
 		offer.Words = append(offer.Words, render.Entry{Term: "--" + o.Name, Text: flagUsage(o)})
 	}
-	return offer, current
+	return offer
 }
 
 func (c *completer) flagValue(options option.Set, flag string) Offer {
@@ -105,9 +107,9 @@ func (c *completer) argument(given []string) Offer {
 		return subverbsOf(command)
 	case v.CompleteArg != nil:
 		return v.CompleteArg(given)
-	case v.TakesTail && len(given) == 0:
+	case v.TakesTail && len(given) == 0, v.KeepsDashes && len(given) > 0 && given[len(given)-1] == "--":
 		return Offer{shell: "programs"}
-	case v.TakesTail:
+	case v.TakesTail, v.KeepsDashes && slices.Contains(given, "--"):
 		return Offer{shell: "files"}
 	}
 	var offer Offer
@@ -126,6 +128,7 @@ func (c *completer) values(query Query) Offer {
 	case "DIR":
 		return Offer{shell: "dirs"}
 	}
+	query.Typed = c.typed
 	query.Line = c.line
 	return c.lookUp(query)
 }

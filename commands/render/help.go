@@ -36,7 +36,7 @@ const (
 	// helpWidth keeps prose readable on a wide terminal, and is the width off one.
 	helpWidth = 100
 	// minTextWidth is the room below which an entry's text goes under its term.
-	minTextWidth = 36
+	minTextWidth = 30
 	indent       = "  "
 )
 

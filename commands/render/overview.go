@@ -112,7 +112,7 @@ func distinctTitles(tasks []*exec.Task) []string {
 		}
 		return t.CommandLine()
 	}
-	for _, describe := range []func(*exec.Task) string{command, func(t *exec.Task) string { return strings.Join(labels(t), " ") }} {
+	for _, describe := range []func(*exec.Task) string{command, func(t *exec.Task) string { return strings.Join(t.Labels(), " ") }} {
 		additions := make([]string, len(tasks))
 		sample := map[string]string{}
 		ambiguous := map[string]bool{}
@@ -130,13 +130,6 @@ func distinctTitles(tasks []*exec.Task) []string {
 		}
 	}
 	return titles
-}
-
-func labels(t *exec.Task) (entries []string) {
-	for _, key := range slices.Sorted(maps.Keys(t.Meta)) {
-		entries = append(entries, key+"="+t.Meta[key])
-	}
-	return entries
 }
 
 // plainDetails gives a reason for waiting only once in a line, with the first task that has it.
@@ -171,6 +164,8 @@ func plainDetail(t *exec.Task, now time.Time) string {
 		return plainCode(code)
 	case t.Status == task.Running && t.WaitingFor == "" && doing(t) == "":
 		return withLine(detail(t), t.LastLine())
+	case t.Held:
+		return "on hold"
 	case !t.StartTime().IsZero():
 		return "starts " + clockTime(t.StartTime(), now)
 	}

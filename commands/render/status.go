@@ -108,6 +108,8 @@ func (s sheet) stop(stop *task.Cause) {
 	why := fmt.Sprintf("%s, by %s", stop.Origin, stop.RequestedBy)
 	if s.screen.Terminal {
 		why = plainStop(stop)
+	} else if stop.Reason != "" {
+		why += ", as " + stop.Reason
 	}
 	s.line("stop", why+", "+relative(stop.RequestedAt, s.now))
 }
@@ -127,7 +129,10 @@ func (s sheet) request(t *exec.Task) {
 	s.linef(t.Priority != 0, "priority", "%d", t.Priority)
 	s.line("parent", t.Parent)
 	s.line("resumed from", t.ResumedFrom)
-	for _, label := range labels(t) {
+	s.line("restart of", t.RestartOf)
+	s.line("restarted as", t.RestartedAs)
+	s.line("group", t.Group)
+	for _, label := range t.Labels() {
 		s.line("meta", label)
 	}
 }
