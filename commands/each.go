@@ -43,12 +43,13 @@ func eachVerb(e *env) *cli.Verb {
 	}, request.Options(&o.request, e.files()))
 	return &cli.Verb{
 		Name: "each", Group: groupEveryday, Args: "[FLAGS] -- COMMAND [ARG...] [::: VALUE...]...", MaxArgs: cli.Many, TakesTail: true, Flags: o.flags,
-		Summary: "Run a command for each of many items",
+		Everyday: []string{"shell", "jobs", "group", "from", "null", "keep-order", "tag", "detach", "dry-run"},
+		Summary:  "Run a command for each item: {} stands for it",
 		Details: "Items are the lines of stdin, or every combination of the ::: lists. {} is the item, {.} has no\n" +
 			"extension, {/} no directory, {/.} neither, {//} is its directory, {#} its number, and {1} its\n" +
 			"value from the first list. The same --group again runs only what has not completed.",
 		Example: "find . -name '*.log' -print0 | tasks each -0 -j4 --group zip -- gzip {}\n" +
-			"tasks each --detach --meta lr={1} -- python train.py {1} {2} ::: 0.1 0.01 ::: 32 64",
+			"tasks each --detach -- python train.py {1} {2} ::: 0.1 0.01 ::: 32 64",
 		Run: e.managed(o.run),
 	}
 }

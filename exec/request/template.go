@@ -181,10 +181,12 @@ func quoteForShell(plain item.Pattern) (item.Pattern, error) {
 	quoted := item.Pattern{Text: plain.Text}
 	for _, place := range plain.Places {
 		quote, err := line.QuoterAt(place.Start, place.End)
-		if err != nil {
+		switch {
+		case err != nil && place.IsIndex: // digits of our own are safe anywhere
+			quoted.Places = append(quoted.Places, place)
+		case err != nil:
 			return item.Pattern{}, fmt.Errorf("%s is refused: %w", plain.Text[place.Start:place.End], err)
-		}
-		if quote != nil {
+		case quote != nil:
 			quoted.Places = append(quoted.Places, item.Place{Placeholder: place.Placeholder, Write: quote})
 		}
 	}

@@ -10,10 +10,10 @@ import (
 // Placeholder is a part of a text that stands for an item.
 type Placeholder struct {
 	Start, End int
+	IsIndex    bool // it stands for the item's number
 
-	isIndex bool
-	list    int    // from 1, or 0 for all of them
-	part    string // of a path: "", ".", "/", "//" or "/."
+	list int    // from 1, or 0 for all of them
+	part string // of a path: "", ".", "/", "//" or "/."
 }
 
 var placeholderPattern = sync.OnceValue(func() *regexp.Regexp {
@@ -25,9 +25,9 @@ var placeholderPattern = sync.OnceValue(func() *regexp.Regexp {
 func Find(text string, width int) (found []Placeholder) {
 	for _, match := range placeholderPattern().FindAllStringSubmatchIndex(text, -1) {
 		group := func(n int) string { return text[max(match[2*n], 0):max(match[2*n+1], 0)] }
-		p := Placeholder{Start: match[0], End: match[1], isIndex: group(0) == "{#}", part: group(2)}
+		p := Placeholder{Start: match[0], End: match[1], IsIndex: group(0) == "{#}", part: group(2)}
 		p.list, _ = strconv.Atoi(group(1)) // no number is 0
-		isParameter := strings.HasSuffix(text[:p.Start], "$") && (p.isIndex || p.list > 0)
+		isParameter := strings.HasSuffix(text[:p.Start], "$") && (p.IsIndex || p.list > 0)
 		if p.list <= width && !isParameter {
 			found = append(found, p)
 		}
@@ -37,7 +37,7 @@ func Find(text string, width int) (found []Placeholder) {
 
 // Values is what the placeholder stands for. Only one with no number can have several.
 func (p Placeholder) Values(it Item) []string {
-	if p.isIndex {
+	if p.IsIndex {
 		return []string{strconv.Itoa(it.Index)}
 	}
 	values := it.Values
