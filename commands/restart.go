@@ -54,10 +54,10 @@ func (o *restartOptions) run(ctx context.Context, m *exec.Manager, refs []string
 			return nil, err
 		}
 		o.noteChanges(submission)
-		if o.wait {
-			return submission, nil
+		if !o.wait {
+			o.awaitSuccessors(ctx, m, submission)
 		}
-		return submission, o.awaitSuccessors(ctx, m, submission)
+		return submission, nil
 	})
 }
 
@@ -104,13 +104,12 @@ func (o *restartOptions) noteChanges(submission *exec.Submission) {
 
 // awaitSuccessors returns when the tasks that were running are gone, and says if a single one's
 // successor could not start then.
-func (o *restartOptions) awaitSuccessors(ctx context.Context, m *exec.Manager, submission *exec.Submission) error {
+func (o *restartOptions) awaitSuccessors(ctx context.Context, m *exec.Manager, submission *exec.Submission) {
 	if err := m.Waits.AwaitStopped(ctx, submission); err != nil {
-		return err
+		o.warn(err) // the restart is stored, and goes on
 	}
 	if o.Force && o.IsSingle() {
 		m.Refresh(submission)
 		o.noteIfQueued(submission.Admissions[0].Task)
 	}
-	return nil
 }

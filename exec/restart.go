@@ -70,6 +70,7 @@ func (o RestartOptions) order(by task.Requester) engine.RestartOrder {
 	if o.Force {
 		order.Stop = &engine.StopOrder{Stop: task.NewStop(task.OriginTargeted, by, proc.Now().Time), Grace: units.Unset}
 		order.Stop.ByCancel = true
+		order.Stop.Reason = "to be restarted"
 	}
 	return order
 }
