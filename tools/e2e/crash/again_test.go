@@ -36,7 +36,7 @@ func edit() story {
 			if c.list()["a"].Get("command.0").Str == "false" {
 				change(c)
 			}
-			c.try(nil, "start", "a")
+			c.try(nil, "start", "--active") // a power cut may come after it has started
 		},
 	}
 }
