@@ -29,7 +29,7 @@ func (s escapeState) next(c byte) (after escapeState, inCode bool) {
 		return inText, true
 	case s == inString:
 		return inString, true
-	case s == inControl && c >= 0x20 && c < 0x40, s == inEscape && c == '[':
+	case s == inControl && isParameter(c), s == inEscape && c == '[':
 		return inControl, true
 	case s == inEscape && strings.IndexByte("]PX^_", c) >= 0:
 		return inString, true
@@ -38,6 +38,26 @@ func (s escapeState) next(c byte) (after escapeState, inCode bool) {
 	}
 	return inText, c >= 0x30 && c < 0x7f
 }
+
+// controlLength is the length of the whole ESC [ code that text starts with, or 0.
+func controlLength(text []byte) int {
+	if len(text) < 3 || text[0] != escape || text[1] != '[' {
+		return 0
+	}
+	for i, c := range text[2:] {
+		if isFinal(c) {
+			return i + 3
+		}
+		if !isParameter(c) {
+			break
+		}
+	}
+	return 0
+}
+
+// An ESC [ code is any number of parameter bytes, and a final one.
+func isParameter(c byte) bool { return c >= 0x20 && c < 0x40 }
+func isFinal(c byte) bool     { return c >= 0x40 && c < 0x7f }
 
 // MaxUnfinished is how much of the end of its text Unfinished looks at.
 const MaxUnfinished = 4 << 10

@@ -13,10 +13,11 @@ import (
 type Plain struct {
 	to       io.Writer
 	state    escapeState
-	line     []byte
-	ready    []byte
-	returned bool // a \r has come, so the next text starts the line again
-	latinLow bool // the last byte was the one that starts a C1 control in UTF-8
+	text     []byte // lines that are ready to be written, then the unfinished one
+	start    int    // where that begins
+	searched int    // how much of text start accounts for
+	returned bool   // a \r has come, so the next text starts the line again
+	latinLow bool   // the last byte was the one that starts a C1 control in UTF-8
 }
 
 const maxPlainLine = 1 << 20
@@ -34,35 +35,41 @@ func PlainText(text string) string {
 }
 
 func (p *Plain) Write(data []byte) (int, error) {
-	for rest := data; len(rest) > 0; {
-		n := p.takeText(rest)
-		if n == 0 {
-			p.take(rest[0])
-			n = 1
-		}
-		rest = rest[n:]
+	for rest := p.takeRuns(data); len(rest) > 0; rest = p.takeRuns(rest[1:]) {
+		p.take(rest[0])
 	}
 	return len(data), p.emit()
 }
 
 // Held is the length of the unfinished line.
-func (p *Plain) Held() int { return len(p.line) }
+func (p *Plain) Held() int { return len(p.text) - p.lineStart() }
 
-// takeText takes the start of data in one piece, as far as it needs no change.
-func (p *Plain) takeText(data []byte) (n int) {
-	if p.state != inText || p.latinLow || p.returned || endsC1(data[0]) {
-		return 0
+// lineStart is worked out only when it is needed, which for most lines is never.
+func (p *Plain) lineStart() int {
+	if at := bytes.LastIndexByte(p.text[p.searched:], '\n'); at >= 0 {
+		p.start = p.searched + at + 1
 	}
-	text := data[:PlainPrefix(data[:min(len(data), maxPlainLine-1-len(p.line))])]
-	rest := text
-	if bytes.IndexByte(text, '\n') >= 0 {
-		lines := bytes.LastIndexByte(text, '\n') + 1
-		p.endLine()
-		p.ready = append(p.ready, text[:lines]...)
-		rest = text[lines:]
+	p.searched = len(p.text)
+	return p.start
+}
+
+// takeRuns is a quick way through text that needs no change, and through codes such as colours.
+// It returns the data from the first byte that needs a closer look.
+func (p *Plain) takeRuns(data []byte) []byte {
+	if p.state != inText || p.latinLow || p.returned {
+		return data
 	}
-	p.line = append(p.line, rest...)
-	return len(text)
+	for len(data) > 0 && !endsC1(data[0]) {
+		room := maxPlainLine - 1 - (len(p.text) - p.start)
+		n := PlainPrefix(data[:max(min(len(data), room), 0)])
+		p.text = append(p.text, data[:n]...)
+		code := controlLength(data[n:])
+		data = data[n+code:]
+		if code == 0 {
+			break
+		}
+	}
+	return data
 }
 
 // PlainPrefix is the length of a start of data that a Plain leaves as it is.
@@ -109,15 +116,22 @@ func (p *Plain) Flush() error {
 	return p.emit()
 }
 
-func (p *Plain) emit() (err error) {
-	if len(p.ready) > 0 {
-		_, err = p.to.Write(p.ready)
+func (p *Plain) emit() error {
+	ready := p.lineStart()
+	if ready == 0 {
+		return nil
 	}
-	p.ready = p.ready[:0]
+	_, err := p.to.Write(p.text[:ready])
+	p.text = p.text[:copy(p.text, p.text[ready:])]
+	p.start = 0
+	p.searched = len(p.text)
 	return err
 }
 
-func (p *Plain) endLine() { p.ready, p.line = append(p.ready, p.line...), p.line[:0] }
+func (p *Plain) endLine() {
+	p.start = len(p.text)
+	p.searched = len(p.text)
+}
 
 func (p *Plain) take(c byte) {
 	if p.latinLow {
@@ -132,7 +146,7 @@ func (p *Plain) take(c byte) {
 	switch {
 	case inCode:
 	case c == '\n':
-		p.line = append(p.line, c)
+		p.text = append(p.text, c)
 		p.returned = false
 		p.endLine()
 	case c == '\r':
@@ -148,14 +162,17 @@ func (p *Plain) take(c byte) {
 func endsC1(c byte) bool { return c >= 0x80 && c < 0xa0 }
 
 func (p *Plain) keep(c byte) {
+	start := p.lineStart()
 	if p.returned {
-		p.line, p.returned = p.line[:0], false
+		p.returned = false
+		p.text = p.text[:start]
+		p.searched = start
 	}
-	if endsC1(c) && bytes.HasSuffix(p.line, []byte{0xc2}) { // what stood between them was removed
+	if endsC1(c) && bytes.HasSuffix(p.text[start:], []byte{0xc2}) { // what stood between them was removed
 		return
 	}
-	p.line = append(p.line, c)
-	if len(p.line) >= maxPlainLine {
+	p.text = append(p.text, c)
+	if len(p.text)-start >= maxPlainLine {
 		p.endLine()
 	}
 }

@@ -70,6 +70,7 @@ func run() error {
 		{"settle", b.settleTogether},
 		{"drain", b.drain}, {"history", b.history}, {"select", b.selecting},
 		{"capture", b.capture}, {"output", b.output},
+		{"timestamps", b.timestamps}, {"grep", b.grep},
 	} {
 		if b.err == nil && chosen.MatchString(g.name) {
 			b.measure(g.prepare, bin, earlierBin)

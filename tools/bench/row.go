@@ -41,7 +41,8 @@ type row struct {
 	runs    int
 	measure func() figure
 	rivals  []rival
-	// repeat marks work that another row measures more often, and that is here only for its rivals.
+	// repeat marks work that is here only for its rivals: another row measures it more often, or an
+	// earlier commit cannot do it.
 	repeat bool
 }
 
