@@ -23,6 +23,7 @@ type info struct {
 	parent, group, session int
 	dead, stopped, loading bool
 	memoryless             bool // it is exiting, or a thread of the kernel
+	cpuTicks               int  // on Linux: its own time, and that of the children it has waited for
 }
 
 // describe is lookup that also knows of a living process which the table hides. The start

@@ -103,6 +103,7 @@ func lookup(pid int) (info, bool) {
 		// It has memory, but the end of its code, which exec sets last, is not known yet.
 		loading:    field(23) != 0 && field(27) == 0,
 		memoryless: field(23) == 0,
+		cpuTicks:   field(14) + field(15) + field(16) + field(17),
 	}, true
 }
 
