@@ -127,7 +127,11 @@ func (p *printer) printStderr(line string) {
 }
 
 func (p *printer) noteFailure(t *exec.Task) {
-	if t.Status != task.Completed {
+	switch {
+	case t.Status == task.Completed:
+	case t.Stop != nil && t.Stop.Reason != "":
+		p.note("task %s %s: %s", t.ID, render.Outcome(t), t.Stop.Reason)
+	default:
 		p.note("task %s %s", t.ID, render.Outcome(t))
 	}
 }
