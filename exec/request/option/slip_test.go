@@ -5,7 +5,7 @@ import "testing"
 func TestIsSlip(t *testing.T) {
 	for pair, want := range map[[2]string]bool{
 		{"gpus", "gpu"}: true, {"GPU", "gpu"}: true, {"gup", "gpu"}: true, {"gp", "gpu"}: true,
-		{"defualt", "default"}: true, {"long_jobs", "long-jobs"}: true,
+		{"edfault", "default"}: true, {"long_jobs", "long-jobs"}: true,
 		{"gpu1", "gpu0"}: false, {"gpu2", "gpu"}: false, {"a", "b"}: false, {"ci", "cd"}: false,
 		{"train", "trace"}: false, {"build", "bundle"}: false,
 	} {
