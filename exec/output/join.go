@@ -60,13 +60,14 @@ func (j *joiner) take(chunk tasklog.Chunk, visit func(tasklog.Chunk) error) erro
 	if err := j.lookBack(chunk.Stream); err != nil {
 		return err
 	}
-	earlier := j.held[chunk.Stream]
-	end := append(earlier, chunk.Data[max(len(chunk.Data)-textutil.MaxUnfinished, 0):]...)
+	end := j.held[chunk.Stream]
+	earlier := len(end)
+	end = append(end, chunk.Data[max(len(chunk.Data)-textutil.MaxUnfinished, 0):]...)
 	unfinished := textutil.Unfinished(end)
-	ready := len(earlier) + len(chunk.Data) - unfinished
+	ready := earlier + len(chunk.Data) - unfinished
 
 	first, second := chunk, chunk
-	first.Data = end[:min(ready, len(earlier))]
+	first.Data = end[:min(ready, earlier)]
 	second.Data = chunk.Data[:ready-len(first.Data)]
 	for _, part := range [...]tasklog.Chunk{first, second} {
 		if len(part.Data) == 0 {

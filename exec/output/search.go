@@ -171,7 +171,8 @@ func (s *search) passOver(b *block, from, to int) error {
 
 func (s *search) showMatch(match line) error {
 	match.matches = true
-	lines := append(s.before, match)
+	s.before = append(s.before, match)
+	lines := s.before
 	lines[0].apart = s.skipped
 	s.before = lines[:0]
 	s.after = s.context

@@ -102,3 +102,17 @@ func TestOutputIsKeptWhenItsTimeCannotBe(t *testing.T) {
 		t.Errorf("of %d bytes, the last is dated %v", log.End, at)
 	}
 }
+
+// BenchmarkWriteLine shows what times cost where that is most: the stopped clock needs only one stamp.
+func BenchmarkWriteLine(b *testing.B) {
+	for name, clock := range map[string]func() time.Time{"dated": time.Now, "undated": stoppedClock} {
+		b.Run(name, func(b *testing.B) {
+			w := NewWriter(b.TempDir(), 0)
+			defer w.Close()
+			w.Clock = clock
+			for b.Loop() {
+				w.Write(Stdout, []byte("line 123456\n"))
+			}
+		})
+	}
+}
