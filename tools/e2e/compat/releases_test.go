@@ -34,6 +34,11 @@ var releases = []release{
 		instead:    `stdout '^\{"tasks":\[\],"more":false,"attention":\[\]\}$'`,
 		correction: "updates has one more list, attention, and lists are always present",
 	}, {
+		scenario:   "basics/bad_input",
+		lines:      "exits 64 tasks output",
+		instead:    "exits 66 tasks output",
+		correction: "output needed a task; with none it now means the newest, and this root has none",
+	}, {
 		scenario:   "hostile/sandbox-reader",
 		lines:      "exec unshare -Urpf tasks status held --field waiting_for\nstdout 'a caller outside this sandbox'",
 		instead:    "exec unshare -Urpf tasks wait held",
