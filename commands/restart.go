@@ -20,7 +20,7 @@ type restartOptions struct {
 func restartVerb(e *env) *cli.Verb {
 	o := &restartOptions{submitter: newSubmitter(e)}
 	flags := option.Set{
-		{Name: "force", Short: 'f', Usage: "stop a running task first, and keep the environment that it had", Value: option.Switch(&o.Force)},
+		{Name: "force", Short: 'f', Usage: "stop a running task first, as for any service, and keep its environment", Value: option.Switch(&o.Force)},
 		{Name: "failed", Usage: "take the failed tasks that have not been restarted", Excludes: []string{"status", "active"}, Value: option.Switch(&o.Failed)},
 		o.waitFlag(), request.IDOption(&o.ID), dryRunFlag(&o.DryRun),
 	}
@@ -108,7 +108,7 @@ func (o *restartOptions) awaitSuccessors(ctx context.Context, m *exec.Manager, s
 	if err := m.Waits.AwaitStopped(ctx, submission); err != nil {
 		o.warn(err) // the restart is stored, and goes on
 	}
-	if o.Force && o.IsSingle() {
+	if o.IsSingle() {
 		m.Refresh(submission)
 		o.noteIfQueued(submission.Admissions[0].Task)
 	}

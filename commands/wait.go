@@ -20,6 +20,7 @@ type waitOptions struct {
 	exec.WaitOptions
 	selection exec.Selection
 	ready     exec.Readiness
+	own       bool // --ready
 	idle      bool
 	timeout   units.Duration
 }
@@ -30,6 +31,7 @@ func waitVerb(e *env) *cli.Verb {
 		{Name: "any", Usage: "return at the first to finish, and print its id", Excludes: []string{"fail-fast", "until-output", "until-port"}, Value: option.Switch(&o.Any)},
 		{Name: "fail-fast", Usage: "at the first failure cancel all but --always tasks, and exit as that one", Excludes: []string{"until-output", "until-port"}, Value: option.Switch(&o.FailFast)},
 		timeoutFlag(&o.timeout),
+		{Name: "ready", Usage: "wait only until it is ready, by its own --ready-* checks", Excludes: []string{"any", "fail-fast", "until-output", "until-port", "until-idle"}, Value: option.Switch(&o.own)},
 		{Name: "until-output", Arg: "REGEX", Usage: "wait only until the output matches", Value: option.Parsed(option.KindText, &o.ready.Output, output.ParsePattern)},
 		{Name: "until-port", Arg: "PORT", Usage: "wait only until this loopback port accepts connections", Value: option.Number(&o.ready.Port, 1, 65535)},
 		{Name: "until-idle", Usage: "wait only until an agent needs an answer or has ended its turn", Excludes: []string{"fail-fast", "until-output", "until-port"}, Value: option.Switch(&o.idle)},
@@ -39,14 +41,17 @@ func waitVerb(e *env) *cli.Verb {
 		Summary: "Wait for tasks, and exit as the first that did not complete",
 		Details: "With no task or set it covers your active tasks, and the finished ones that no wait has seen and no\n" +
 			"cancel stopped; inside a task, that task's children. A script that relies on this should set TASKS_OWNER.",
-		Example: "tasks wait \"$id\" --timeout 5m\ntasks wait web --until-port 8080\ntasks wait --queue gpu --fail-fast",
+		Example: "tasks wait \"$id\" --timeout 5m\ntasks wait db --ready\ntasks wait web --until-port 8080\ntasks wait --queue gpu --fail-fast",
 		Run:     e.managed(o.run),
 	}
 }
 
 func (o *waitOptions) run(ctx context.Context, m *exec.Manager, refs []string) error {
 	o.selection.Refs = refs
-	readiness := o.ready != exec.Readiness{}
+	readiness := o.own || o.ready != exec.Readiness{}
+	if o.own && o.selection.IsBlank() {
+		return fault.Invalidf("--ready needs a task")
+	}
 	if readiness && o.selection.IsBlank() {
 		return fault.Invalidf("--until-output and --until-port need a task")
 	}

@@ -61,6 +61,7 @@ func (m *Manager) List(filter Filter) (*List, error) {
 	m.addDetails(list.Tasks)
 	// A task that had just started may have finished by now.
 	list.Tasks = slices.DeleteFunc(list.Tasks, func(t *Task) bool { return !match.matches(t.record) })
+	m.addPorts(list.Tasks)
 	line.number(list.Tasks)
 	list.Total = len(list.Tasks)
 	return list, f.Err()

@@ -79,9 +79,14 @@ func (s OutputService) openLog(t *Task, query output.Query) (*tasklog.Log, error
 	if wantsAnswer(t, query) {
 		return s.root.Dir(t.key).Answer()
 	}
-	n, offsets := query.Attempt, t.record.RetryOffsets
+	n := query.Attempt
 	if n > max(t.Attempt, 1) {
 		return nil, fault.Invalidf("task %s has no attempt %d: it has made %d", t.ID, n, t.Attempt)
+	}
+	start, known := t.record.AttemptStart(n)
+	end, ended := t.record.AttemptStart(n + 1)
+	if !known || n > 0 && n < t.Attempt && !ended {
+		return nil, fault.Invalidf("only the last %d attempts of task %s can be told apart", task.KeptAttempts, t.ID).Hintf("leave out --attempt")
 	}
 	dir := s.root.Dir(t.key)
 	log, err := dir.OutputOf(t.record, t.Result)
@@ -95,11 +100,11 @@ func (s OutputService) openLog(t *Task, query output.Query) (*tasklog.Log, error
 	if t.Result != nil && query.Stdout && query.Stderr && log.Missing(0, log.End) > 0 && dir.PreviewsOutput(t.record) {
 		log.Restore(t.Result.Output)
 	}
-	if n > 1 && n-2 < len(offsets) {
-		log.Start = offsets[n-2]
+	if n > 1 {
+		log.Start = start
 	}
-	if n > 0 && n-1 < len(offsets) {
-		log.End = offsets[n-1]
+	if n > 0 && ended {
+		log.End = end
 	}
 	return log, nil
 }

@@ -2,34 +2,38 @@ package exec
 
 import (
 	"context"
-	"time"
 
 	"tasks/exec/output"
+	"tasks/exec/ready"
 	"tasks/taskfs"
 	"tasks/taskfs/fault"
 	"tasks/taskfs/task"
-	"tasks/taskfs/tasklog"
 )
 
-// Readiness is what shows that a task is up. All that is given must hold.
+// Readiness is what shows that a task is up. All that is given must hold. With nothing
+// given it is the task's own readiness.
 type Readiness struct {
 	Output *output.Pattern
 	Port   int
 }
 
-// portInterval paces the one wait for which the system has no notification.
-const portInterval = 25 * time.Millisecond
-
 // Ready waits until a task is ready, and reports false if it ended first. It tells note, once
 // each, what may be keeping the task from counting as ready.
-func (s WaitService) Ready(ctx context.Context, t *Task, want Readiness, note func(string)) (now *Task, ready bool, err error) {
+func (s WaitService) Ready(ctx context.Context, t *Task, want Readiness, note func(string)) (now *Task, isReady bool, err error) {
 	if err := s.checkDeadlock([]*Task{t}, false); err != nil {
 		return nil, false, err
 	}
-	r := &readyWait{session: s.session, want: want, note: note, task: t, port: portCheck{port: want.Port}}
-	err = s.watch(ctx, r.look)
-	if fault.CodeOf(err) == fault.Timeout && r.mayBeBuffering() {
-		note("task " + t.ID + " has printed nothing; many programs hold their output back without a terminal, so try run --tty")
+	r := &readyWait{
+		WaitService: s, want: want, note: note, task: t,
+		output: ready.Output{Pattern: want.Output}, port: ready.Port{Number: want.Port}, noted: map[string]bool{},
+	}
+	look := r.look
+	if want == (Readiness{}) {
+		look = r.lookOwn
+	}
+	err = s.watch(ctx, look)
+	if fault.CodeOf(err) == fault.Timeout && ready.MayBeBuffering(s.root.Dir(t.key), r.task.record) {
+		note("task " + t.ID + " has printed nothing; " + ready.BufferingHint)
 	}
 	if err != nil {
 		return nil, false, err
@@ -44,17 +48,15 @@ func (s WaitService) Ready(ctx context.Context, t *Task, want Readiness, note fu
 
 // readyWait is how far one task has come toward readiness.
 type readyWait struct {
-	*session
+	WaitService
 	want Readiness
 	note func(string)
 
-	task    *Task
-	ready   bool
-	matcher *output.Matcher // of the current attempt
-	attempt int
-	matched bool
-	port    portCheck
-	noted   string // the last holder of the port that was named
+	task   *Task
+	ready  bool
+	output ready.Output
+	port   ready.Port
+	noted  map[string]bool // the holders of the port that have been named
 }
 
 func (r *readyWait) look(w *taskfs.Watcher) (done bool, err error) {
@@ -63,7 +65,7 @@ func (r *readyWait) look(w *taskfs.Watcher) (done bool, err error) {
 		return false, err
 	}
 	r.task = now
-	matched, err := r.outputMatches()
+	matched, err := r.output.Matches(r.root.Dir(now.key), now.record)
 	if err != nil {
 		return false, err
 	}
@@ -78,42 +80,24 @@ func (r *readyWait) look(w *taskfs.Watcher) (done bool, err error) {
 		w.Activity(now.key)
 	default:
 		w.Outcome(now.key)
-		w.SweepEvery(portInterval)
+		w.SweepEvery(ready.Interval)
 	}
 	return false, nil
 }
 
-// outputMatches goes by the current attempt alone. Between two there is none.
-func (r *readyWait) outputMatches() (bool, error) {
-	t := r.task
-	switch {
-	case r.want.Output == nil:
-		return true, nil
-	case t.Status == task.Running && t.record.Run.Phase == task.PhaseBackoff:
-		return false, nil
-	case r.matcher == nil || r.attempt != t.Attempt:
-		r.matcher = output.NewMatcher(r.want.Output)
-		r.attempt = t.Attempt
-		r.matched = false
-	}
-	if r.matched {
-		return true, nil
-	}
-	log, err := r.currentLog()
+// lookOwn goes by what the task's supervisor has found.
+func (r *readyWait) lookOwn(w *taskfs.Watcher) (done bool, err error) {
+	now, err := r.observe(r.task.key)
 	if err != nil {
 		return false, err
 	}
-	r.matched, err = r.matcher.Match(log, t.Result != nil)
-	return r.matched, err
-}
-
-// currentLog is the part of the log that the current attempt has written.
-func (r *readyWait) currentLog() (*tasklog.Log, error) {
-	log, err := r.root.Dir(r.task.key).Output()
-	if offsets := r.task.record.RetryOffsets; err == nil && len(offsets) > 0 {
-		log.Start = offsets[len(offsets)-1]
+	r.task = now
+	r.ready = now.Ready || now.record.CompletedUnchecked()
+	if r.ready || now.Result != nil {
+		return true, nil
 	}
-	return log, err
+	w.Activity(now.key)
+	return false, r.recheckDeadlock(w, []*Task{now}, false)
 }
 
 func (r *readyWait) portIsOpen() (open bool) {
@@ -123,23 +107,13 @@ func (r *readyWait) portIsOpen() (open bool) {
 	r.task = r.awaitPID(r.task) // the listeners to ignore are stored with it
 	switch t := r.task; {
 	case t.Result != nil:
-		r.port.ended()
+		r.port.Ended()
 	case t.PID != 0:
-		open = r.port.open(t)
+		open = r.port.Open(t.record)
 	}
-	if r.port.holder != "" && r.port.holder != r.noted {
-		r.noted = r.port.holder
-		r.note(r.port.obstacle(r.task))
+	if obstacle := r.port.Obstacle(r.task.record); obstacle != "" && !r.noted[r.port.Holder()] {
+		r.noted[r.port.Holder()] = true
+		r.note(obstacle)
 	}
 	return open
-}
-
-// mayBeBuffering reports whether a command without a terminal is running, and has printed nothing.
-func (r *readyWait) mayBeBuffering() bool {
-	t := r.task
-	if t.Status != task.Running || !t.record.Run.InCommand() || t.record.TTY || t.record.Agent != nil {
-		return false
-	}
-	log, err := r.currentLog()
-	return err == nil && log.End <= log.Start
 }

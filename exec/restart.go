@@ -17,7 +17,7 @@ import (
 type RestartOptions struct {
 	Selection
 	Failed  bool // of the set, only those that failed and have not been restarted
-	Force   bool // stop those that are running
+	Force   bool // stop those that are running, as a service is in any case
 	DryRun  bool
 	ID      string // for the new task, if there is one only
 	BindPID int
@@ -62,17 +62,14 @@ func (o RestartOptions) takes(t *Task) bool {
 	if o.Failed && t.RestartedAs != "" {
 		return false
 	}
-	return !t.Status.Active() || o.Force && t.Status == task.Running
+	return !t.Status.Active() || (o.Force || t.record.IsService()) && t.Status == task.Running
 }
 
 func (o RestartOptions) order(by task.Requester) engine.RestartOrder {
-	order := engine.RestartOrder{OfSet: o.IsSet(), Once: o.Failed, DryRun: o.DryRun}
-	if o.Force {
-		order.Stop = &engine.StopOrder{Stop: task.NewStop(task.OriginTargeted, by, proc.Now().Time), Grace: units.Unset}
-		order.Stop.ByCancel = true
-		order.Stop.Reason = "to be restarted"
-	}
-	return order
+	stop := &engine.StopOrder{Stop: task.NewStop(task.OriginTargeted, by, proc.Now().Time), Grace: units.Unset}
+	stop.Stop.ByCancel = true
+	stop.Stop.Reason = "to be restarted"
+	return engine.RestartOrder{Stop: stop, ServicesOnly: !o.Force, OfSet: o.IsSet(), Once: o.Failed, DryRun: o.DryRun}
 }
 
 func (s *session) restartRequest(record *task.Record) (*request.Request, error) {

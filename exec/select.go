@@ -156,7 +156,7 @@ func (s *session) member(ref taskfs.Ref, match *matcher) (*Task, error) {
 	case seen.Record.Seq != ref.Seq || !match.matches(seen.Record):
 		return nil, nil
 	}
-	return NewTask(s.root, seen), nil
+	return s.asObserved(seen), nil
 }
 
 // lineage is the task that the caller is inside, and that task's ancestors.

@@ -65,7 +65,13 @@ func (s *session) observe(key task.Key) (*Task, error) {
 	if err != nil {
 		return nil, unknownIfGone(key, err)
 	}
-	return NewTask(s.root, seen), nil
+	return s.asObserved(seen), nil
+}
+
+func (s *session) asObserved(seen engine.Observation) *Task {
+	t := NewTask(s.root, seen)
+	t.Ready = s.engine.Ready(seen.Record)
+	return t
 }
 
 // asRecorded returns a task as its record has it, with no result.

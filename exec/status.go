@@ -17,7 +17,12 @@ func (m *Manager) Status(ref string) (*Task, error) {
 	if err != nil {
 		return nil, err
 	}
-	return m.status(key)
+	t, err := m.status(key)
+	if err != nil {
+		return nil, err
+	}
+	m.addPorts([]*Task{t})
+	return t, nil
 }
 
 // Current is the task as it is now, with all its details.

@@ -15,39 +15,43 @@ import (
 
 // Task is a task as callers see it, and as --json prints it.
 type Task struct {
-	ID            string            `json:"task_id"`
-	Name          string            `json:"name,omitempty"`
-	Owner         string            `json:"owner"`
-	Type          string            `json:"task_type"`
-	Agent         string            `json:"agent,omitempty"`
-	Model         string            `json:"model,omitempty"`
-	Allow         task.Allow        `json:"allow,omitempty"`
-	Description   string            `json:"description,omitempty"`
-	Command       []string          `json:"command"`
-	Cwd           string            `json:"cwd"`
-	Meta          map[string]string `json:"meta"`
-	Group         string            `json:"group,omitempty"`
-	Item          []string          `json:"item,omitempty"`
-	Index         int               `json:"index,omitempty"` // of its item, from 1
-	Status        task.Status       `json:"status"`
-	Paused        bool              `json:"paused"`
-	Held          bool              `json:"held"`
-	Queue         string            `json:"queue"`
-	Priority      int               `json:"priority"`
-	Weight        int               `json:"weight"`
-	Slot          *int              `json:"slot,omitempty"` // from 0, as in TASKS_SLOT
-	SlotEnv       map[string]string `json:"slot_env,omitempty"`
-	Place         int               `json:"-"` // in its queue's line, from 1, in a list that was asked for that
-	WaitingFor    string            `json:"waiting_for,omitempty"`
-	Parent        string            `json:"parent_task_id,omitempty"`
-	Depth         int               `json:"depth"`
-	ResumedFrom   string            `json:"resumed_from,omitempty"`
-	RestartOf     string            `json:"restart_of,omitempty"`
-	RestartedAs   string            `json:"restarted_as,omitempty"`
-	Attempt       int               `json:"attempt"`
-	PID           int               `json:"pid,omitempty"`
-	SupervisorPID int               `json:"supervisor_pid,omitempty"`
-	Host          string            `json:"host,omitempty"` // where it runs, if that is another host
+	ID            string             `json:"task_id"`
+	Name          string             `json:"name,omitempty"`
+	Owner         string             `json:"owner"`
+	Type          string             `json:"task_type"`
+	Agent         string             `json:"agent,omitempty"`
+	Model         string             `json:"model,omitempty"`
+	Allow         task.Allow         `json:"allow,omitempty"`
+	Description   string             `json:"description,omitempty"`
+	Command       []string           `json:"command"`
+	Cwd           string             `json:"cwd"`
+	Meta          map[string]string  `json:"meta"`
+	Group         string             `json:"group,omitempty"`
+	Item          []string           `json:"item,omitempty"`
+	Index         int                `json:"index,omitempty"` // of its item, from 1
+	Status        task.Status        `json:"status"`
+	Paused        bool               `json:"paused"`
+	Ready         bool               `json:"ready"`
+	Ports         []int              `json:"ports"` // filled in by ls and status only
+	Restart       task.RestartPolicy `json:"restart,omitempty"`
+	Held          bool               `json:"held"`
+	Queue         string             `json:"queue"`
+	Priority      int                `json:"priority"`
+	Weight        int                `json:"weight"`
+	Slot          *int               `json:"slot,omitempty"` // from 0, as in TASKS_SLOT
+	SlotEnv       map[string]string  `json:"slot_env,omitempty"`
+	Place         int                `json:"-"` // in its queue's line, from 1, in a list that was asked for that
+	WaitingFor    string             `json:"waiting_for,omitempty"`
+	Parent        string             `json:"parent_task_id,omitempty"`
+	Depth         int                `json:"depth"`
+	ResumedFrom   string             `json:"resumed_from,omitempty"`
+	RestartOf     string             `json:"restart_of,omitempty"`
+	RestartedAs   string             `json:"restarted_as,omitempty"`
+	Attempt       int                `json:"attempt"`
+	LastAttempt   *task.AttemptEnd   `json:"last_attempt,omitempty"` // how the one before ended
+	PID           int                `json:"pid,omitempty"`
+	SupervisorPID int                `json:"supervisor_pid,omitempty"`
+	Host          string             `json:"host,omitempty"` // where it runs, if that is another host
 	task.JobRef
 	CreatedAt     time.Time      `json:"created_at"`
 	StartedAt     time.Time      `json:"started_at,omitzero"`
@@ -85,6 +89,7 @@ func NewTask(root *taskfs.Root, seen engine.Observation) *Task {
 		CreatedAt: r.CreatedAt, StartedAt: r.StartedAt, DeadlineAt: r.DeadlineAt, FinishedAt: r.FinishedAt,
 		Progress: r.Worker.Progress, Dir: root.Dir(key).Path(), Result: seen.Result,
 		Spend: r.Worker.Spend, DeniedActions: r.Worker.DeniedActions,
+		Ready: r.IsReady(), Ports: []int{}, Restart: r.Restart, LastAttempt: r.LastAttempt,
 		record: r, key: key, unstored: seen.Unstored,
 	}
 	maps.Copy(t.Meta, r.Meta)
@@ -191,8 +196,14 @@ func (t *Task) Labels() (labels []string) {
 	return labels
 }
 
-// Attempts is how many attempts the task may make.
-func (t *Task) Attempts() int { return t.record.Retries + 1 }
+// Attempts is how many attempts the task may make, or 0 if there is no bound.
+func (t *Task) Attempts() int { return t.record.MaxAttempts() }
+
+// BetweenAttempts reports whether the task is in the pause before another attempt.
+func (t *Task) BetweenAttempts() bool { return t.record.BetweenAttempts() }
+
+// ReadyCheck is what shows that the task is up.
+func (t *Task) ReadyCheck() task.ReadyCheck { return t.record.Ready }
 
 // WidenedEdits lists the directories besides its own that attachments open to an agent that may edit.
 func (t *Task) WidenedEdits() []textutil.Bytes {

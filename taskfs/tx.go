@@ -176,8 +176,12 @@ func (tx *Tx) Discard(record *task.Record) {
 	tx.files.add(journal.Discard, taskDir(record.Key()))
 }
 
-// Append adds an event to a task's log.
+// Append adds an event to the log of a task that the caller saves.
 func (tx *Tx) Append(record *task.Record, event task.Event, now time.Time) error {
+	if record.DropsEvent(event.Type) {
+		record.Worker.DroppedEvents++
+		return nil
+	}
 	log, err := tx.eventLog(record)
 	if err != nil {
 		return err

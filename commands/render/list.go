@@ -83,7 +83,7 @@ func fullTable(w io.Writer, s Screen, branches []branch, layout Layout, now time
 		rows[i] = []cell{
 			{b.lines + b.ID, bold}, layout.owner(b.Task), {text: b.Name}, state(b.Task),
 			{relative(b.CreatedAt, now), dim}, {text: ran(b.Task, now)}, {text: briefSpend(b.Spend)},
-			{text: withDenials(b.DeniedActions, detail(b.Task))}, {text: b.Title()},
+			{text: withDenials(b.DeniedActions, withPorts(b.Task, detail(b.Task)))}, {text: b.Title()},
 		}
 	}
 	s.table(w, columns, rows)

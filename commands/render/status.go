@@ -83,7 +83,7 @@ func Status(w io.Writer, screen Screen, t *exec.Task, now time.Time) {
 	s.line("spend", fullSpend(t.Spend))
 	s.styled("denied", cell{deniedActions(t.DeniedActions), yellow})
 	s.request(t)
-	s.linef(t.Attempts() > 1 && t.Attempt > 0, "attempt", "%d of %d", t.Attempt, t.Attempts())
+	s.service(t)
 	s.linef(t.PID != 0, "pid", "%d (supervisor %d)", t.PID, t.SupervisorPID)
 	s.line("host", t.Host)
 	if backend, job := t.Job(); job != nil {

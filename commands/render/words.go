@@ -82,6 +82,8 @@ func state(t *exec.Task) cell {
 		return cell{"stopping", yellow}
 	case t.Paused:
 		return cell{"paused", yellow}
+	case t.Restart != "" && t.BetweenAttempts():
+		return cell{"restarting", yellow}
 	}
 	return cell{string(t.Status), cyan}
 }
@@ -116,12 +118,12 @@ func detail(t *exec.Task) string {
 		return string(r.Error.Code)
 	case r != nil:
 		return r.Summary
+	case t.Restart != "" && t.BetweenAttempts():
+		return betweenAttempts(t, time.Now())
 	case t.WaitingFor != "":
 		return "waits for " + localTimes(t.WaitingFor)
-	case t.Attempt > 1:
-		return strings.TrimSpace(fmt.Sprintf("attempt %d/%d %s", t.Attempt, t.Attempts(), doing(t)))
 	}
-	return doing(t)
+	return joinWords(readiness(t), attempt(t), doing(t))
 }
 
 // doing is the progress that a task has reported, unless it is an agent that is held up.

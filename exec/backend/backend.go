@@ -6,6 +6,7 @@
 package backend
 
 import (
+	"cmp"
 	"errors"
 	"time"
 
@@ -20,6 +21,8 @@ import (
 type Backend interface {
 	// CheckCaller refuses an invocation that must not use the root from where it is.
 	CheckCaller(root string) error
+	// CheckSpec refuses options that cannot work there.
+	CheckSpec(spec *task.Spec) error
 	// CheckCommand reports what this machine lacks for a task to start with that environment.
 	CheckCommand(record *task.Record, env []string) error
 	// NewDriver returns what runs one task's commands, one after another.
@@ -41,7 +44,7 @@ type Driver interface {
 	// Signal passes on a caller's signal.
 	Signal(sig unix.Signal)
 	// Stop returns once the child has ended, and nothing is left that should not be. It is
-	// called when the child has exited, or a stop has been requested.
+	// called when the child has exited, a stop has been requested, or the supervisor gives it up.
 	Stop() Cleanup
 	// Judge corrects an ending that was told from the child alone. All output has been read.
 	Judge(end task.Ending) task.Ending
@@ -102,6 +105,11 @@ func (r Remains) KillTree() error {
 		return ErrStillAlive
 	}
 	return nil
+}
+
+// StopSignal is what asks a task's processes to end.
+func StopSignal(record *task.Record) unix.Signal {
+	return cmp.Or(unix.Signal(record.StopSignal), unix.SIGTERM)
 }
 
 // Pauses reports whether a signal pauses a process or lets it continue.

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"time"
 
@@ -219,16 +220,19 @@ func (a *admitter) linkDependencies(r *request.Request, record *task.Record) (de
 		if err != nil {
 			return nil, fmt.Errorf("dependency: %w", err)
 		}
-		record.After = append(record.After, task.Dependency{ID: dependency.ID, Any: after.Any})
+		record.After = append(record.After, after.For(dependency.ID))
+		if after.Ready && !slices.Contains(record.Requires, task.FeatureAfterReady) {
+			record.Requires = append(slices.Clip(record.Requires), task.FeatureAfterReady)
+		}
 		dependencies = append(dependencies, dependency)
 	}
 	return dependencies, nil
 }
 
-// meetDependencies lets a task know of those that had finished before it named them.
+// meetDependencies lets a task know of those that had finished, or were ready, before it named them.
 func (tx *Tx) meetDependencies(record *task.Record, dependencies []*task.Record) error {
 	for _, dependency := range dependencies {
-		if err := tx.meetDependency(record, dependency.ID, dependency.Status); err != nil {
+		if err := tx.meetDependency(record, dependency); err != nil {
 			return err
 		}
 	}

@@ -37,8 +37,9 @@ func (a *admitter) checkAdmissions() error {
 }
 
 func (a *admitter) checkAdmitted(record *task.Record, noQueue bool) error {
-	var err error
+	err := registry.For(a.queues.Get(record.Queue).Placement).CheckSpec(&record.Spec)
 	switch {
+	case err != nil:
 	case record.Status == task.Running:
 		err = a.checkCommand(record, record.Run.Grant)
 	case record.Status == task.Queued && noQueue:

@@ -204,6 +204,7 @@ func (b *backlog) store(tx *Tx, record *task.Record, s scope) (taken int, err er
 	if err != nil {
 		return 0, err
 	}
+	wasReady := record.IsReady()
 	for _, c := range b.changes {
 		if c.last && s == changesOnly { // it came during the wait for the lock
 			break
@@ -214,6 +215,9 @@ func (b *backlog) store(tx *Tx, record *task.Record, s scope) (taken int, err er
 		taken++
 	}
 	tx.Save(record)
+	if record.IsReady() && !wasReady {
+		return taken, tx.tellDependents(record)
+	}
 	return taken, nil
 }
 

@@ -85,7 +85,10 @@ func (d *deadlockDetector) whyStuck(record *task.Record) string {
 func (d *deadlockDetector) findCause(record *task.Record) string {
 	for _, after := range record.After {
 		key := record.Sibling(after.ID)
-		if d.lineage[key] {
+		if after.Met {
+			continue
+		}
+		if d.lineage[key] && !after.Ready {
 			return record.ID + " waits for dependency " + after.ID
 		}
 		if dependency, err := d.find.Load(key); err == nil && d.whyStuck(dependency) != "" {

@@ -204,7 +204,7 @@ func (ed *editor) edit(rev revision) (*task.Record, error) {
 }
 
 func sameDependencies(a, b *task.Record) bool {
-	return slices.EqualFunc(a.After, b.After, func(x, y task.Dependency) bool { return x.ID == y.ID && x.Any == y.Any })
+	return slices.EqualFunc(a.After, b.After, func(x, y task.Dependency) bool { return x.For(x.ID) == y.For(y.ID) })
 }
 
 func (ed *editor) store(record *task.Record, rev revision, dependencies []*task.Record) error {
@@ -284,7 +284,7 @@ func (ed *editor) retie(next *task.Record, rev revision) error {
 
 // reorder links the task's dependencies anew, if the edit names any, and refuses a cycle.
 func (ed *editor) reorder(next *task.Record, rev revision) ([]*task.Record, error) {
-	if !ed.order.Names("after", "after-any") {
+	if !ed.order.Names("after", "after-any", "after-ready") {
 		return nil, nil
 	}
 	next.After = nil

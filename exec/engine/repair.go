@@ -91,14 +91,13 @@ func (tx *Tx) recheckDependencies(record *task.Record) error {
 		if after.Met {
 			continue
 		}
-		status := task.Failed // of one that is gone
 		dependency, err := tx.Load(record.Sibling(after.ID))
-		if err == nil {
-			status = dependency.Status
-		} else if !errors.Is(err, taskfs.ErrNoTask) {
+		if errors.Is(err, taskfs.ErrNoTask) {
+			dependency = &task.Record{ID: after.ID, Status: task.Failed}
+		} else if err != nil {
 			return err
 		}
-		if err := tx.meetDependency(record, after.ID, status); err != nil {
+		if err := tx.meetDependency(record, dependency); err != nil {
 			return err
 		}
 	}

@@ -22,10 +22,15 @@ type Restart struct {
 
 // RestartOrder says what to do with the tasks of a Restart call.
 type RestartOrder struct {
-	Stop   *StopOrder // for the running ones; without it they are refused
-	OfSet  bool       // pass over those that cannot be restarted as they stand
-	Once   bool       // pass over those that have been restarted
-	DryRun bool
+	Stop         *StopOrder // for the running ones; without it they are refused
+	ServicesOnly bool       // Stop is for no others
+	OfSet        bool       // pass over those that cannot be restarted as they stand
+	Once         bool       // pass over those that have been restarted
+	DryRun       bool
+}
+
+func (o RestartOrder) mayStop(record *task.Record) bool {
+	return o.Stop != nil && (record.IsService() || !o.ServicesOnly)
 }
 
 // errDryRun takes back a transaction that was only tried.
@@ -109,7 +114,7 @@ func (r *restarter) restartAll() error {
 func (r *restarter) findEnding() {
 	r.ending = map[task.Key]bool{}
 	for _, restart := range r.restarts {
-		if r.order.Stop == nil || restart.Old.Status != task.Running {
+		if !r.order.mayStop(restart.Old) || restart.Old.Status != task.Running {
 			continue
 		}
 		r.ending[restart.Old.Key()] = true
@@ -174,7 +179,7 @@ func (r *restarter) findAnswer(restart Restart, old *task.Record) (*task.Record,
 		return first, err
 	}
 	switch {
-	case restart.Old.Status.Active() && r.order.Stop == nil:
+	case restart.Old.Status.Active() && !r.order.mayStop(restart.Old):
 		return nil, errNeedsForce(restart.Old)
 	case restart.Old.Status == task.Queued, old.Status == task.Queued: // its first run is still to come
 		return old, nil

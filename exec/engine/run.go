@@ -178,6 +178,7 @@ func (r *Run) Started(process task.Process, listeners []uint32) {
 	r.note(func(record *task.Record) {
 		record.Run.Process = process
 		record.Run.Listeners = listeners
+		record.Run.Readiness = task.Unchecked
 	})
 	r.endedAt = time.Time{}
 	if r.record.Run.InCommand() {

@@ -3,7 +3,9 @@ package engine
 import (
 	"time"
 
+	"tasks/exec/proc"
 	"tasks/taskfs/task"
+	"tasks/taskfs/units"
 )
 
 // EventLoop is how a supervisor goes on hearing of its task while a Run makes it wait.
@@ -14,16 +16,18 @@ type EventLoop interface {
 	Wake()
 }
 
-// EndAttempt reports whether another attempt is to follow one that ended so. An error says why
-// that can never be stored.
-func (r *Run) EndAttempt(end task.Ending, loop EventLoop) (retry bool, err error) {
-	if r.record.Attempt > r.record.Retries {
+// EndAttempt reports whether another attempt is to follow one that ended so, after the pause.
+// An error says why that can never be stored.
+func (r *Run) EndAttempt(end task.Ending, pause units.Duration, loop EventLoop) (retry bool, err error) {
+	if !r.record.HasAttemptsLeft() {
 		return false, nil
 	}
 	end.Report = r.Dir().Report().Merge(end.Report)
+	ended := proc.Now().Time
 	mayRetry := func(record *task.Record) bool { return record.MayRetry(end) }
 	return r.step(loop, mayRetry, func(tx *Tx, record *task.Record) error {
 		tx.ForgetDeadline(record.Key())
+		record.NoteAttemptEnd(end, ended, pause)
 		return record.EndAttempt()
 	})
 }

@@ -35,8 +35,13 @@ func (tx *Tx) propagate(record *task.Record, result *task.Result) error {
 			return err
 		}
 	}
+	return tx.tellDependents(record)
+}
+
+// tellDependents is for a task that has finished, or become ready.
+func (tx *Tx) tellDependents(record *task.Record) error {
 	for _, dependent := range tx.Find.Members(taskfs.Needing(record.Key())) {
-		if err := tx.meetDependency(dependent, record.ID, record.Status); err != nil {
+		if err := tx.meetDependency(dependent, record); err != nil {
 			return err
 		}
 	}
@@ -44,13 +49,17 @@ func (tx *Tx) propagate(record *task.Record, result *task.Result) error {
 }
 
 // meetDependency lets a task that is still queued know how one of its dependencies stands.
-func (tx *Tx) meetDependency(dependent *task.Record, id string, status task.Status) error {
-	if dependent.Status != task.Queued || status.Active() {
+func (tx *Tx) meetDependency(dependent, dependency *task.Record) error {
+	if dependent.Status != task.Queued {
 		return nil
 	}
-	if !dependent.MeetDependency(id, status) {
-		end := task.Endedf(task.CodeDependencyFailed, "its dependency %s did not complete (%s)", id, status)
-		return tx.settle(dependent, end, tx.Now.Time)
+	ready := dependency.CompletedUnchecked() || tx.engine.Ready(dependency)
+	met := ready && dependent.MeetReadiness(dependency.ID)
+	if dependency.Status.Active() && !met {
+		return nil
+	}
+	if !dependent.MeetDependency(dependency.ID, dependency.Status) {
+		return tx.settle(dependent, dependent.DependencyFailed(dependency), tx.Now.Time)
 	}
 	if dependent.Held() != "" {
 		tx.SaveInPlace(dependent)

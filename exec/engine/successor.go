@@ -10,7 +10,7 @@ import (
 
 // succeed makes the task that restarts old. A refusal comes before anything has changed.
 func (r *restarter) succeed(old *task.Record, req *request.Request) error {
-	stops := old.Status == task.Running && r.order.Stop != nil
+	stops := old.Status == task.Running && r.order.mayStop(old)
 	r.chooseTies(old, req, stops)
 	record, dependencies, err := r.draft(req)
 	if err != nil {
@@ -94,7 +94,7 @@ func (r *restarter) keepOrder() {
 		for _, after := range admission.Restarts.After {
 			dependency := r.successors[after.ID]
 			if dependency != nil && !r.wouldLoop(record, dependency) {
-				record.After = append(slices.Clip(record.After), task.Dependency{ID: dependency.ID, Any: after.Any})
+				record.After = append(slices.Clip(record.After), after.For(dependency.ID))
 			}
 		}
 		r.Save(record)

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net/netip"
 	"os"
+	"slices"
 	"syscall"
 
 	"golang.org/x/sys/unix"
@@ -23,10 +24,14 @@ const (
 	diagInodeAt     = 68
 )
 
-// Listeners lists the TCP sockets of this network namespace that 127.0.0.1 or ::1 can reach. It
-// is empty if the kernel will not say. It asks by sock_diag(7), which takes microseconds, where
-// /proc/net/tcp takes milliseconds.
-func Listeners() (listeners []Listener) {
+// Listeners lists the TCP sockets of this network namespace that 127.0.0.1 or ::1 can reach.
+func Listeners() []Listener {
+	return slices.DeleteFunc(allListeners(), func(l Listener) bool { return !onLoopback(l.Address.Addr()) })
+}
+
+// allListeners is empty if the kernel will not say. It asks by sock_diag(7), which takes
+// microseconds, where /proc/net/tcp takes milliseconds.
+func allListeners() (listeners []Listener) {
 	fd, err := unix.Socket(unix.AF_NETLINK, unix.SOCK_DGRAM|unix.SOCK_CLOEXEC|unix.SOCK_NONBLOCK, unix.NETLINK_SOCK_DIAG)
 	if err != nil {
 		return nil
@@ -52,9 +57,7 @@ func Listeners() (listeners []Listener) {
 			if message.Header.Type != tcpDiagGetSock || len(message.Data) < diagMessageSize {
 				return nil
 			}
-			if l := parseListener(message.Data); onLoopback(l.Address.Addr()) {
-				listeners = append(listeners, l)
-			}
+			listeners = append(listeners, parseListener(message.Data))
 		}
 	}
 }

@@ -2,6 +2,7 @@ package proc
 
 import (
 	"errors"
+	"maps"
 	"os"
 	"sync"
 
@@ -27,12 +28,23 @@ var known = struct {
 // Reap collects every child that has ended, adds what the tree's own used to resources, and
 // returns the exit of the one with the given pid, if it is among them.
 func (t *Tree) Reap(pid int, resources *task.Resources) (exit task.Exit, found bool) {
+	t.ReapEach(pid, resources, func(child int, childExit task.Exit) {
+		if child == pid {
+			exit = childExit
+			found = true
+		}
+	})
+	return exit, found
+}
+
+// ReapEach is Reap that tells ended of every child.
+func (t *Tree) ReapEach(pid int, resources *task.Resources, ended func(child int, exit task.Exit)) {
 	known.Lock()
 	defer known.Unlock()
 	for {
 		next, _ := peekChild()
 		if next == 0 {
-			return exit, found
+			return
 		}
 		ownOrphan := hasSubreaper && next != pid && !t.isStranger(tablePID(next))
 		delete(known.strangers, tablePID(next))
@@ -43,15 +55,20 @@ func (t *Tree) Reap(pid int, resources *task.Resources) (exit task.Exit, found b
 			continue
 		}
 		if child <= 0 {
-			return exit, found
+			return
 		}
 		if child == pid || ownOrphan {
 			charge(resources, &usage)
 		}
-		if child == pid {
-			exit, found = exitOf(status), true
-		}
+		ended(child, exitOf(status))
 	}
+}
+
+// ForgetEnded keeps what a supervisor remembers from growing with each attempt. Call it after Reap.
+func ForgetEnded() {
+	known.Lock()
+	defer known.Unlock()
+	maps.DeleteFunc(known.members, func(p task.Process, _ bool) bool { return !Alive(p) })
 }
 
 func charge(resources *task.Resources, usage *unix.Rusage) {

@@ -40,6 +40,8 @@ func Options(r *Request, files Files) option.Set {
 			{Name: "timeout", Arg: "DURATION", Usage: "stop it this long after it starts (0 for never)", Details: "A command has no deadline by default, and an agent 30m.", Value: option.Duration(&r.Timeout)},
 			{Name: "idle-timeout", Arg: "DURATION", Usage: "stop it after this long with no output or event", Value: option.Duration(&r.IdleTimeout)},
 			{Name: "grace", Arg: "DURATION", Usage: "time between TERM and KILL (default 10s)", Value: option.Duration(&r.Grace)},
+			{Name: "stop-signal", Arg: "SIGNAL", Usage: "stop it with this in place of TERM", Value: option.Parsed(option.KindText, &r.StopSignal, parseStopSignal)},
+			{Name: "stop-leader", Usage: "signal the command alone, and the rest once it has exited", Value: option.Switch(&r.StopLeader)},
 			{Name: "keep-orphans", Usage: "leave its other processes alive when it exits", Value: option.Switch(&r.KeepOrphans)},
 			{Name: "always", Usage: "have --fail-fast spare it, and wait for it", Value: option.Switch(&r.Always)},
 		}),
@@ -60,16 +62,15 @@ func Options(r *Request, files Files) option.Set {
 			{Name: "queue-timeout", Arg: "DURATION", Usage: "fail it if it is still queued after this long", Value: option.Duration(&r.QueueTimeout)},
 		}),
 		option.Section("Order and time", option.Set{
-			{Name: "after", Arg: "TASK", Usage: "start once that task has completed", Value: dependencies(&r.After, false)},
-			{Name: "after-any", Arg: "TASK", Usage: "start once that task has finished in any way", Value: dependencies(&r.After, true)},
+			{Name: "after", Arg: "TASK", Usage: "start once that task has completed", Value: dependencies(&r.After, task.Dependency{})},
+			{Name: "after-any", Arg: "TASK", Usage: "start once that task has finished in any way", Value: dependencies(&r.After, task.Dependency{Any: true})},
+			{Name: "after-ready", Arg: "TASK", Usage: "start once that task is ready", Value: dependencies(&r.After, task.Dependency{Ready: true})},
 			{Name: "delay", Arg: "DURATION", Usage: "start no sooner than this from now", Value: option.Duration(&r.Delay)},
 			{Name: "at", Arg: "TIME", Usage: "start no sooner than 18:30, 3am, 'tomorrow 9:00' or an RFC 3339 time", Value: option.Parsed(option.KindText, &r.At, parseTime)},
 			{Name: "hold", Usage: "leave it queued until tasks start releases it", Details: "That is a command of the shell, and no tool.", Value: option.Switch(&r.Hold)},
 		}),
-		option.Section("Retries", option.Set{
-			{Name: "retries", Arg: "N", Usage: "try again this many times if it fails", Value: option.Number(&r.Retries, 0, task.MaxRetries)},
-			{Name: "backoff", Arg: "DURATION", Usage: "pause between attempts", Value: option.Duration(&r.Backoff)},
-		}),
+		option.Section("Retries", retryOptions(&r.Spec)),
+		option.Section("Readiness", readyOptions(&r.Ready)),
 		option.Section("Ties", option.Set{
 			{Name: "parent", Arg: "TASK", Usage: "make it that task's child", Value: option.Word(&r.Parent)},
 			{Name: "no-parent", Usage: "inside a task, do not make it a child", Value: option.Switch(&r.NoParent)},
@@ -108,9 +109,9 @@ func parseTime(text string) (time.Time, error) { return units.ParseTime(text, ti
 // parsePrompt never returns nil, which would mean that no prompt was given.
 func parsePrompt(text string) ([]byte, error) { return append([]byte{}, text...), nil }
 
-func dependencies(list *[]task.Dependency, anyOutcome bool) option.Value {
+func dependencies(list *[]task.Dependency, kind task.Dependency) option.Value {
 	return option.List(list, func(ref string) (task.Dependency, error) {
-		return task.Dependency{ID: ref, Any: anyOutcome}, nil
+		return kind.For(ref), nil
 	})
 }
 

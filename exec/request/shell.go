@@ -17,6 +17,10 @@ func (p *Preparer) chooseShell(r *Request) error {
 		r.Command = task.ShellCommand(line) // a restart shares the array with its record
 		r.Command[0] = textutil.Bytes(p.shellFor(r, cmp.Or(r.SampleLine, line)))
 	}
+	r.Ready.Shell = ""
+	if r.Ready.Cmd != "" {
+		r.Ready.Shell = p.shellFor(r, string(r.Ready.Cmd))
+	}
 	if r.OnFinish != "" {
 		p.shellFor(r, string(r.OnFinish))
 	}

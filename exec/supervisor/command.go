@@ -2,6 +2,7 @@ package supervisor
 
 import (
 	"errors"
+	"os"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -16,8 +17,9 @@ import (
 // command is one process of the task, and the goroutines that serve its streams.
 type command struct {
 	child
-	capture *capture
-	feeder  *feeder // nil unless messages go to its stdin
+	capture   *capture
+	heldStdin *os.File // nil unless it is a service with no other input
+	feeder    *feeder  // nil unless messages go to its stdin
 
 	conversation *conversation // nil unless it speaks ACP
 }
@@ -44,11 +46,15 @@ func (j *job) runCommand(args []textutil.Bytes, in input) task.Ending {
 	}
 	j.loop.child = &c.child
 	j.driver.AwaitStart()
-	for c.exit == nil && !j.stopping() {
-		j.loop.Await(c.storePIDAt, j.deadline(c), c.conversation.exitDue())
+	readiness := j.watchReadiness()
+	for c.exit == nil && !readiness.failed() && !j.stopping() {
+		j.loop.Await(c.storePIDAt, j.deadline(c), c.conversation.exitDue(), readiness.due())
 		j.actOnTime(c)
+		readiness.advance()
 	}
-	if !j.stopping() {
+	readiness.stop()
+	j.run.CommandOver()
+	if c.exit != nil && !j.stopping() {
 		j.loop.attributeExit(*c.exit)
 	}
 	j.cancelTurn(c)
@@ -56,9 +62,13 @@ func (j *job) runCommand(args []textutil.Bytes, in input) task.Ending {
 	j.run.Ended()
 	j.loop.child = nil
 	c.feeder.stop()
+	closeAll(c.heldStdin)
 	report := c.capture.finish(j.cleanup.Survivors)
 	end := task.Ending{Exit: *c.exit, Report: report, Diagnosis: c.capture.stream.Diagnosis(), Resources: j.loop.resources}
 	end = j.driver.Judge(c.conversation.finish(end))
+	if readiness.failed() {
+		end.Failure = readiness.failure
+	}
 	j.loop.resources = end.Resources
 	return end
 }

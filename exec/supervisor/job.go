@@ -11,6 +11,7 @@ import (
 	"tasks/taskfs/ipc"
 	"tasks/taskfs/task"
 	"tasks/taskfs/tasklog"
+	"tasks/taskfs/units"
 )
 
 // job is one task under supervision, through all its attempts.
@@ -70,9 +71,12 @@ func (j *job) perform() (end task.Ending) {
 
 func (j *job) attempts() task.Ending {
 	defer j.stopSurvivors()
+	var pause units.Duration
 	for {
+		began := proc.Now().Uptime
 		end := j.attempt()
-		retry, err := j.awaitRetry(end)
+		pause = j.record().Pause(pause, units.Duration(proc.Now().Uptime-began))
+		retry, err := j.awaitRetry(end, pause)
 		if err != nil {
 			end.Warning = fmt.Sprintf("it was not retried, because that could not be stored: %v", err)
 		}
@@ -83,13 +87,15 @@ func (j *job) attempts() task.Ending {
 }
 
 // awaitRetry reports whether another attempt follows one that ended so, once it is due.
-func (j *job) awaitRetry(end task.Ending) (retry bool, err error) {
+func (j *job) awaitRetry(end task.Ending, pause units.Duration) (retry bool, err error) {
 	ended := proc.Now().Uptime
-	retry, err = j.run.EndAttempt(end, j.loop)
+	retry, err = j.run.EndAttempt(end, pause, j.loop)
 	if !retry {
 		return false, err
 	}
-	resume := ended.Add(j.record().Backoff)
+	j.loop.reap()
+	proc.ForgetEnded()
+	resume := ended.Add(pause)
 	for !j.stopping() && proc.Now().Uptime < resume {
 		j.loop.Await(resume)
 	}

@@ -29,6 +29,7 @@ type eventLoop struct {
 	timer         *time.Timer
 
 	child     *child // nil between commands
+	check     *child // a --ready-cmd, or nil
 	resources task.Resources
 }
 
@@ -118,9 +119,14 @@ func (l *eventLoop) reap() {
 	if l.child != nil && l.child.exit == nil {
 		pid = l.child.pid
 	}
-	if exit, found := l.Tree().Reap(pid, &l.resources); found {
-		l.child.exit = &exit
-	}
+	l.Tree().ReapEach(pid, &l.resources, func(reaped int, exit task.Exit) {
+		switch {
+		case reaped == pid:
+			l.child.exit = &exit
+		case l.check != nil && reaped == l.check.pid:
+			l.check.exit = &exit
+		}
+	})
 }
 
 func (l *eventLoop) Await(times ...task.Uptime) {

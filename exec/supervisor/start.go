@@ -9,6 +9,7 @@ import (
 
 	"tasks/exec/proc"
 	"tasks/exec/worktree"
+	"tasks/taskfs/task"
 	"tasks/taskfs/textutil"
 )
 
@@ -24,6 +25,7 @@ type wiring struct {
 	stdio   [3]*os.File // the command's ends
 	outputs []*os.File  // stdout, then stderr if that is separate
 	feed    *os.File    // writes to its stdin, if the supervisor does that
+	held    *os.File    // keeps its stdin open, if nothing writes to that
 }
 
 // closeAll is for pipes and terminals, whose closing loses nothing. A file may be nil.
@@ -39,7 +41,7 @@ func (j *job) start(args []textutil.Bytes, in input) (*command, error) {
 	closeAll(w.stdio[:]...)
 	if err != nil {
 		closeAll(w.outputs...)
-		closeAll(w.feed)
+		closeAll(w.feed, w.held)
 	}
 	return c, err
 }
@@ -62,7 +64,7 @@ func (j *job) startWired(w *wiring, args []textutil.Bytes, in input) (*command, 
 		capture.pipes.Close()
 		return nil, err
 	}
-	c := &command{child: child{pid: pid, storePIDAt: proc.Now().Uptime.Add(storePIDDelay)}, capture: capture}
+	c := &command{child: child{pid: pid, storePIDAt: proc.Now().Uptime.Add(storePIDDelay)}, capture: capture, heldStdin: w.held}
 	if j.record().Agent.SpeaksACP() {
 		c.conversation = j.startConversation(w.feed, in.text)
 		capture.listener = c.conversation.client.Feed
@@ -100,6 +102,9 @@ func (j *job) environment() ([]string, error) {
 	if j.record().Worktree != nil {
 		env = worktree.CleanEnv(env)
 	}
+	if j.record().IsService() { // first, so that any other setting of it wins
+		env = task.MergeEnv(append([]string{"PYTHONUNBUFFERED=1"}, env...))
+	}
 	return env, err
 }
 
@@ -126,6 +131,8 @@ func (j *job) wire(w *wiring, in input) (input, error) {
 	var err error
 	if in.text != nil || record.ReadsMessages() && !in.noTurn {
 		w.stdio[0], w.feed, err = os.Pipe()
+	} else if record.IsService() { // some watchers quit when their input ends
+		w.stdio[0], w.held, err = os.Pipe()
 	}
 	return in, err
 }

@@ -33,6 +33,9 @@ func (s *Spec) Features() (features Features) {
 	if s.KeepEnv {
 		features = append(features, FeatureKeepEnv)
 	}
+	if s.Service != (Service{}) {
+		features = append(features, FeatureService)
+	}
 	return features
 }
 
@@ -41,7 +44,7 @@ const FeatureContext Feature = "context"
 
 // supported lists the features of this build. Names are stored, so they never change.
 func supported() Features {
-	return Features{FeatureACP, FeatureAllow, FeatureContext, FeatureKeepEnv, FeatureMember}
+	return Features{FeatureACP, FeatureAfterReady, FeatureAllow, FeatureContext, FeatureKeepEnv, FeatureMember, FeatureService}
 }
 
 // Unsupported returns the first feature that this build lacks, or "".

@@ -63,14 +63,15 @@ type Record struct {
 	DeadlineAt time.Time `json:"deadline_at,omitzero"`
 	FinishedAt time.Time `json:"finished_at,omitzero"`
 
-	Run           *Run     `json:"run,omitempty"`
-	Attempt       int      `json:"attempt,omitempty"`
-	RetryOffsets  []int64  `json:"retry_offsets,omitempty"` // where attempts 2, 3… begin in the log
-	Stop          *Stop    `json:"stop,omitempty"`
-	Inbox         Inbox    `json:"inbox,omitzero"`
-	Worker        Worker   `json:"worker,omitzero"`
-	OnFinishIsDue bool     `json:"on_finish_due,omitempty"`
-	Ack           AckState `json:"notice"`
+	Run           *Run        `json:"run,omitempty"`
+	Attempt       int         `json:"attempt,omitempty"`
+	RetryOffsets  []int64     `json:"retry_offsets,omitempty"` // where the latest attempts, but for the first, begin in the log
+	LastAttempt   *AttemptEnd `json:"last_attempt,omitempty"`
+	Stop          *Stop       `json:"stop,omitempty"`
+	Inbox         Inbox       `json:"inbox,omitzero"`
+	Worker        Worker      `json:"worker,omitzero"`
+	OnFinishIsDue bool        `json:"on_finish_due,omitempty"`
+	Ack           AckState    `json:"notice"`
 
 	// EnvironmentKept is set as a task with KeepEnv settles. An older build that settles it drops
 	// the environment, and leaves this unset.
@@ -88,11 +89,12 @@ type Caller struct {
 	Environment int64     `json:"environment"` // names the stored environment, which a batch shares
 }
 
-// Dependency is a task that must finish first.
+// Dependency is a task that must finish, or be ready, first.
 type Dependency struct {
-	ID  string `json:"task_id"`
-	Any bool   `json:"any,omitempty"` // any outcome will do
-	Met bool   `json:"met,omitempty"`
+	ID    string `json:"task_id"`
+	Any   bool   `json:"any,omitempty"`   // any outcome will do
+	Ready bool   `json:"ready,omitempty"` // it need only be ready
+	Met   bool   `json:"met,omitempty"`
 }
 
 // Run is one grant of the right to run, and the processes that use it.
@@ -110,12 +112,13 @@ type Run struct {
 
 	StartedUptime Uptime `json:"started_uptime,omitempty"` // at the record's StartedAt
 
-	Deadline    Uptime `json:"deadline_uptime,omitempty"`
-	KillAt      Uptime `json:"kill_uptime,omitempty"` // when a stop's grace ends
-	Phase       Phase  `json:"phase,omitempty"`
-	PhaseDetail string `json:"waiting,omitempty"` // for people: completes "waiting for …"
-	Paused      bool   `json:"paused,omitempty"`
-	Signals     int    `json:"signals,omitempty"` // how many `tasks signal` requests were served
+	Deadline    Uptime    `json:"deadline_uptime,omitempty"`
+	KillAt      Uptime    `json:"kill_uptime,omitempty"` // when a stop's grace ends
+	Phase       Phase     `json:"phase,omitempty"`
+	PhaseDetail string    `json:"waiting,omitempty"` // for people: completes "waiting for …"
+	Readiness   Readiness `json:"readiness,omitempty"`
+	Paused      bool      `json:"paused,omitempty"`
+	Signals     int       `json:"signals,omitempty"` // how many `tasks signal` requests were served
 }
 
 // Inbox counts a task's messages. They are delivered in order.

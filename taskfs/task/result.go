@@ -19,6 +19,7 @@ const (
 	CodeQueueTimeout     Code = "queue_timeout"
 	CodeDependencyFailed Code = "dependency_failed"
 	CodeWorkerCancelled  Code = "worker_cancelled"
+	CodeNotReady         Code = "not_ready"
 	CodeTurnFailed       Code = "turn_failed"
 	CodeContextLimit     Code = "context_limit"
 )
@@ -84,6 +85,8 @@ func (r *Result) WaitCode() int {
 		return ExitDeadline
 	case r.ShutdownOrigin != "", r.Error != nil && r.Error.Code == CodeWorkerCancelled:
 		return ExitStopped
+	case r.Error != nil && r.Error.Code == CodeNotReady: // whatever its command made of the signal
+		return ExitOther
 	case r.SignalNumber != 0:
 		return ExitSignalBase + r.SignalNumber
 	case r.ExitCode != nil && *r.ExitCode != 0:

@@ -44,6 +44,9 @@ type Spec struct {
 	Grace        units.Duration `json:"grace"`
 	Retries      int            `json:"retries,omitempty"`
 	Backoff      units.Duration `json:"backoff,omitempty"`
+	ZeroRetries  bool           `json:"zero_retries,omitempty"` // the 0 was given, so a service's default does not apply
+	ZeroBackoff  bool           `json:"zero_backoff,omitempty"` // likewise
+	Service
 
 	Queue    string         `json:"queue"`
 	Jobs     int            `json:"jobs,omitempty"` // the slots of its group's queue, should that have to be made
@@ -178,6 +181,9 @@ func (s *Spec) Check() error {
 		return fault.Invalidf("the description is longer than %s", units.Size(MaxTextBytes))
 	}
 	if err := s.checkCommand(); err != nil {
+		return err
+	}
+	if err := s.checkService(); err != nil {
 		return err
 	}
 	return s.checkNames()

@@ -80,10 +80,19 @@ func (r *Record) Overdue() Uptime {
 
 // MayRetry reports whether the attempt that ended so is followed by another.
 func (r *Record) MayRetry(end Ending) bool {
-	return r.StatusAfter(end) == Failed && end.Failure.Code != CodeWorkerLost && r.Attempt <= r.Retries && (r.Stop == nil || !r.Stop.Final)
+	if !r.HasAttemptsLeft() || end.Failure.Code == CodeWorkerLost || r.Stop != nil && r.Stop.Final {
+		return false
+	}
+	status := r.StatusAfter(end)
+	return status == Failed || status == Completed && r.Restart == RestartAlways
 }
 
-// EndAttempt forgets a failed attempt. The task keeps its slot and leases.
+// BetweenAttempts reports whether the task is in the pause before another attempt.
+func (r *Record) BetweenAttempts() bool {
+	return r.Status == Running && r.Run.Phase == PhaseBackoff
+}
+
+// EndAttempt forgets an attempt that another will follow. The task keeps its slot and leases.
 func (r *Record) EndAttempt() error {
 	if r.Status != Running || r.Run.Phase == PhaseBackoff {
 		return fmt.Errorf("%w: task %s has no attempt to end", ErrTransition, r.ID)
@@ -92,17 +101,21 @@ func (r *Record) EndAttempt() error {
 	r.Run.KillAt = 0
 	r.Run.Process = Process{}
 	r.Run.Paused = false
+	r.Run.Readiness = Unchecked
 	r.EnterPhase(PhaseBackoff, "")
 	return nil
 }
 
 // NextAttempt begins another attempt, whose output starts at logOffset.
 func (r *Record) NextAttempt(logOffset int64, now Moment) error {
-	if r.Status != Running || r.Run.Phase != PhaseBackoff {
+	if !r.BetweenAttempts() {
 		return fmt.Errorf("%w: task %s is not between attempts", ErrTransition, r.ID)
 	}
 	r.Attempt++
 	r.RetryOffsets = append(r.RetryOffsets, logOffset)
+	if r.IsService() {
+		r.RetryOffsets = r.RetryOffsets[max(len(r.RetryOffsets)-KeptAttempts, 0):]
+	}
 	r.Worker.Progress = nil
 	r.Worker.Activity = nil
 	r.Worker.Approvals = nil
@@ -117,10 +130,10 @@ func (r *Record) NextAttempt(logOffset int64, now Moment) error {
 // out the task's ever starting.
 func (r *Record) MeetDependency(id string, status Status) bool {
 	for i, dependency := range r.After {
-		if dependency.ID != id || status.Active() {
+		if dependency.ID != id || status.Active() || dependency.Ready && dependency.Met {
 			continue
 		}
-		if status != Completed && !dependency.Any {
+		if dependency.Ready || status != Completed && !dependency.Any {
 			return false
 		}
 		r.After[i].Met = true
@@ -134,7 +147,7 @@ func (r *Record) Held() string {
 		return "tasks start " + r.ID + " (it is held)"
 	}
 	if i := slices.IndexFunc(r.After, func(d Dependency) bool { return !d.Met }); i >= 0 {
-		return "dependency " + r.After[i].ID
+		return r.After[i].awaited()
 	}
 	if !r.NotBefore.IsZero() {
 		return "its start time, " + r.NotBefore.Format(time.RFC3339)

@@ -15,6 +15,9 @@ type Backend struct{}
 // CheckCaller refuses nobody.
 func (Backend) CheckCaller(string) error { return nil }
 
+// CheckSpec refuses nothing.
+func (Backend) CheckSpec(*task.Spec) error { return nil }
+
 // CheckCommand looks for the program.
 func (Backend) CheckCommand(record *task.Record, env []string) error {
 	_, err := proc.Find(string(record.Command[0]), string(record.Cwd), env)

@@ -2,6 +2,7 @@ package local
 
 import (
 	"fmt"
+	"slices"
 
 	"golang.org/x/sys/unix"
 
@@ -13,13 +14,14 @@ import (
 // Stop ends the task's processes, unless the command exited by itself under --keep-orphans.
 func (d driver) Stop() backend.Cleanup {
 	record := d.Record()
-	if record.KeepOrphans && record.Stop == nil {
+	requested := record.Stop != nil || !d.ChildExited()
+	if record.KeepOrphans && !requested {
 		return backend.Cleanup{Survivors: true}
 	}
 	t := &termination{
 		Supervisor: d.Supervisor,
 		tree:       d.Tree(),
-		requested:  record.Stop != nil,
+		requested:  requested,
 		killAt:     proc.Now().Uptime.Add(record.Grace),
 		signalled:  map[task.Process]bool{},
 	}
@@ -35,12 +37,12 @@ func (d driver) Stop() backend.Cleanup {
 type termination struct {
 	backend.Supervisor
 	tree      *proc.Tree
-	requested bool // by a stop; otherwise the command has exited, and these are its leftovers
+	requested bool // by a stop or the supervisor; otherwise the command has exited, and these are its leftovers
 	killAt    task.Uptime
 	signalled map[task.Process]bool
 }
 
-// run sends TERM and CONT, then KILL when the grace is over, until nothing is left.
+// run sends the stop signal and CONT, then KILL when the grace is over, until nothing is left.
 func (t *termination) run() backend.Cleanup {
 	for first := true; ; first = false {
 		members := t.tree.Members()
@@ -55,8 +57,11 @@ func (t *termination) run() backend.Cleanup {
 		t.followRequest()
 		now := proc.Now().Uptime
 		// While the command lives, what it starts after TERM is its way of cleaning up.
-		if first || exited {
+		switch {
+		case exited:
 			t.terminate(members, now)
+		case first:
+			t.terminate(t.firstToHear(members), now)
 		}
 		if now < t.killAt {
 			t.Await(t.killAt, now.Add(backend.SweepInterval))
@@ -71,6 +76,16 @@ func (t *termination) run() backend.Cleanup {
 	}
 }
 
+// firstToHear is all the members or, under --stop-leader, the command alone.
+func (t *termination) firstToHear(members []task.Process) []task.Process {
+	record := t.Record()
+	if !record.StopLeader {
+		return members
+	}
+	proc.Broadcast(members, unix.SIGCONT) // the command may wait for one that is paused
+	return slices.DeleteFunc(slices.Clone(members), func(p task.Process) bool { return p.PID != record.Run.PID })
+}
+
 // followRequest takes the time of the KILL from a stop, which can only hasten that of leftovers.
 func (t *termination) followRequest() {
 	if at := t.Record().Run.KillAt; at != 0 && (t.requested || at < t.killAt) {
@@ -78,7 +93,7 @@ func (t *termination) followRequest() {
 	}
 }
 
-// terminate tells each process, once, to end. With no grace left there is no point in TERM.
+// terminate tells each process, once, to end. With no grace left there is no point in that.
 func (t *termination) terminate(members []task.Process, now task.Uptime) {
 	var fresh []task.Process
 	for _, p := range members {
@@ -88,7 +103,7 @@ func (t *termination) terminate(members []task.Process, now task.Uptime) {
 		}
 	}
 	if now < t.killAt {
-		proc.Broadcast(fresh, unix.SIGTERM)
+		proc.Broadcast(fresh, backend.StopSignal(t.Record()))
 		proc.Broadcast(fresh, unix.SIGCONT)
 	}
 }

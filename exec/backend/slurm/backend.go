@@ -44,6 +44,19 @@ func Caveat() error {
 		Hintf("wait for the task before the job ends, or submit it from a login node")
 }
 
+// CheckSpec refuses what only a command on the supervisor's own machine can have.
+func (*Backend) CheckSpec(spec *task.Spec) error { return checkSpec(spec) }
+
+func checkSpec(spec *task.Spec) error {
+	switch {
+	case spec.Ready.IsLocal():
+		return fault.Invalidf("a task on Slurm cannot have --ready-port, --ready-url or --ready-cmd, which would look at this machine").Hintf("use --ready-output")
+	case spec.StopLeader:
+		return fault.Invalidf("a task on Slurm cannot have --stop-leader: Slurm chooses the processes that get a signal")
+	}
+	return nil
+}
+
 // CheckCommand looks for srun. The command itself need exist only on the nodes.
 func (*Backend) CheckCommand(record *task.Record, env []string) error {
 	return checkInstalled(string(record.Cwd), env)

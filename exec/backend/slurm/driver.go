@@ -1,6 +1,7 @@
 package slurm
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -37,6 +38,9 @@ func (d *driver) stopping() bool { return d.Record().Stop != nil }
 func (d *driver) Launch(c proc.Command) (pid int, err error) {
 	if c.Terminal {
 		return 0, errors.New("a task on Slurm cannot have --tty")
+	}
+	if err := checkSpec(&d.Record().Spec); err != nil { // its queue may have changed since it was admitted
+		return 0, err
 	}
 	d.Update(func(record *task.Record, _ task.Moment) {
 		record.Run.Job = nil
@@ -148,10 +152,12 @@ func (d *driver) Stop() (cleanup backend.Cleanup) {
 
 // stopJob gives a command that has started the task's grace, whatever the cluster's own is.
 func (d *driver) stopJob() {
-	graceLeft := func() time.Duration { return time.Duration(d.Record().Run.KillAt - proc.Now().Uptime) }
-	if graceLeft() > 0 && d.send(graceLeft(), unix.SIGTERM, unix.SIGCONT) {
+	ownKillAt := proc.Now().Uptime.Add(d.Record().Grace) // if no stop was requested
+	killAt := func() task.Uptime { return cmp.Or(d.Record().Run.KillAt, ownKillAt) }
+	graceLeft := func() time.Duration { return time.Duration(killAt() - proc.Now().Uptime) }
+	if graceLeft() > 0 && d.send(graceLeft(), backend.StopSignal(d.Record()), unix.SIGCONT) {
 		for !d.ChildExited() && graceLeft() > 0 {
-			d.Await(d.Record().Run.KillAt)
+			d.Await(killAt())
 		}
 	}
 	d.terminateSrun()
