@@ -47,7 +47,7 @@ func (m *Manager) newBulkRun(interrupt context.Context, feeder *feeder, options 
 		tally:   &Tally{Began: time.Now()},
 		changed: make(chan struct{}, 1),
 	}
-	r.outlet = newOutlet(m.session, options, interrupt, r.stop)
+	r.outlet = newOutlet(interrupt, m.session, options, r.stop)
 	return r
 }
 

@@ -27,7 +27,7 @@ type outlet struct {
 	err    error
 }
 
-func newOutlet(s *session, options BulkOptions, interrupt context.Context, stopRun func()) *outlet {
+func newOutlet(interrupt context.Context, s *session, options BulkOptions, stopRun func()) *outlet {
 	return &outlet{session: s, show: options.Finished, inOrder: options.InOrder, interrupt: interrupt, stopRun: stopRun, held: map[int]task.Key{}}
 }
 
