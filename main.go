@@ -7,8 +7,10 @@ import (
 	"time"
 
 	"tasks/commands"
+	"tasks/exec"
 	"tasks/exec/engine"
 	"tasks/exec/launcher"
+	"tasks/exec/proc"
 	"tasks/exec/supervisor"
 	"tasks/taskfs/task"
 	"tasks/taskfs/units"
@@ -17,6 +19,10 @@ import (
 func main() { os.Exit(run(os.Args[1:])) }
 
 func run(args []string) int {
+	if len(args) == 2 && args[0] == proc.RoleGate { // first, since it must pass on all that it inherited
+		_ = proc.GateMain(args[1]) // its parent has no more use for it, and its stderr is not its own
+		return 1
+	}
 	// State is private whatever the caller's umask; commands get that umask back.
 	umask := syscall.Umask(0o077)
 	engine.CanStartHelpers = true
@@ -29,6 +35,8 @@ func run(args []string) int {
 		err = launcher.Main(args[1], task.ContextID(args[2]))
 	case len(args) == 4 && args[0] == engine.RoleStandIn:
 		err = launcher.StandIn(args[1], task.ContextID(args[2]), args[3])
+	case len(args) == 3 && args[0] == engine.RoleRetention:
+		err = exec.Retain(args[1])
 	default:
 		return commands.Main(args, umask, commands.Streams{In: os.Stdin, Out: os.Stdout, Err: os.Stderr})
 	}

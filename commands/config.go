@@ -17,7 +17,9 @@ func configVerb(e *env) *cli.Verb {
 		Name: "config", Group: groupUpkeep, Args: "[KEY [VALUE]]", MaxArgs: 2,
 		Summary: "Show or change the root's settings",
 		Details: "The keys are max_depth, owner_limit (0 for none), max_waiting_messages, max_queued, max_output, grace,\n" +
-			"agent_timeout, shell (one for all shell lines) and agents. They are kept in config.json in the root. An empty value restores the default.",
+			"agent_timeout, shell (one for all shell lines), scope (on gives each task a systemd scope, to outlive a logout),\n" +
+			"keep_for and keep_bytes (how long, and how much, to keep of finished tasks) and agents.\n" +
+			"They are kept in config.json in the root. An empty value restores the default.",
 		Example: "tasks config\ntasks config max_output 1GiB",
 		Run:     e.managed(func(_ context.Context, m *exec.Manager, args []string) error { return runConfig(e, m, args) }),
 	}

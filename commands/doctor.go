@@ -25,6 +25,7 @@ func doctorVerb(e *env) *cli.Verb {
 		},
 		Summary: "Check every invariant of the state root",
 		Details: "The exit code is 0 when all hold, and 1 otherwise. Notes do not count. A repair deletes nothing. " +
+			"It also gives the root's size, and says when a logout would kill tasks. " +
 			"After --adopt, the tasks that were running have failed as worker_lost, with no signal sent, and the queued ones start here.",
 		Example: "tasks doctor || tasks doctor --repair",
 		Run:     o.run,

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"tasks/taskfs"
+	"tasks/taskfs/disk"
 	"tasks/taskfs/fault"
 	"tasks/taskfs/task"
 )
@@ -18,7 +19,9 @@ type Diagnosis struct {
 	Tasks    int       `json:"tasks_checked"`
 	Problems []Problem `json:"problems"`
 	Repaired []Problem `json:"repaired"`
-	Notes    []Problem `json:"notes"` // worth knowing, though nothing is broken
+	Notes    []Problem `json:"notes"`            // worth knowing, though nothing is broken
+	Size     int64     `json:"size_bytes"`       // of the root on the disk
+	Logout   string    `json:"logout,omitempty"` // when one would kill tasks, and what to do
 }
 
 // DoctorOptions says what to do before the check.
@@ -76,6 +79,10 @@ func (m *Manager) diagnose(d *Diagnosis, options DoctorOptions) error {
 		return err
 	}
 	d.Tasks = findings.Tasks
+	d.Size = disk.Usage(m.root.Path())
+	if config, err := m.root.Config(); err == nil { // else it is among the problems
+		d.Logout = logoutAdvice(config.Scope)
+	}
 	d.Problems = append(d.Problems, findings.Problems...)
 	d.Notes = append(d.Notes, findings.Notes...)
 	d.OK = len(d.Problems) == 0

@@ -92,7 +92,7 @@ type chooser func(record *task.Record, refusal error) bool
 func (m *Manager) discard(keys []task.Key, options RemoveOptions, choose chooser) (*Removal, error) {
 	removal := &Removal{RemovedIDs: []string{}, DryRun: options.DryRun}
 	if !options.DryRun {
-		return removal, m.discardInBatches(keys, removal, choose, options.Progress)
+		return removal, discardInBatches(m.engine, keys, removal, choose, options.Progress)
 	}
 	f := m.engine.Finder()
 	for batch := range slices.Chunk(keys, discardBatch) {
@@ -108,16 +108,17 @@ func (m *Manager) discard(keys []task.Key, options RemoveOptions, choose chooser
 // discardBatch is how many tasks go in one transaction, if the disk has room to journal that.
 const discardBatch = 1000
 
-func (m *Manager) discardInBatches(keys []task.Key, removal *Removal, choose chooser, progress func(done, total int)) error {
-	if !m.root.Exists() {
+func discardInBatches(e *engine.Engine, keys []task.Key, removal *Removal, choose chooser, progress func(done, total int)) error {
+	root := e.Root()
+	if !root.Exists() {
 		return nil
 	}
 	for done, size := 0, discardBatch; done < len(keys); {
 		progress(done, len(keys))
 		batch := keys[done:min(done+size, len(keys))]
 		var ids []string
-		_ = m.root.Flush() // it only shortens the removal's own checkpoint, which reports any error
-		err := m.engine.Transact(func(tx *engine.Tx) error {
+		_ = root.Flush() // it only shortens the removal's own checkpoint, which reports any error
+		err := e.Transact(func(tx *engine.Tx) error {
 			for _, record := range tx.Find.RecordsOf(batch) {
 				if choose(record, checkRemovable(tx.Find, record)) {
 					tx.Discard(record)
@@ -135,10 +136,10 @@ func (m *Manager) discardInBatches(keys []task.Key, removal *Removal, choose cho
 		}
 		removal.add(ids)
 		done += len(batch)
-		m.engine.Warn(m.root.Sweep())
+		e.Warn(root.Sweep())
 	}
 	if len(keys) == 0 {
-		m.engine.WarnUnlessReadOnly(m.root.Sweep())
+		e.WarnUnlessReadOnly(root.Sweep())
 	}
 	return nil
 }

@@ -37,7 +37,7 @@ func (s SettingService) Set(typedKey, value string) error {
 	if err := s.root.Create(); err != nil {
 		return err
 	}
-	return s.engine.Transact(func(tx *engine.Tx) error {
+	err = s.engine.Transact(func(tx *engine.Tx) error {
 		settings, err := s.root.Settings()
 		if err != nil {
 			return err
@@ -48,6 +48,10 @@ func (s SettingService) Set(typedKey, value string) error {
 		}
 		return tx.SetSettings(settings)
 	})
+	if err == nil {
+		s.engine.StartRetention()
+	}
+	return err
 }
 
 func checkSetting(key string, value json.RawMessage) error {

@@ -53,6 +53,7 @@ type Task struct {
 	SupervisorPID int                `json:"supervisor_pid,omitempty"`
 	Host          string             `json:"host,omitempty"` // where it runs, if that is another host
 	task.JobRef
+	Limits
 	CreatedAt     time.Time      `json:"created_at"`
 	StartedAt     time.Time      `json:"started_at,omitzero"`
 	DeadlineAt    time.Time      `json:"deadline_at,omitzero"`
@@ -90,6 +91,7 @@ func NewTask(root *taskfs.Root, seen engine.Observation) *Task {
 		Progress: r.Worker.Progress, Dir: root.Dir(key).Path(), Result: seen.Result,
 		Spend: r.Worker.Spend, DeniedActions: r.Worker.DeniedActions,
 		Ready: r.IsReady(), Ports: []int{}, Restart: r.Restart, LastAttempt: r.LastAttempt,
+		Limits: limitsOf(r),
 		record: r, key: key, unstored: seen.Unstored,
 	}
 	maps.Copy(t.Meta, r.Meta)

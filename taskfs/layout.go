@@ -13,6 +13,7 @@ const (
 	lockFile      = "lock"
 	configFile    = "config.json"
 	queuesFile    = "queues.json"
+	retentionFile = "retention.json"
 	tasksDir      = "tasks"
 	envDir        = "env"
 	tmpDir        = "tmp"

@@ -10,6 +10,7 @@ import (
 	"tasks/exec/request/option"
 	"tasks/taskfs/fault"
 	"tasks/taskfs/textutil"
+	"tasks/taskfs/units"
 )
 
 // Line is a command line sorted into verbs, flags and arguments. The library stops reading
@@ -207,6 +208,6 @@ func (s *sorter) add(o *option.Option, value string, attached bool) {
 
 // isOn takes a bad value for off. It is reported when the flag is set.
 func isOn(value string) bool {
-	on, err := option.ParseBool(value)
+	on, err := units.ParseBool(value)
 	return err == nil && on
 }

@@ -5,6 +5,7 @@ import (
 	"io"
 
 	"tasks/exec"
+	"tasks/taskfs/units"
 )
 
 // Findings writes what doctor found, and what it did.
@@ -22,6 +23,10 @@ func Findings(w io.Writer, d *exec.Diagnosis) {
 // Diagnosis writes the Findings, and the verdict.
 func Diagnosis(w io.Writer, d *exec.Diagnosis, repaired bool) {
 	Findings(w, d)
+	if d.Logout != "" {
+		_, _ = fmt.Fprintln(w, "logout:", Clean(d.Logout))
+	}
+	_, _ = fmt.Fprintf(w, "size: %s\n", units.Size(d.Size))
 	verdict := "every invariant holds"
 	if !d.OK {
 		verdict = count(len(d.Problems), "problem")

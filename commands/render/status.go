@@ -127,6 +127,7 @@ func (s sheet) request(t *exec.Task) {
 		s.line("slot", name+"="+t.SlotEnv[name])
 	}
 	s.linef(t.Priority != 0, "priority", "%d", t.Priority)
+	s.limits(t)
 	s.line("parent", t.Parent)
 	s.line("resumed from", t.ResumedFrom)
 	s.line("restart of", t.RestartOf)

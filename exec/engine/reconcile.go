@@ -22,6 +22,7 @@ func (e *Engine) Reconcile() {
 		e.WarnUnlessReadOnly(e.Transact((*Tx).forceDispatch))
 	}
 	e.Warn(f.Err())
+	e.StartRetention()
 }
 
 // checkRunning reads the record only of a task whose line in the index gives cause.

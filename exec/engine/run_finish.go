@@ -50,8 +50,12 @@ func noteLoss(end task.Ending, answerCut bool) task.Ending {
 
 // handOver spawns what the settling transaction started, less the task that it returns.
 func (r *Run) handOver(tx *Tx, carryOn bool) (next *Run) {
+	if r.engine.StartRetention() {
+		carryOn = false
+	}
 	// The orphans of any helper that this process started would come back among its next task's.
-	if carryOn && len(tx.started) == 1 && len(tx.afterCommit) == 0 {
+	// And with the setting scope, the next task is to have its own.
+	if carryOn && len(tx.started) == 1 && len(tx.afterCommit) == 0 && !r.engine.scopesHelpers() {
 		next = r.engine.newRun(r.rootTag, tx.started[0])
 		tx.started = tx.started[1:]
 	}

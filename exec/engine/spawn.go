@@ -19,6 +19,7 @@ const (
 	RoleSupervisor = "__supervise" // then the task's key
 	RoleLauncher   = "__launch"    // then its context
 	RoleStandIn    = "__stand-in"  // then its context, and the limits to take on before it becomes RoleLauncher
+	RoleRetention  = "__retain"    // then its subject in helpers.log
 )
 
 // CanStartHelpers is set by the main package, which knows those roles. Any other program, such
@@ -41,7 +42,7 @@ func (e *Engine) startHelper(role string, files []*os.File, args ...string) erro
 	if err == nil { // a helper does its work without a log, too
 		defer stderr.Close()
 	}
-	if err := proc.Detach(append([]string{role, e.root.Path()}, args...), env, stderr, files); err != nil {
+	if err := proc.Detach(append([]string{role, e.root.Path()}, args...), env, stderr, files, e.helperScope(role, args, env)); err != nil {
 		return fmt.Errorf("cannot start a background process (the next command will try again): %w", err)
 	}
 	return nil
@@ -74,9 +75,15 @@ func taskSubject(key task.Key) string { return "task " + string(key) }
 
 // LogFailure writes the error that ends a helper to its stderr, in the form of helpers.log.
 func LogFailure(role, arg string, err error) {
-	subject := "launcher " + arg
-	if role == RoleSupervisor {
-		subject = taskSubject(task.Key(arg))
+	fmt.Fprint(os.Stderr, taskfs.HelperLogLine(helperSubject(role, arg), err.Error()))
+}
+
+func helperSubject(role, arg string) string {
+	switch role {
+	case RoleSupervisor:
+		return taskSubject(task.Key(arg))
+	case RoleRetention:
+		return arg
 	}
-	fmt.Fprint(os.Stderr, taskfs.HelperLogLine(subject, err.Error()))
+	return "launcher " + arg
 }

@@ -22,8 +22,23 @@ var adopting bool
 var known = struct {
 	sync.Mutex
 	strangers map[int]bool          // children, whose pids are safe until they are reaped
-	members   map[task.Process]bool // all that Members has ever listed
+	members   map[task.Process]bool // those that Members has listed, until they are long gone
 }{strangers: map[int]bool{}, members: map[task.Process]bool{}}
+
+// rememberMembers is called with known locked. A tree that is watched for months would fill the
+// map, so now and then those that have left the table are dropped.
+func rememberMembers(members []task.Process) {
+	const slack = 1000
+	if len(known.members) > 2*len(members)+slack {
+		maps.DeleteFunc(known.members, func(p task.Process, _ bool) bool {
+			row, listed := describe(p.PID)
+			return !listed || !row.Is(p)
+		})
+	}
+	for _, p := range members {
+		known.members[p] = true
+	}
+}
 
 // Reap collects every child that has ended, adds what the tree's own used to resources, and
 // returns the exit of the one with the given pid, if it is among them.

@@ -32,6 +32,9 @@ type Command struct {
 	Stdio    [3]*os.File // nil is /dev/null
 	Extra    []*os.File  // descriptors from 3 on
 	Terminal bool        // Stdio[0] becomes its controlling terminal
+	Nice     int         // added to its niceness
+	// BeforeExec, if set, is given the child while that has yet to run the program.
+	BeforeExec func(pid int)
 }
 
 // ErrNotFound means that a command does not exist.
@@ -90,9 +93,21 @@ func Start(c Command) (int, error) {
 	attr := &syscall.ProcAttr{Dir: c.Dir, Env: c.Env, Sys: &syscall.SysProcAttr{Setpgid: !c.Terminal, Setsid: c.Terminal, Setctty: c.Terminal}}
 	defer unix.Umask(unix.Umask(c.Umask))
 	files := append(c.Stdio[:], c.Extra...)
-	pid, err := fork(path, c.Args, attr, files)
+	run := func(path string, args []string) (int, error) { return fork(path, args, attr, files) }
+	if c.Nice != 0 || c.BeforeExec != nil {
+		g, err := startGate(*attr, files)
+		if err != nil {
+			return 0, fmt.Errorf("cannot run %s: %w", textutil.Quote(path), err)
+		}
+		defer g.close()
+		if c.BeforeExec != nil {
+			c.BeforeExec(g.pid)
+		}
+		run = func(path string, args []string) (int, error) { return g.pid, g.exec(path, args, c.Env, c.Nice) }
+	}
+	pid, err := run(path, c.Args)
 	if errors.Is(err, unix.ENOEXEC) && looksLikeText(path) { // a script with no #! line
-		pid, err = fork("/bin/sh", append([]string{"sh", path}, c.Args[1:]...), attr, files)
+		pid, err = run("/bin/sh", append([]string{"sh", path}, c.Args[1:]...))
 	}
 	if errors.Is(err, fs.ErrNotExist) {
 		return 0, fmt.Errorf("%w: the interpreter of %s is missing", ErrNotFound, textutil.Quote(path))
@@ -114,15 +129,34 @@ func looksLikeText(path string) bool {
 }
 
 // Detach starts this program again in a session of its own, with files from descriptor
-// 3 on, and nothing else of the caller's.
-func Detach(args, env []string, stderr *os.File, files []*os.File) error {
+// 3 on, and nothing else of the caller's. beforeExec is as in a Command.
+func Detach(args, env []string, stderr *os.File, files []*os.File, beforeExec func(pid int)) error {
 	attr := &syscall.ProcAttr{Dir: "/", Env: env, Sys: &syscall.SysProcAttr{Setsid: true}}
-	pid, err := fork(selfPath(), append([]string{programName}, args...), attr, append([]*os.File{nil, nil, stderr}, files...))
-	if err == nil && !adopting {
-		// A caller that lives on, such as the MCP server, must leave no zombie. A supervisor reaps.
-		go func() { _, _ = syscall.Wait4(pid, nil, 0, nil) }()
+	args = append([]string{programName}, args...)
+	files = append([]*os.File{nil, nil, stderr}, files...)
+	if beforeExec == nil {
+		pid, err := fork(selfPath(), args, attr, files)
+		if err == nil {
+			reapLater(pid)
+		}
+		return err
 	}
-	return err
+	g, err := startGate(*attr, files)
+	if err != nil {
+		return err
+	}
+	defer g.close()
+	defer reapLater(g.pid)
+	beforeExec(g.pid)
+	return g.exec(selfPath(), args, env, 0)
+}
+
+// reapLater keeps a caller that lives on, such as the MCP server, from leaving a zombie. A
+// supervisor reaps by itself.
+func reapLater(pid int) {
+	if !adopting {
+		go func() { _, _ = syscall.Wait4(pid, nil, 0, nil) }() // how it ended is of no interest
+	}
 }
 
 var devNull = sync.OnceValues(func() (int, error) { return unix.Open(os.DevNull, unix.O_RDWR|unix.O_CLOEXEC, 0) })

@@ -63,9 +63,7 @@ func (t *Tree) Members() (members []task.Process) {
 		t.Run.Supervisor, t.Run.Session = OwnSession() // whatever the record says
 		members = t.search(t.Run.Space, t.wasMember)
 	}
-	for _, p := range members {
-		known.members[p] = true
-	}
+	rememberMembers(members)
 	return members
 }
 

@@ -52,6 +52,10 @@ func Options(r *Request, files Files) option.Set {
 			{Name: "merge-stderr", Usage: "use one pipe for both streams, so that their order is exact", Value: option.Switch(&r.MergeStderr)},
 			{Name: "max-output", Arg: "SIZE", Usage: "keep this much output (default 256MiB, 0 for all)", Value: option.Size(&r.MaxOutput)},
 		}),
+		option.Section("Limits", option.Set{
+			{Name: "memory", Arg: "SIZE", Usage: "kill it if its processes together use more than this", Value: option.Parsed(option.KindSize, &r.Memory, task.ParseMemory)},
+			{Name: "nice", Arg: "N", Usage: "add this to its niceness (19 yields the CPU most)", Value: option.Number(&r.Nice, task.MinNice, task.MaxNice)},
+		}),
 		option.Section("Queueing", option.Set{
 			{Name: "queue", Arg: "QUEUE", Usage: "the queue to wait in (a new one has 1 slot)", Value: option.Word(&r.Queue)},
 			{Name: "priority", Arg: "N", Usage: "higher starts first (default 0)", Value: option.Parsed(option.KindNumber, &r.Priority, ParsePriority)},

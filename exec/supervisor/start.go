@@ -87,7 +87,7 @@ func (j *job) launch(args []textutil.Bytes, env []string, stdio [3]*os.File) (pi
 	listeners := proc.ListenerIDs() // before the command can add its own
 	pid, err = j.driver.Launch(proc.Command{
 		Args: textutil.Strings[string](args), Dir: j.dir, Env: env,
-		Umask: record.Caller.Umask, Stdio: stdio, Terminal: record.TTY,
+		Umask: record.Caller.Umask, Nice: record.Nice, Stdio: stdio, Terminal: record.TTY,
 	})
 	if err != nil {
 		return 0, err

@@ -17,15 +17,17 @@ import (
 
 // Config is the settings of a root, with defaults for those never set.
 type Config struct {
-	MaxDepth           int                `json:"max_depth"`
-	OwnerLimit         int                `json:"owner_limit"`
-	MaxWaitingMessages int                `json:"max_waiting_messages"`
-	MaxQueued          int                `json:"max_queued"`
-	MaxOutput          units.Size         `json:"max_output"`
-	Grace              units.Duration     `json:"grace"`
-	AgentTimeout       units.Duration     `json:"agent_timeout"`
-	Shell              string             `json:"shell,omitempty"` // for every shell line; if empty, each is judged
-	Agents             map[string]Profile `json:"agents"`
+	MaxDepth           int            `json:"max_depth"`
+	OwnerLimit         int            `json:"owner_limit"`
+	MaxWaitingMessages int            `json:"max_waiting_messages"`
+	MaxQueued          int            `json:"max_queued"`
+	MaxOutput          units.Size     `json:"max_output"`
+	Grace              units.Duration `json:"grace"`
+	AgentTimeout       units.Duration `json:"agent_timeout"`
+	Shell              string         `json:"shell,omitempty"` // for every shell line; if empty, each is judged
+	Scope              bool           `json:"scope,omitempty"` // each task runs in a systemd scope
+	Retention
+	Agents map[string]Profile `json:"agents"`
 }
 
 // Settings is config.json as written: only the keys that were set.
@@ -33,7 +35,10 @@ type Settings map[string]json.RawMessage
 
 // ConfigKeys lists the keys of Settings.
 func ConfigKeys() []string {
-	return []string{"max_depth", "owner_limit", "max_waiting_messages", "max_queued", "max_output", "grace", "agent_timeout", "shell", "agents"}
+	return []string{
+		"max_depth", "owner_limit", "max_waiting_messages", "max_queued", "max_output", "grace", "agent_timeout",
+		"shell", "scope", "keep_for", "keep_bytes", "agents",
+	}
 }
 
 // ErrUnknownKey marks a key that is not one of ConfigKeys.
@@ -96,7 +101,7 @@ func (c *Config) set(key string, value json.RawMessage) (err error) {
 	case "max_depth":
 		c.MaxDepth, err = units.ParseInt(text, 1, 1000)
 	case "owner_limit":
-		if !strings.EqualFold(strings.TrimSpace(text), "off") {
+		if !isOff(text) {
 			c.OwnerLimit, err = units.ParseInt(text, 0, math.MaxInt)
 		}
 	case "max_waiting_messages":
@@ -111,11 +116,23 @@ func (c *Config) set(key string, value json.RawMessage) (err error) {
 		c.AgentTimeout, err = units.ParseDuration(text)
 	case "shell":
 		err = c.setShell(value)
+	case "scope":
+		c.Scope, err = units.ParseBool(strings.TrimSpace(text))
+	case "keep_for":
+		if !isOff(text) {
+			c.KeepFor, err = units.ParseDuration(text)
+		}
+	case "keep_bytes":
+		if !isOff(text) {
+			c.KeepBytes, err = units.ParseSize(text)
+		}
 	case "agents":
 		err = c.setAgents(value)
 	}
 	return err
 }
+
+func isOff(text string) bool { return strings.EqualFold(strings.TrimSpace(text), "off") }
 
 func (c *Config) setShell(value json.RawMessage) error {
 	if json.Unmarshal(value, &c.Shell) != nil {

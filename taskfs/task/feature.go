@@ -36,6 +36,9 @@ func (s *Spec) Features() (features Features) {
 	if s.Service != (Service{}) {
 		features = append(features, FeatureService)
 	}
+	if s.HasLimits() {
+		features = append(features, FeatureLimits)
+	}
 	return features
 }
 
@@ -44,7 +47,7 @@ const FeatureContext Feature = "context"
 
 // supported lists the features of this build. Names are stored, so they never change.
 func supported() Features {
-	return Features{FeatureACP, FeatureAfterReady, FeatureAllow, FeatureContext, FeatureKeepEnv, FeatureMember, FeatureService}
+	return Features{FeatureACP, FeatureAfterReady, FeatureAllow, FeatureContext, FeatureKeepEnv, FeatureLimits, FeatureMember, FeatureService}
 }
 
 // Unsupported returns the first feature that this build lacks, or "".

@@ -106,7 +106,7 @@ func (r *Record) StatusAfter(end Ending) Status {
 func workerFailure(claimed Failure) *Failure {
 	reserved := []Code{
 		CodeShutdown, CodeDeadline, CodeExitStatus, CodeSignaled, CodeStartFailed,
-		CodeWorkerLost, CodeQueueTimeout, CodeDependencyFailed, CodeWorkerCancelled, CodeNotReady,
+		CodeWorkerLost, CodeQueueTimeout, CodeDependencyFailed, CodeWorkerCancelled, CodeNotReady, CodeMemoryLimit,
 	}
 	if claimed.Code == CodeContextLimit {
 		return &Failure{CodeContextLimit, contextAdvice}

@@ -110,6 +110,8 @@ type Run struct {
 
 	Listeners []uint32 `json:"listeners,omitempty"` // the sockets that were listening before Process started
 
+	MemoryEnforcer Enforcer `json:"memory_enforced_by,omitempty"`
+
 	StartedUptime Uptime `json:"started_uptime,omitempty"` // at the record's StartedAt
 
 	Deadline    Uptime    `json:"deadline_uptime,omitempty"`

@@ -87,6 +87,8 @@ func (r *Result) WaitCode() int {
 		return ExitStopped
 	case r.Error != nil && r.Error.Code == CodeNotReady: // whatever its command made of the signal
 		return ExitOther
+	case r.Error != nil && r.Error.Code == CodeMemoryLimit:
+		return ExitMemoryLimit
 	case r.SignalNumber != 0:
 		return ExitSignalBase + r.SignalNumber
 	case r.ExitCode != nil && *r.ExitCode != 0:

@@ -48,6 +48,9 @@ type Spec struct {
 	ZeroBackoff  bool           `json:"zero_backoff,omitempty"` // likewise
 	Service
 
+	Memory units.Size `json:"memory,omitempty"` // of all its processes together
+	Nice   int        `json:"nice,omitempty"`   // added to its submitter's
+
 	Queue    string         `json:"queue"`
 	Jobs     int            `json:"jobs,omitempty"` // the slots of its group's queue, should that have to be made
 	Priority int            `json:"priority,omitempty"`

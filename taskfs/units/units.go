@@ -128,3 +128,14 @@ func (s Size) String() string {
 	}
 	return strings.TrimSuffix(strconv.FormatFloat(value, 'f', 1, 64), ".0") + " " + names[0]
 }
+
+// ParseBool reads the value of a switch.
+func ParseBool(text string) (bool, error) {
+	switch strings.ToLower(text) {
+	case "true", "yes", "on", "1":
+		return true, nil
+	case "false", "no", "off", "0":
+		return false, nil
+	}
+	return false, fault.Invalidf("%s is neither true nor false", textutil.Quote(text))
+}

@@ -25,7 +25,12 @@ func (Backend) CheckCommand(record *task.Record, env []string) error {
 }
 
 // NewDriver implements backend.Backend.
-func (Backend) NewDriver(s backend.Supervisor) backend.Driver { return driver{s} }
+func (Backend) NewDriver(s backend.Supervisor) backend.Driver {
+	if s.Record().Memory != 0 {
+		return &limitedDriver{Driver: driver{s}, supervisor: s}
+	}
+	return driver{s}
+}
 
 // Recover kills the task's processes.
 func (Backend) Recover(remains backend.Remains) (warning string, err error) {

@@ -53,6 +53,8 @@ func checkSpec(spec *task.Spec) error {
 		return fault.Invalidf("a task on Slurm cannot have --ready-port, --ready-url or --ready-cmd, which would look at this machine").Hintf("use --ready-output")
 	case spec.StopLeader:
 		return fault.Invalidf("a task on Slurm cannot have --stop-leader: Slurm chooses the processes that get a signal")
+	case spec.HasLimits():
+		return fault.Invalidf("a task on Slurm cannot have --memory or --nice, which would apply to this machine").Hintf("give its queue srun's --mem or --nice")
 	}
 	return nil
 }

@@ -68,7 +68,7 @@ func Clearing[T any](variable *T, v Value) Value {
 }
 
 // Switch is on or off.
-func Switch(variable *bool) Value { return Parsed(KindSwitch, variable, ParseBool) }
+func Switch(variable *bool) Value { return Parsed(KindSwitch, variable, units.ParseBool) }
 
 // Text is any text.
 func Text[S ~string](variable *S) Value {
@@ -142,15 +142,4 @@ func NotBlank[S ~string](text string) (S, error) {
 		return "", fault.Invalidf("the value is blank")
 	}
 	return S(text), nil
-}
-
-// ParseBool reads the value of a switch.
-func ParseBool(text string) (bool, error) {
-	switch strings.ToLower(text) {
-	case "true", "yes", "on", "1":
-		return true, nil
-	case "false", "no", "off", "0":
-		return false, nil
-	}
-	return false, fault.Invalidf("%s is neither true nor false", textutil.Quote(text))
 }

@@ -1,0 +1,174 @@
+package exec
+
+import (
+	"slices"
+	"time"
+
+	"tasks/exec/engine"
+	"tasks/taskfs"
+	"tasks/taskfs/disk"
+	"tasks/taskfs/task"
+)
+
+// Retention is done by a helper, one at a time, so that nobody waits for it. It chooses with no
+// lock, and removes as prune does: in transactions, each of which checks its tasks again.
+
+const (
+	// retentionBatch is how many tasks go in one transaction.
+	retentionBatch = 50
+	// readingTime is how long a finished task is kept at the least, for those who waited for it.
+	readingTime = 2 * time.Second
+	// After a pass the helper rests, for retentionRestFactor times as long as it took to choose.
+	retentionRestFactor   = 20
+	shortestRetentionRest = time.Second
+	// retryTime is when a task that could not be removed is looked at again.
+	retryTime = time.Minute
+)
+
+// Retain is the whole life of that helper. It makes passes for as long as another is due.
+func Retain(dir string) error {
+	e, err := engine.InheritRetention(dir)
+	if err != nil {
+		return err
+	}
+	for {
+		settings, due := e.RetentionDue()
+		if !due {
+			return nil
+		}
+		pass := &retentionPass{engine: e, find: e.Finder(), now: time.Now()}
+		pass.Retention = settings
+		rest, err := pass.run()
+		if err != nil {
+			return err
+		}
+		time.Sleep(rest)
+	}
+}
+
+// retentionPass is one look at the finished tasks of all owners.
+type retentionPass struct {
+	taskfs.RetentionMark
+	engine *engine.Engine
+	find   engine.Finder
+	now    time.Time
+}
+
+// finishedTask is all that a pass keeps of a record, since there may be very many.
+type finishedTask struct {
+	taskfs.Ref
+	at    time.Time
+	bytes int64
+	// awaited means that an earlier task of its group is active. Whoever prints or sums up the
+	// group in order has yet to come to this one.
+	awaited bool
+}
+
+func (p *retentionPass) run() (rest time.Duration, err error) {
+	p.Finished = p.find.EverFinished()
+	expired := p.choose(p.scan())
+	rest = max(retentionRestFactor*time.Since(p.now), shortestRetentionRest)
+	err = p.find.Err()
+	if err == nil {
+		err = p.remove(expired)
+	}
+	if err != nil {
+		p.lookAgainAt(time.Now().Add(retryTime))
+	}
+	if soon := time.Until(p.Next); soon <= readingTime {
+		rest = max(rest, soon)
+	}
+	p.engine.Warn(p.engine.Root().MarkRetention(p.RetentionMark))
+	return rest, err
+}
+
+func (p *retentionPass) lookAgainAt(t time.Time) {
+	if p.Next.IsZero() || t.Before(p.Next) {
+		p.Next = t
+	}
+}
+
+// scan lists the finished tasks that the settings may concern, in the order in which they finished.
+func (p *retentionPass) scan() (finished []finishedTask) {
+	var sets []taskfs.Set
+	for _, owner := range p.find.Owners() {
+		sets = append(sets, taskfs.AllOf(owner))
+	}
+	type group struct{ owner, name string }
+	activeGroups := map[group]bool{}
+	for ref := range p.find.Oldest(sets...) {
+		record, err := p.find.Load(ref.Key)
+		if err != nil || record.Seq != ref.Seq { // one that is damaged is doctor's business
+			continue
+		}
+		if soonest := record.CreatedAt.Add(time.Duration(p.KeepFor)); p.KeepBytes == 0 && soonest.After(p.now) {
+			p.lookAgainAt(soonest) // neither this task nor a later one can have expired
+			break
+		}
+		own := group{record.Owner, record.Group}
+		if record.Status.Active() {
+			activeGroups[own] = record.Group != ""
+			continue
+		}
+		t := finishedTask{Ref: ref, at: record.FinishedAt, awaited: activeGroups[own]}
+		if p.KeepBytes != 0 {
+			t.bytes = disk.Usage(p.engine.Root().Dir(ref.Key).Path())
+		}
+		finished = append(finished, t)
+	}
+	slices.SortStableFunc(finished, func(a, b finishedTask) int { return a.at.Compare(b.at) })
+	return finished
+}
+
+// choose returns the tasks that are to go. The last to finish never goes for its size.
+func (p *retentionPass) choose(finished []finishedTask) (expired []taskfs.Ref) {
+	excess := -int64(p.KeepBytes)
+	for _, t := range finished {
+		excess += t.bytes
+	}
+	for i, t := range finished {
+		keep := max(time.Duration(p.KeepFor), readingTime)
+		if excess > 0 && i < len(finished)-1 {
+			keep = readingTime
+		} else if p.KeepFor == 0 {
+			break
+		}
+		switch until := t.at.Add(keep); {
+		case until.After(p.now):
+			p.lookAgainAt(until)
+		case t.awaited || !p.isRemovable(t.Key):
+			p.lookAgainAt(p.now.Add(retryTime))
+		default:
+			expired = append(expired, t.Ref)
+			excess -= t.bytes
+		}
+	}
+	return expired
+}
+
+func (p *retentionPass) isRemovable(key task.Key) bool {
+	record, err := p.find.Load(key)
+	return err == nil && checkRemovable(p.find, record) == nil
+}
+
+// remove stops early if the settings change, so that a mistaken one can be taken back.
+func (p *retentionPass) remove(expired []taskfs.Ref) error {
+	root := p.engine.Root()
+	for batch := range slices.Chunk(expired, retentionBatch) {
+		if config, err := root.Config(); err != nil || config.Retention != p.Retention {
+			p.lookAgainAt(p.now)
+			return err
+		}
+		keys := make([]task.Key, len(batch))
+		for i, ref := range batch {
+			keys[i] = ref.Key
+		}
+		stillChosen := func(record *task.Record, refusal error) bool { // its id may be another's by now
+			return refusal == nil && slices.Contains(batch, taskfs.Ref{Seq: record.Seq, Key: record.Key()})
+		}
+		if err := discardInBatches(p.engine, keys, &Removal{}, stillChosen, func(int, int) {}); err != nil {
+			return err
+		}
+	}
+	return root.Sweep() // what a helper that was killed left in tmp/
+}
