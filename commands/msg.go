@@ -17,6 +17,7 @@ type msgOptions struct {
 	*env
 	wait      optionalWait
 	eof, list bool
+	keys      string
 }
 
 func msgVerb(e *env) *cli.Verb {
@@ -25,12 +26,13 @@ func msgVerb(e *env) *cli.Verb {
 		Name: "msg", Group: groupSteering, Args: "[FLAGS] TASK [TEXT | -]", MinArgs: 1, MaxArgs: cli.Many,
 		Flags: slices.Concat(o.wait.flags("return once it is delivered"), option.Set{
 			{Name: "eof", Usage: "close an interactive task's stdin after the earlier messages", Value: option.Switch(&o.eof)},
+			{Name: "keys", Arg: "KEYS", Usage: "press keys at its terminal, named as in tmux: 'Down Enter', C-c, F5", Excludes: []string{"eof", "list"}, Value: option.Word(&o.keys)},
 			{Name: "list", Usage: "show the task's messages, and when each was delivered", Value: option.Switch(&o.list)},
 		}),
 		TaskStatuses: []task.Status{task.Running},
 		Summary:      "Send a message to a running task",
 		Details:      "A task that was run with -i gets it on stdin; any other reads it with tasks recv.",
-		Example:      "tasks msg repl 'print(6*7)'\ntasks msg repl --eof",
+		Example:      "tasks msg repl 'print(6*7)'\ntasks msg repl --keys 'Up Enter'\ntasks msg repl --eof",
 		Run:          e.managed(o.run),
 	}
 }
@@ -39,6 +41,10 @@ func (o *msgOptions) run(ctx context.Context, m *exec.Manager, args []string) er
 	ref := args[0]
 	words := args[1:]
 	switch {
+	case o.keys != "" && len(words) > 0:
+		return fault.Invalidf("--keys takes all the keys as one argument, and no text").Hintf("put them in quotes: --keys 'Down Enter'")
+	case o.keys != "":
+		return o.press(ctx, m, ref)
 	case o.list && (len(words) > 0 || o.eof || o.wait.asked):
 		return fault.Invalidf("--list sends nothing, so it takes no text, --eof or --wait")
 	case o.list:
@@ -67,6 +73,14 @@ func (o *msgOptions) run(ctx context.Context, m *exec.Manager, args []string) er
 		if err := m.Inbox.AwaitDelivery(ctx, receipt); err != nil {
 			return showPartial(o.printer, receipt, err, silent) // it was sent
 		}
+	}
+	return show(o.printer, receipt, silent)
+}
+
+func (o *msgOptions) press(ctx context.Context, m *exec.Manager, ref string) error {
+	receipt, err := m.Terminals.Press(ctx, ref, o.keys)
+	if err != nil {
+		return err
 	}
 	return show(o.printer, receipt, silent)
 }

@@ -22,6 +22,7 @@ type outputOptions struct {
 	stdout, stderr    bool
 	follow, noPrefix  bool
 	patch, transcript bool
+	showScreen        bool
 }
 
 func outputVerb(e *env) *cli.Verb {
@@ -47,6 +48,7 @@ func outputVerb(e *env) *cli.Verb {
 			Excludes: []string{"tail", "head", "new", "since", "stdout", "stderr", "attempt", "raw", "timestamps", "grep"},
 		},
 	}
+	flags = append(flags, &option.Option{Name: "screen", Usage: "what a -t task's terminal shows, as plain text", Excludes: flags.Names(), Value: option.Switch(&o.showScreen)})
 	flags = append(flags, &option.Option{Name: "patch", Usage: "what a --worktree task changed", Excludes: flags.Names(), Value: option.Switch(&o.patch)})
 	flags = append(flags, selectorFlags(&o.selection.Selector)...)
 	return &cli.Verb{
@@ -71,6 +73,8 @@ func (o *outputOptions) run(ctx context.Context, m *exec.Manager, refs []string)
 		return fault.Invalidf("--context needs --grep")
 	}
 	switch {
+	case o.showScreen:
+		return o.printScreen(ctx, m)
 	case !o.selection.IsSingle():
 		return o.printSeveral(ctx, m)
 	case o.transcript:
@@ -131,6 +135,26 @@ func (o *outputOptions) follower(t *exec.Task, printer *excerptPrinter) exec.Fol
 		f.Restarted = printer.restart
 	}
 	return f
+}
+
+func (o *outputOptions) printScreen(ctx context.Context, m *exec.Manager) error {
+	if !o.selection.IsSingle() {
+		return fault.Invalidf("--screen takes one task")
+	}
+	tasks, err := m.SelectToRead(o.selection)
+	if err != nil {
+		return err
+	}
+	page, err := m.Terminals.Screen(ctx, keyOf(tasks[0]))
+	if err != nil {
+		return err
+	}
+	return show(o.printer, page, func() {
+		if page.Warning != "" {
+			o.note("%s", page.Warning)
+		}
+		_, _ = o.out.WriteString(page.Output) // the error stays in the writer, and is reported at exit
+	})
 }
 
 // patchDocument is the JSON of output --patch.

@@ -8,6 +8,7 @@ import (
 	"tasks/exec"
 	"tasks/exec/request"
 	"tasks/exec/request/option"
+	"tasks/exec/terminal"
 	"tasks/taskfs/fault"
 	"tasks/taskfs/textutil"
 )
@@ -54,6 +55,7 @@ func (o *runOptions) run(ctx context.Context, m *exec.Manager, args []string) er
 	if o.shellLine != "" {
 		o.request.SetLine(o.shellLine)
 	}
+	o.attach = o.wait && o.request.TTY && o.request.Interactive && !o.structured() && terminal.NewConsole(o.In, o.Out).IsTerminal()
 	return o.submit(ctx, m, []*request.Request{&o.request})
 }
 

@@ -8,6 +8,8 @@ import (
 	"tasks/exec/output"
 	"tasks/exec/request"
 	"tasks/exec/request/option"
+	"tasks/exec/terminal"
+	"tasks/taskfs/fault"
 	"tasks/taskfs/task"
 	"tasks/taskfs/textutil"
 )
@@ -17,6 +19,7 @@ type submitter struct {
 	bulk
 	wait    bool
 	isBatch bool
+	attach  bool // to its terminal, while waiting
 }
 
 func newSubmitter(e *env) submitter { return submitter{bulk: bulk{env: e}} }
@@ -82,7 +85,7 @@ func (p *printer) noteAdmissions(admissions []exec.Admission) {
 func (o *submitter) submitAndWait(ctx context.Context, m *exec.Manager, admit admitFunc) error {
 	// Signals are caught from just before the tasks exist, but not while input is being read.
 	interrupt := ctx
-	intent := exec.Intent{Wait: true, Relay: !o.structured(), Ready: func() { interrupt = catchInterrupts(ctx) }}
+	intent := exec.Intent{Wait: true, Relay: !o.structured() && !o.attach, Attach: o.attach, Ready: func() { interrupt = catchInterrupts(ctx) }}
 	var destination *output.Destination
 	if intent.Relay {
 		destination = &output.Destination{Stdout: o.Out, Stderr: o.Err, Gap: o.noteGap}
@@ -93,6 +96,13 @@ func (o *submitter) submitAndWait(ctx context.Context, m *exec.Manager, admit ad
 	}
 	o.noteAdmissions(submission.Admissions)
 	o.noteHeld(submission.Tasks(false))
+	if o.attach {
+		t := submission.Admissions[0].Task
+		// After an interrupt, Foreground stops the task.
+		if err := o.sitAt(interrupt, m, t, terminal.NewConsole(o.In, o.Out)); err != nil && interrupt.Err() == nil {
+			return o.noteDetached(t, exitCode(exitCodeOf(fault.Timeout)), err)
+		}
+	}
 	waited, err := m.Waits.Foreground(interrupt, submission, exec.WaitOptions{Asking: o.noteApprovalsOnce()}, destination)
 	if waited == nil {
 		return o.showAdmissions(submission, cmp.Or(context.Cause(interrupt), err), silent)

@@ -132,6 +132,18 @@ func (s InboxService) AwaitDelivery(ctx context.Context, receipt *Receipt) error
 	})
 }
 
+// AwaitRunning returns once a task is no longer queued.
+func (s InboxService) AwaitRunning(ctx context.Context, key task.Key) error {
+	return s.watch(ctx, func(w *taskfs.Watcher) (bool, error) {
+		t, err := s.observe(key)
+		if err != nil || t.Status != task.Queued {
+			return true, err
+		}
+		w.Activity(key)
+		return false, nil
+	})
+}
+
 // List lists a task's inbox, which is empty once the task has settled.
 func (s InboxService) List(ref string) (*Messages, error) {
 	key, err := s.resolve(ref)

@@ -28,13 +28,14 @@ type Options struct {
 // tasks, and its services do the rest. It is safe for concurrent use.
 type Manager struct {
 	*session
-	Waits    WaitService
-	Output   OutputService
-	Events   EventService
-	Inbox    InboxService
-	Queues   QueueService
-	Leases   LeaseService
-	Settings SettingService
+	Waits     WaitService
+	Output    OutputService
+	Events    EventService
+	Inbox     InboxService
+	Terminals TerminalService
+	Queues    QueueService
+	Leases    LeaseService
+	Settings  SettingService
 }
 
 // Open checks the root and reconciles it with what is alive.
@@ -68,7 +69,7 @@ func OpenUnreconciled(options Options) (*Manager, error) {
 	s := &session{engine: e, root: e.Root(), options: options}
 	s.enclosing = sync.OnceValue(func() string { return e.Enclosing(options.Owner) })
 	s.root.SetInside(s.enclosingKey)
-	return &Manager{s, WaitService{s}, OutputService{s}, EventService{s}, InboxService{s}, QueueService{s}, LeaseService{s}, SettingService{s}}, nil
+	return &Manager{s, WaitService{s}, OutputService{s}, EventService{s}, InboxService{s}, TerminalService{s}, QueueService{s}, LeaseService{s}, SettingService{s}}, nil
 }
 
 // Reconcile brings the records in line with what is alive.

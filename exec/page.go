@@ -55,18 +55,25 @@ func (p *Pager) Page(e *Excerpt) (*Page, error) {
 	if err != nil {
 		return nil, err
 	}
-	t := e.task
-	page := &Page{
-		ID: t.ID, Type: t.Type, Agent: t.Agent, Status: t.Status, Output: text, NextCursor: e.End(),
-		Truncated: e.Truncated() || p.formatter.Clipped(), DroppedBytes: e.Dropped(), Warning: p.warning(e),
-	}
+	page := e.task.blankPage()
+	page.Output = text
+	page.NextCursor = e.End()
+	page.Truncated = e.Truncated() || p.formatter.Clipped()
+	page.DroppedBytes = e.Dropped()
+	page.Warning = p.warning(e)
+	return page, nil
+}
+
+// blankPage has what a page says of the task itself.
+func (t *Task) blankPage() *Page {
+	page := &Page{ID: t.ID, Type: t.Type, Agent: t.Agent, Status: t.Status}
 	if r := t.Result; r != nil {
 		page.ExitCode = r.ExitCode
 		page.Error = r.Error
 		page.ShutdownOrigin = r.ShutdownOrigin
 		page.Structured = r.Structured
 	}
-	return page, nil
+	return page
 }
 
 func (p *Pager) read(e *Excerpt) (string, error) {

@@ -18,6 +18,7 @@ type Runtime struct{ dir Dir }
 func isTransient(name string) bool {
 	switch name {
 	case inboxDir, reportFile, wakeFIFO, relayFIFO, witnessFIFO, unlaunchedMark, disownedMark,
+		terminalSocket, terminalSocket + ipc.StagedSuffix, attachingMark,
 		stopMarker, deadlineMarker, exitMarker, noCommandMarker:
 		return true
 	}

@@ -65,6 +65,7 @@ type outputArguments struct {
 	Stderr   bool        `json:"stderr,omitempty" jsonschema:"Only stderr."`
 	Plain    bool        `json:"plain,omitempty" jsonschema:"No escape codes, and only the last frame of a progress line."`
 	Raw      bool        `json:"raw,omitempty" jsonschema:"An agent's log, instead of its last message."`
+	Screen   bool        `json:"screen,omitempty" jsonschema:"What a tty task's terminal shows, as plain text, instead of its log."`
 
 	Timestamps bool   `json:"timestamps,omitempty" jsonschema:"Start each line with when it arrived."`
 	Grep       string `json:"grep,omitempty" jsonschema:"Only the lines whose plain text matches this regular expression. The whole log is searched, and head and tail count matches."`
@@ -80,6 +81,9 @@ func (s Server) outputTool() tool {
 		// With new it moves a cursor, so it is not read-only.
 		sdk.ToolAnnotations{Title: "Read a task's output", DestructiveHint: new(false), OpenWorldHint: new(false)},
 		func(c *call, in outputArguments) (*exec.Page, error) {
+			if in.Screen {
+				return readScreen(c, in)
+			}
 			query, err := in.query(s.PageSize)
 			if err != nil {
 				return nil, err
@@ -96,6 +100,19 @@ func (s Server) outputTool() tool {
 		})
 	t.input.Properties["max_bytes"].Description += fmt.Sprintf(" The default is %d, and the most %d.", int64(s.PageSize), LargestPage)
 	return t
+}
+
+func readScreen(c *call, in outputArguments) (*exec.Page, error) {
+	if in != (outputArguments{TaskID: in.TaskID, Screen: true, Plain: in.Plain}) {
+		return nil, fault.Invalidf("screen is the whole screen, so it takes no other argument")
+	}
+	key, err := c.m.Resolve(in.TaskID)
+	if err != nil {
+		return nil, err
+	}
+	ctx, release := c.within(nil)
+	defer release()
+	return c.m.Terminals.Screen(ctx, key)
 }
 
 func (in *outputArguments) query(pageSize units.Size) (output.Query, error) {

@@ -249,6 +249,9 @@ func (a *admitter) supply(r *request.Request, record *task.Record) error {
 	if a.intent.Relay {
 		a.submission.Relay = a.OpenRelay(record)
 	}
+	if a.intent.Attach {
+		a.AnnounceAttach(record)
+	}
 	if r.Greeting == "" {
 		return nil
 	}

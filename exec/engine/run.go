@@ -225,6 +225,9 @@ func (r *Run) RetireWhen(toldToEnd func() bool, wakeDelay time.Duration) {
 	r.engine.Contexts.RetireWhen(toldToEnd, wakeDelay)
 }
 
+// Warn logs trouble that does not fail the task.
+func (r *Run) Warn(err error) { r.engine.Warn(err) }
+
 // Checkpoint empties the journal if it has grown long. Any goroutine may call it.
 func (r *Run) Checkpoint() { r.engine.Warn(r.engine.root.Checkpoint()) }
 

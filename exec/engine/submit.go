@@ -25,6 +25,8 @@ type Caller struct {
 type Intent struct {
 	Wait  bool
 	Relay bool // the output of a single task, while waiting
+	// Attach means that the caller will attach to the task's terminal at once.
+	Attach bool
 	// Continues means that the requests follow others of the same run, which set its terms.
 	Continues bool
 	// Ready, if set, is called when all input has been read, and no task has yet been made.

@@ -6,25 +6,69 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// KeepNewlines stops a terminal from turning \n into \r\n, so that a log reads the same
-// with one as without.
-func KeepNewlines(terminal *os.File) error {
-	fd := int(terminal.Fd())
-	modes, err := unix.IoctlGetTermios(fd, getTermios)
+// withDescriptor is for a file that must stay in the runtime's poller, which Fd would end.
+func withDescriptor(f *os.File, use func(fd int) error) error {
+	conn, err := f.SyscallConn()
 	if err != nil {
 		return err
 	}
-	modes.Oflag &^= unix.ONLCR
-	return unix.IoctlSetTermios(fd, setTermios, modes)
+	var failure error
+	if err := conn.Control(func(fd uintptr) { failure = use(int(fd)) }); err != nil {
+		return err
+	}
+	return failure
+}
+
+func terminalModes(terminal *os.File) (modes *unix.Termios, err error) {
+	err = withDescriptor(terminal, func(fd int) (err error) {
+		modes, err = unix.IoctlGetTermios(fd, getTermios)
+		return err
+	})
+	return modes, err
+}
+
+// EraseWholeCharacters makes Backspace take back all the bytes of a character.
+func EraseWholeCharacters(terminal *os.File) error {
+	modes, err := terminalModes(terminal)
+	if err != nil {
+		return err
+	}
+	modes.Iflag |= unix.IUTF8
+	return withDescriptor(terminal, func(fd int) error { return unix.IoctlSetTermios(fd, setTermios, modes) })
 }
 
 // ReadsLines reports whether a terminal holds input back until the end of each line.
-func ReadsLines(terminal *os.File) (canonical bool) {
-	if conn, err := terminal.SyscallConn(); err == nil {
-		_ = conn.Control(func(fd uintptr) {
-			modes, err := unix.IoctlGetTermios(int(fd), getTermios)
-			canonical = err == nil && modes.Lflag&unix.ICANON != 0
-		})
+func ReadsLines(terminal *os.File) bool {
+	modes, err := terminalModes(terminal)
+	return err == nil && modes.Lflag&unix.ICANON != 0
+}
+
+// AddsReturns reports whether a terminal turns each \n of output into \r\n, as a new one does.
+func AddsReturns(terminal *os.File) bool {
+	const both = unix.OPOST | unix.ONLCR
+	modes, err := terminalModes(terminal)
+	return err != nil || modes.Oflag&both == both
+}
+
+// SetTerminalSize also signals the terminal's program, if that is a change.
+func SetTerminalSize(terminal *os.File, columns, rows int) error {
+	size := &unix.Winsize{Col: uint16(columns), Row: uint16(rows)}
+	return withDescriptor(terminal, func(fd int) error { return unix.IoctlSetWinsize(fd, unix.TIOCSWINSZ, size) })
+}
+
+// Pollable returns another descriptor for a file, in the runtime's poller, so that a blocked
+// write can be ended.
+func Pollable(f *os.File) (*os.File, error) {
+	var duplicate int
+	err := withDescriptor(f, func(fd int) (err error) {
+		if err := unix.SetNonblock(fd, true); err != nil {
+			return err
+		}
+		duplicate, err = unix.FcntlInt(uintptr(fd), unix.F_DUPFD_CLOEXEC, 0)
+		return err
+	})
+	if err != nil {
+		return nil, err
 	}
-	return canonical
+	return os.NewFile(uintptr(duplicate), f.Name()), nil
 }

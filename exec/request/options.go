@@ -48,7 +48,7 @@ func Options(r *Request, files Files) option.Set {
 		option.Section("Input and output", option.Set{
 			{Name: "interactive", Short: 'i', Usage: "write messages to its stdin", Value: option.Switch(&r.Interactive)},
 			{Name: "stdin", Arg: "FILE", Usage: "give it this file as its input", Value: option.Parsed(option.KindFile, &r.Input, files.input)},
-			{Name: "tty", Usage: "give it a terminal, for a program that buffers or prompts without one", Value: option.Switch(&r.TTY)},
+			{Name: "tty", Short: 't', Usage: "give it a terminal, to attach to, or for a program that buffers without one", Value: option.Switch(&r.TTY)},
 			{Name: "merge-stderr", Usage: "use one pipe for both streams, so that their order is exact", Value: option.Switch(&r.MergeStderr)},
 			{Name: "max-output", Arg: "SIZE", Usage: "keep this much output (default 256MiB, 0 for all)", Value: option.Size(&r.MaxOutput)},
 		}),

@@ -23,6 +23,7 @@ type capture struct {
 	stream *agent.Stream       // nil unless the task is an agent
 	pacer  *agent.Pacer        // between the stream and the worker
 	filter func([]byte) []byte // takes from stdout what is not the command's
+	tap    *terminalTap        // nil unless the task has a terminal
 	worker engine.WorkerIO
 	mark   string
 
@@ -53,6 +54,9 @@ func (j *job) newCapture(files []*os.File) (*capture, error) {
 		c.stream = agent.NewStream(a)
 		c.pacer = agent.NewPacer(c.apply)
 	}
+	if j.terminal != nil {
+		c.tap = &terminalTap{server: j.terminal, master: files[0]}
+	}
 	c.activeAt.Store(int64(proc.Now().Uptime))
 	return c, nil
 }
@@ -79,11 +83,18 @@ func (c *capture) start(feeder *feeder) {
 		for {
 			which, n, err := c.pipes.Read(buf[:])
 			if err != nil {
-				return
+				break
 			}
 			c.activeAt.Store(busy)
-			c.pass(tasklog.Stream(which), buf[:n], feeder)
+			data := buf[:n]
+			if c.tap != nil {
+				data = c.tap.pass(data)
+			}
+			c.pass(tasklog.Stream(which), data, feeder)
 			c.activeAt.Store(int64(proc.Now().Uptime))
+		}
+		if rest := c.tap.rest(); rest != nil {
+			c.pass(tasklog.Stdout, rest, feeder)
 		}
 	}()
 }

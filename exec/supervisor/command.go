@@ -63,6 +63,7 @@ func (j *job) runCommand(args []textutil.Bytes, in input) task.Ending {
 	j.loop.child = nil
 	c.feeder.stop()
 	closeAll(c.heldStdin)
+	j.disconnectTerminal()
 	report := c.capture.finish(j.cleanup.Survivors)
 	end := task.Ending{Exit: *c.exit, Report: report, Diagnosis: c.capture.stream.Diagnosis(), Resources: j.loop.resources}
 	end = j.driver.Judge(c.conversation.finish(end))

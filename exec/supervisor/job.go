@@ -8,6 +8,7 @@ import (
 	"tasks/exec/backend/registry"
 	"tasks/exec/engine"
 	"tasks/exec/proc"
+	"tasks/exec/terminal"
 	"tasks/taskfs/ipc"
 	"tasks/taskfs/task"
 	"tasks/taskfs/tasklog"
@@ -17,12 +18,13 @@ import (
 // job is one task under supervision, through all its attempts.
 type job struct {
 	*supervisor
-	run    *engine.Run
-	loop   *eventLoop
-	driver backend.Driver
-	log    *tasklog.Writer
-	relay  *ipc.RelayWriter // nil unless a caller is waiting for the output
-	dir    string           // where the command runs
+	run      *engine.Run
+	loop     *eventLoop
+	driver   backend.Driver
+	log      *tasklog.Writer
+	relay    *ipc.RelayWriter // nil unless a caller is waiting for the output
+	terminal *terminal.Server // nil unless the task has one
+	dir      string           // where the command runs
 
 	cleanup backend.Cleanup // of all its commands together
 }
@@ -48,6 +50,7 @@ func (j *job) stopping() bool { return j.record().Stop != nil }
 // perform runs the task to its end, and returns the evidence.
 func (j *job) perform() (end task.Ending) {
 	j.run.Refresh(ipc.Notification{})
+	j.serveTerminal()
 	switch {
 	case j.stopping():
 	case j.record().Worktree != nil:
@@ -56,6 +59,7 @@ func (j *job) perform() (end task.Ending) {
 		end = j.attempts()
 	}
 	j.log.Close()
+	j.closeTerminal()
 	end.Resources = j.loop.resources
 	end.Leftovers = j.cleanup.Leftovers
 	end.OutputBytes = j.log.Offset()

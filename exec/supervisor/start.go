@@ -4,9 +4,6 @@ import (
 	"io"
 	"os"
 
-	"github.com/creack/pty"
-	"golang.org/x/sys/unix"
-
 	"tasks/exec/proc"
 	"tasks/exec/worktree"
 	"tasks/taskfs/task"
@@ -42,6 +39,7 @@ func (j *job) start(args []textutil.Bytes, in input) (*command, error) {
 	if err != nil {
 		closeAll(w.outputs...)
 		closeAll(w.feed, w.held)
+		j.disconnectTerminal()
 	}
 	return c, err
 }
@@ -105,14 +103,14 @@ func (j *job) environment() ([]string, error) {
 	if j.record().IsService() { // first, so that any other setting of it wins
 		env = task.MergeEnv(append([]string{"PYTHONUNBUFFERED=1"}, env...))
 	}
-	return env, err
+	return j.withTerminalType(env), err
 }
 
 // wire connects the command's streams, and returns the input that is left to feed it.
 func (j *job) wire(w *wiring, in input) (input, error) {
 	record := j.record()
 	if record.TTY {
-		return in, w.openTerminal(record.Interactive)
+		return in, j.wireTerminal(w)
 	}
 	if err := j.wireOutputs(w); err != nil {
 		return in, err
@@ -149,30 +147,6 @@ func (j *job) wireOutputs(w *wiring) (err error) {
 	if err == nil && !j.record().MergeStderr {
 		w.outputs = w.outputs[:2]
 		w.outputs[1], w.stdio[2], err = proc.Pipe()
-	}
-	return err
-}
-
-const terminalRows, terminalColumns = 40, 120
-
-func (w *wiring) openTerminal(interactive bool) error {
-	master, terminal, err := pty.Open()
-	if err != nil {
-		return err
-	}
-	w.outputs = []*os.File{master}
-	w.stdio = [3]*os.File{terminal, terminal, terminal}
-	if err := pty.Setsize(master, &pty.Winsize{Rows: terminalRows, Cols: terminalColumns}); err != nil {
-		return err
-	}
-	if err := proc.KeepNewlines(terminal); err != nil || !interactive {
-		return err
-	}
-	// A descriptor of its own, in the runtime's poller, so that a blocked write can be ended.
-	fd, err := unix.FcntlInt(master.Fd(), unix.F_DUPFD_CLOEXEC, 0)
-	if err == nil {
-		err = unix.SetNonblock(fd, true)
-		w.feed = os.NewFile(uintptr(fd), "terminal")
 	}
 	return err
 }

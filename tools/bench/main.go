@@ -69,7 +69,7 @@ func run() error {
 		{"submit", b.submit}, {"batch", b.batch}, {"each", b.each}, {"latency", b.latency}, {"running", b.manyRunning},
 		{"settle", b.settleTogether},
 		{"drain", b.drain}, {"history", b.history}, {"select", b.selecting},
-		{"capture", b.capture}, {"output", b.output},
+		{"capture", b.capture}, {"output", b.output}, {"terminal", b.terminal},
 		{"timestamps", b.timestamps}, {"grep", b.grep},
 	} {
 		if b.err == nil && chosen.MatchString(g.name) {

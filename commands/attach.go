@@ -1,0 +1,171 @@
+package commands
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os/signal"
+	"syscall"
+
+	"tasks/commands/cli"
+	"tasks/commands/render"
+	"tasks/exec"
+	"tasks/exec/output"
+	"tasks/exec/request/option"
+	"tasks/exec/terminal"
+	"tasks/taskfs/fault"
+	"tasks/taskfs/task"
+)
+
+type attachOptions struct {
+	*env
+	console terminal.Console
+}
+
+func attachVerb(e *env) *cli.Verb {
+	o := &attachOptions{env: e, console: terminal.NewConsole(e.In, e.Out)}
+	return &cli.Verb{
+		Name: "attach", Group: groupSteering, Args: "[FLAGS] [TASK]", MaxArgs: 1,
+		Flags: option.Set{
+			{Name: "read-only", Short: 'r', Usage: "only watch: send no keys, and leave its size alone", Value: option.Switch(&o.console.ReadOnly)},
+			{
+				Name: "detach-key", Arg: "KEY", Usage: "leave with this key, such as C-q (default " + terminal.DefaultDetachKey + ")",
+				Value: option.Parsed(option.KindText, &o.console.DetachKey, terminal.ParseDetachKey),
+			},
+		},
+		TaskStatuses: []task.Status{task.Running, task.Queued},
+		Summary:      "Sit at a task's terminal",
+		Details: "Ctrl-\\ leaves the task running. If the task ends, attach exits as it did. With no task it is\n" +
+			"the newest, @.\n\n" +
+			"Of a task that was run without -t, it follows the output. If that was run with -i, each line of\n" +
+			"stdin is sent to it as a message.",
+		Example: "tasks run --name py -it -- python3\ntasks attach py",
+		Run:     e.managed(o.run),
+	}
+}
+
+func (o *attachOptions) run(ctx context.Context, m *exec.Manager, args []string) error {
+	if o.structured() {
+		return fault.Invalidf("attach prints no JSON").Hintf("read a terminal with: tasks output --screen --json")
+	}
+	ref := orLast(args)[0]
+	t, err := m.Status(ref)
+	if err != nil {
+		return err
+	}
+	ctx = catchInterrupts(ctx)
+	if !t.HasTerminal() {
+		return o.noteDetached(t, 0, o.follow(ctx, m, t))
+	}
+	if !o.console.IsTerminal() {
+		return fault.Invalidf("attaching to task %s needs a terminal on stdin and stdout", t.ID).
+			Hintf("a program can use: tasks output %[1]s --screen, and tasks msg %[1]s --keys KEYS", t.ID)
+	}
+	for {
+		if err := o.sitAt(ctx, m, t, o.console); err != nil {
+			return o.noteDetached(t, 0, err)
+		}
+		waited, err := m.Waits.Wait(ctx, []*exec.Task{t}, exec.WaitOptions{})
+		if err != nil {
+			return err
+		}
+		next := waited.Tasks[0].RestartedAs
+		if ref != t.Name || next == "" { // a name goes on with the task that restarts it
+			return o.exitAs(waited)
+		}
+		o.note("%s was restarted as task %s", t.Name, next)
+		if t, err = m.Status(next); err != nil {
+			return err
+		}
+	}
+}
+
+func (o *attachOptions) exitAs(waited *exec.Waited) error {
+	if t := waited.Tasks[0]; t.Result.Error != nil && t.Result.Error.Code != task.CodeExitStatus {
+		o.noteFailure(t)
+	}
+	return exitCode(waited.ExitCode())
+}
+
+// sitAt attaches to a task's terminal. The signals that would otherwise end this process with
+// the console still raw detach it.
+func (p *printer) sitAt(ctx context.Context, m *exec.Manager, t *exec.Task, console terminal.Console) error {
+	if t.Status == task.Queued {
+		p.note("waiting for task %s to start", t.ID)
+	}
+	return untilQuit(ctx, func(ctx context.Context) error { return m.Terminals.Attach(ctx, keyOf(t), console) })
+}
+
+// untilQuit makes QUIT, which is what Ctrl-\ sends while a terminal is not raw, a detach.
+func untilQuit(parent context.Context, attend func(context.Context) error) error {
+	ctx, stop := signal.NotifyContext(parent, syscall.SIGQUIT, syscall.SIGABRT)
+	defer stop()
+	err := attend(ctx)
+	switch {
+	case parent.Err() != nil:
+		return context.Cause(parent)
+	case ctx.Err() != nil:
+		return terminal.ErrDetached
+	}
+	return err
+}
+
+// noteDetached turns a detach into an exit code, and passes any other error on.
+func (p *printer) noteDetached(t *exec.Task, code exitCode, err error) error {
+	if !errors.Is(err, terminal.ErrDetached) {
+		return err
+	}
+	p.note("detached from %s, which is left running", render.Clean(cmp.Or(t.Name, t.ID)))
+	return code
+}
+
+// attachTail is how many lines of earlier output stand in for a screen.
+const attachTail = 100
+
+// follow is attach for a task that has no terminal.
+func (o *attachOptions) follow(ctx context.Context, m *exec.Manager, t *exec.Task) error {
+	if t.IsInteractive() && t.Result == nil && !o.console.ReadOnly {
+		go o.sendLines(ctx, m, t)
+	}
+	query := output.NewQuery()
+	query.Follows = true
+	if o.screen().Terminal {
+		query.Tail = attachTail
+	}
+	printer := newExcerptPrinter(o.printer, o.out, query)
+	err := untilQuit(o.whileRead(ctx), func(ctx context.Context) error { return m.Output.Follow(ctx, keyOf(t), query, printer.print) })
+	if err != nil {
+		return err
+	}
+	waited, err := m.Waits.Wait(ctx, []*exec.Task{t}, exec.WaitOptions{})
+	if err != nil {
+		return err
+	}
+	return o.exitAs(waited)
+}
+
+// sendLines sends each line of stdin once the one before has been delivered, so that a file does
+// not overflow the inbox. The end of stdin leaves the task's input open. It runs beside the
+// printing of output, so it has a printer of its own.
+func (o *attachOptions) sendLines(ctx context.Context, m *exec.Manager, t *exec.Task) {
+	p := newEnv(o.Streams, o.umask).printer
+	if err := m.Inbox.AwaitRunning(ctx, keyOf(t)); err != nil {
+		return // following meets the same error
+	}
+	lines := bufio.NewScanner(o.In)
+	lines.Buffer(nil, task.MaxMessageBytes+len("\r\n"))
+	for lines.Scan() {
+		receipt, err := m.Inbox.Send(t.ID, new(lines.Text()), false)
+		if err == nil {
+			err = m.Inbox.AwaitDelivery(ctx, receipt)
+		}
+		if err != nil && ctx.Err() == nil {
+			p.warn(err)
+		}
+	}
+	if err := lines.Err(); err != nil {
+		p.warn(fmt.Errorf("no more of stdin is sent: %w", err))
+	}
+}

@@ -1,0 +1,199 @@
+package terminal
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"os"
+	"os/signal"
+	"sync"
+	"time"
+
+	"golang.org/x/sys/unix"
+	"golang.org/x/term"
+
+	"tasks/exec/terminal/screen"
+	"tasks/taskfs/fault"
+	"tasks/taskfs/textutil"
+)
+
+// DefaultDetachKey is the name of the key that leaves a task running.
+const DefaultDetachKey = `C-\`
+
+// Console is the user's terminal, and how it is to be attached.
+type Console struct {
+	In, Out   *os.File
+	DetachKey byte // see ParseDetachKey
+	ReadOnly  bool
+}
+
+// NewConsole has the default detach key.
+func NewConsole(in, out *os.File) Console { return Console{In: in, Out: out, DetachKey: '\\' & 0x1f} }
+
+// IsTerminal reports whether both its files are terminals.
+func (c Console) IsTerminal() bool {
+	return term.IsTerminal(int(c.In.Fd())) && term.IsTerminal(int(c.Out.Fd()))
+}
+
+// ParseDetachKey reads a control key's name. Escape will not do: arrow keys start with it.
+func ParseDetachKey(name string) (byte, error) {
+	short := name
+	if len(name) > len("ctrl-") && bytes.EqualFold([]byte(name[:len("ctrl-")]), []byte("ctrl-")) {
+		short = "C-" + name[len("ctrl-"):]
+	}
+	key := screen.Key(short, false)
+	if len(key) != 1 || key[0] >= ' ' || key[0] == '\x1b' {
+		return 0, fault.Invalidf("%s is not a control key other than Escape", textutil.Quote(name)).Hintf("name one as in tmux, such as C-q or 'C-]'")
+	}
+	return key[0], nil
+}
+
+// ErrDetached is how Attach ends when the user leaves.
+var ErrDetached = errors.New("detached")
+
+// errHungUp is how it ends when the server does, with or without saying so.
+var errHungUp = errors.New("the server hung up")
+
+// resetTime is how long a terminal that has stopped reading may keep Attach from returning.
+const resetTime = 2 * time.Second
+
+// Attach joins the console to a server until the task ends or its supervisor goes, which is no
+// error, or the user detaches, or ctx ends. By then it has restored the console, stopped reading
+// from it, and closed conn. If the server went before it had shown anything, the error is ErrNoReply.
+func Attach(ctx context.Context, conn net.Conn, console Console) error {
+	defer conn.Close()
+	keyboard, err := newKeyReader(console.In)
+	if err != nil {
+		return err
+	}
+	defer keyboard.close()
+	c := &client{Console: console, conn: conn}
+	signals := make(chan os.Signal, 4)
+	signal.Notify(signals, unix.SIGWINCH, unix.SIGCONT)
+	defer signal.Stop(signals)
+	before, err := term.MakeRaw(int(c.In.Fd()))
+	if err != nil {
+		return err
+	}
+	defer func() { _ = term.Restore(int(c.In.Fd()), before) }() // it fails only if the terminal has gone
+
+	ctx, end := context.WithCancelCause(ctx)
+	request := askAttach
+	if c.ReadOnly {
+		request = askWatch
+	}
+	c.sendSize(request)
+	reset := make(chan struct{})
+	go func() {
+		defer close(reset)
+		end(c.show(ctx))
+	}()
+	var typing sync.WaitGroup
+	typing.Go(func() { end(c.forwardKeys(keyboard)) })
+	c.followSize(ctx, signals)
+
+	conn.Close()
+	keyboard.interrupt()
+	typing.Wait()
+	select {
+	case <-reset:
+	case <-time.After(resetTime):
+	}
+	if err := context.Cause(ctx); !errors.Is(err, errHungUp) {
+		return err
+	}
+	return nil
+}
+
+type client struct {
+	Console
+	conn net.Conn
+}
+
+// send gives up on a server that does not read, so that the detach key is still seen. A frame may
+// then be unfinished, so it hangs up, and show reports that.
+func (c *client) send(kind frameKind, data []byte) {
+	_ = c.conn.SetWriteDeadline(time.Now().Add(replyTime)) // it fails only once closed, as the write will
+	if err := writeFrame(c.conn, kind, data); errors.Is(err, os.ErrDeadlineExceeded) {
+		c.conn.Close()
+	}
+}
+
+func (c *client) sendSize(kind frameKind) {
+	columns, rows, _ := term.GetSize(int(c.Out.Fd())) // the server knows what to make of zeros
+	c.send(kind, encodeSize(screen.Size{Columns: columns, Rows: rows}))
+}
+
+func (c *client) followSize(ctx context.Context, signals <-chan os.Signal) {
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case sig := <-signals:
+			if sig == unix.SIGCONT { // a shell has had the terminal meanwhile
+				_, _ = term.MakeRaw(int(c.In.Fd())) // it fails only if the terminal has gone
+			}
+			c.sendSize(resized)
+		}
+	}
+}
+
+func (c *client) forwardKeys(keyboard io.Reader) error {
+	buf := make([]byte, 16<<10)
+	for {
+		n, err := keyboard.Read(buf)
+		if err != nil { // a terminal that has gone has left the task running too
+			return ErrDetached
+		}
+		keys, _, detach := bytes.Cut(buf[:n], []byte{c.DetachKey})
+		if len(keys) > 0 && !c.ReadOnly {
+			c.send(typed, keys)
+		}
+		if detach {
+			return ErrDetached
+		}
+	}
+}
+
+const saveTitle, restoreTitle = "\x1b[22;0t", "\x1b[23;0t"
+
+// show writes the server's output to the console, and at the end undoes what that has set.
+func (c *client) show(ctx context.Context) error {
+	var leave string                                                  // takes the console back to the start of a line on the main screen
+	defer func() { _, _ = c.Out.WriteString(leave + restoreTitle) }() // it fails only if the terminal has gone
+	if _, err := c.Out.WriteString(saveTitle); err != nil {
+		return err
+	}
+	from := bufio.NewReaderSize(c.conn, 64<<10)
+	onAlternate := false
+	var f frame
+	for ctx.Err() == nil && f.read(from, largestReply) == nil {
+		switch f.kind {
+		case refused:
+			return Refusal(f.data)
+		case ended:
+			if !onAlternate {
+				leave = screen.Reset
+			}
+			return errHungUp
+		case showMain:
+			leave = screen.Reset + "\r\n\x1b[J"
+		case showAlternate:
+			leave = leaveAlternate + screen.Reset
+		default:
+			continue
+		}
+		onAlternate = f.kind == showAlternate
+		if _, err := c.Out.Write(f.data); err != nil {
+			return fmt.Errorf("writing to the terminal: %w", err)
+		}
+	}
+	if leave == "" {
+		return ErrNoReply
+	}
+	return errHungUp
+}

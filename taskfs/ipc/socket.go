@@ -1,0 +1,91 @@
+package ipc
+
+import (
+	"net"
+	"os"
+	"path/filepath"
+	"strconv"
+
+	"tasks/taskfs/disk"
+)
+
+// longestAddress is what a socket's address holds on macOS. Linux allows four bytes more.
+const longestAddress = 103
+
+// ListenSocket makes a socket that only this user can open. It appears at path once it listens.
+func ListenSocket(path string) (listener *net.UnixListener, err error) {
+	staged := path + StagedSuffix
+	if err := disk.IgnoreMissing(os.Remove(staged)); err != nil {
+		return nil, err
+	}
+	err = withAddress(staged, func(address *net.UnixAddr) (err error) {
+		listener, err = net.ListenUnix("unix", address)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	listener.SetUnlinkOnClose(false) // its address may name something else by then
+	err = os.Chmod(staged, 0o600)
+	if err == nil {
+		err = disk.Rename(staged, path)
+	}
+	if err != nil {
+		listener.Close()
+		return nil, err
+	}
+	return listener, nil
+}
+
+// StagedSuffix ends the name of a socket that does not listen yet.
+const StagedSuffix = ".new"
+
+// DialSocket connects to the socket at path.
+func DialSocket(path string) (conn *net.UnixConn, err error) {
+	err = withAddress(path, func(address *net.UnixAddr) (err error) {
+		conn, err = net.DialUnix("unix", nil, address)
+		return err
+	})
+	return conn, err
+}
+
+// withAddress calls use with an address for path. If that is too long, the address goes through
+// a descriptor of its directory or, where there is no /proc, a symbolic link.
+func withAddress(path string, use func(*net.UnixAddr) error) error {
+	dir, name := filepath.Split(path)
+	through := func(alias string) error { return use(&net.UnixAddr{Net: "unix", Name: filepath.Join(alias, name)}) }
+	if len(path) <= longestAddress {
+		return through(dir)
+	}
+	opened, err := os.Open(dir)
+	if err != nil {
+		return err
+	}
+	defer opened.Close()
+	if alias := "/proc/self/fd/" + strconv.Itoa(int(opened.Fd())); disk.Exists(alias) {
+		return through(alias)
+	}
+	private, err := os.MkdirTemp("/tmp", "tasks-") // TMPDIR may be long itself
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(private)
+	alias := filepath.Join(private, "task")
+	if err := os.Symlink(dir, alias); err != nil {
+		return err
+	}
+	return through(alias)
+}
+
+// FromSameUser reports whether the kernel says that a socket's other end is this user's.
+func FromSameUser(conn *net.UnixConn) (same bool) {
+	raw, err := conn.SyscallConn()
+	if err != nil {
+		return false
+	}
+	err = raw.Control(func(fd uintptr) {
+		uid, err := peerUID(int(fd))
+		same = err == nil && uid == os.Geteuid()
+	})
+	return same && err == nil
+}

@@ -1,0 +1,103 @@
+package main
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/creack/pty"
+)
+
+// seat is a terminal at which a client is attached to a shell line.
+type seat struct {
+	b      *bench
+	master *os.File
+	buf    []byte
+}
+
+func (b *bench) sit(t tool, args ...string) *seat {
+	cmd := t.command(args...)
+	cmd.Env = append(cmd.Env, "TERM=xterm-256color")
+	master, err := pty.StartWithSize(cmd, &pty.Winsize{Cols: 120, Rows: 40})
+	b.check(err)
+	s := &seat{b: b, master: master, buf: make([]byte, 64<<10)}
+	if err == nil {
+		b.cleanups = append(b.cleanups, func() { // either fails only because it is dead
+			_ = cmd.Process.Kill()
+			_ = cmd.Wait()
+			master.Close()
+		})
+	}
+	s.exchange("", "seated")
+	return s
+}
+
+// exchange types keys, and times how long it takes for some text to be shown.
+func (s *seat) exchange(keys, shown string) time.Duration {
+	if s.b.err != nil {
+		return 0
+	}
+	start := time.Now()
+	_, err := s.master.WriteString(keys)
+	for kept := 0; err == nil; {
+		var n int
+		n, err = s.master.Read(s.buf[kept:])
+		got := s.buf[:kept+n]
+		if bytes.Contains(got, []byte(shown)) {
+			return time.Since(start)
+		}
+		kept = copy(s.buf, got[max(len(got)-len(shown), 0):])
+	}
+	s.b.check(errors.Join(errors.New("an attached client ended"), err))
+	return 0
+}
+
+// echo is the median time for a keystroke to come back.
+func (s *seat) echo() time.Duration {
+	times := make([]time.Duration, 51)
+	for i := range times {
+		time.Sleep(time.Millisecond)
+		times[i] = s.exchange("@", "@")
+	}
+	s.exchange("\r", "seated")
+	slices.Sort(times)
+	return times[len(times)/2]
+}
+
+func (b *bench) terminal(bin string) []row {
+	root := b.root(bin)
+	if root.command(bin, "attach", "--help").Run() != nil { // an earlier commit
+		return nil
+	}
+	hasTmux := installed("tmux", "apt-get install tmux")
+	// both runs a line at each Enter. A clear screen makes sure that the last word is sent anew.
+	both := func(line string) (ours, theirs *seat) {
+		loop := `echo seated; while read -r _; do printf '\033[H\033[2J'; ` + line + `; echo seated; done`
+		ours = b.sit(root, bin, "run", "-wit", "-c", loop)
+		if !hasTmux {
+			return ours, nil
+		}
+		tmux := []string{"tmux", "-S", filepath.Join(b.scratch(), "socket"), "-f", "/dev/null"}
+		b.cleanups = append(b.cleanups, func() { b.run(tool{}, append(tmux, "kill-server")...) })
+		return ours, b.sit(tool{env: []string{"TMUX="}}, append(tmux, "set", "-g", "status", "off", ";", "new-session", loop)...)
+	}
+	ours, theirs := both("sleep 0.05")
+	rows := []row{timed("a keystroke's echo, attached", 11, ours.echo, when(hasTmux, "tmux", theirs.echo))}
+
+	megabytes := 100 / b.shrink
+	for _, text := range []struct{ name, line string }{
+		{"plain", strings.Repeat("x", 99)},
+		{"coloured", "\x1b[32mok\x1b[m 漢字 \x1b[1m" + strings.Repeat("x", 22) + "\x1b[m"},
+	} {
+		ours, theirs := both("cat " + b.jobs(megabytes*1_000_000/(len(text.line)+1), text.line))
+		flood := func(s *seat) trial { return func() time.Duration { return s.exchange("\r", "seated") } }
+		work := fmt.Sprintf("%d MB of %s output, attached", megabytes, text.name)
+		rows = append(rows, timed(work, 3, flood(ours), when(hasTmux, "tmux", flood(theirs))))
+	}
+	return rows
+}
