@@ -8,12 +8,17 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 )
 
-// maxOpenings bounds the parser's recursion, which has no limit of its own.
-const maxOpenings = 10_000
+const (
+	// maxLineBytes bounds the parser's recursion, which has no limit of its own. Linux passes no
+	// longer argument to a program.
+	maxLineBytes = 128 << 10
+	// maxLines bounds the lines within a line, those of eval and trap, each of which is parsed anew.
+	maxLines = 16
+)
 
 func parse(line string, language syntax.LangVariant) (*syntax.File, error) {
-	if strings.Count(line, "(")+strings.Count(line, "{") > maxOpenings {
-		return nil, errors.New("too many brackets")
+	if len(line) > maxLineBytes {
+		return nil, errors.New("the line is too long")
 	}
 	return syntax.NewParser(syntax.Variant(language), syntax.KeepComments(true)).Parse(strings.NewReader(line), "")
 }
@@ -23,10 +28,15 @@ func parse(line string, language syntax.LangVariant) (*syntax.File, error) {
 type judge struct {
 	env        []string
 	hasProgram func(name string) bool
+	lines      int      // how many it has parsed
 	defined    []string // the line's own variables, and its functions with () after the name
 }
 
 func (j *judge) line(line string) string {
+	j.lines++
+	if j.lines > maxLines {
+		return ""
+	}
 	file, bashErr := parse(line, syntax.LangBash)
 	if bashErr == nil {
 		for node := range syntax.Preorder(file) {

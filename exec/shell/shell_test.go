@@ -207,11 +207,21 @@ func TestFalseSpaces(t *testing.T) {
 	}
 }
 
+func TestDeepLines(t *testing.T) {
+	for _, piece := range []string{"eval ", "(", "if "} {
+		for _, size := range []int{maxLineBytes / 8, 64 * maxLineBytes} {
+			line := strings.Repeat(piece, size/len(piece))
+			if got := NewChooser("").Choose(line, environment()).Program; got != "/bin/sh" {
+				t.Errorf("%d bytes of %q: got %s", size, piece, got)
+			}
+		}
+	}
+}
+
 func FuzzChoose(f *testing.F) {
 	for _, line := range append(bashLines, posixLines...) {
 		f.Add(line)
 	}
-	f.Add(strings.Repeat("$(", 1<<19))
 	f.Fuzz(func(t *testing.T, line string) {
 		if NewChooser("").Choose(line, environment()).Program == "" {
 			t.Error("no shell was chosen")
