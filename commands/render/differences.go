@@ -118,14 +118,15 @@ const (
 // shorten writes each row at a brevity. An ellipsis stands for the first words left out.
 func (f *family) shorten(level brevity) []string {
 	titles := make([]string, len(f.words))
+	starts := f.sharedStarts()
 	for row, words := range f.words {
 		var kept []string
 		elided := false
 		for i, word := range words {
 			leadsValue := i+1 < len(words) && f.varies[row][i+1] && isValue(words, i+1)
 			switch {
-			case f.varies[row][i] && level == keepEnds:
-				kept = append(kept, f.withoutSharedStart(word, i))
+			case f.varies[row][i] && level == keepEnds && i < len(starts) && len(starts[i]) > 1:
+				kept = append(kept, elision+word[len(starts[i]):])
 			case f.varies[row][i], leadsValue && level <= keepFlags, i < 2 && level == keepOpening:
 				kept = append(kept, word)
 			case !elided && level < keepEnds:
@@ -141,20 +142,21 @@ func (f *family) shorten(level brevity) []string {
 	return titles
 }
 
-// withoutSharedStart drops the directories, or the like, that a word has in every row.
-func (f *family) withoutSharedStart(word string, position int) string {
-	for end := len(word); ; {
-		end = strings.LastIndexAny(word[:end], "/=_")
-		if end <= 0 {
-			return word
-		}
-		lacks := func(words []string) bool {
-			return position >= len(words) || !strings.HasPrefix(words[position], word[:end+1])
-		}
-		if !slices.ContainsFunc(f.words, lacks) {
-			return elision + word[end+1:]
+// sharedStarts is, for each position that all rows have, the directories or the like that all
+// their words there start with.
+func (f *family) sharedStarts() []string {
+	starts := slices.Clone(f.words[0])
+	for _, words := range f.words {
+		starts = starts[:min(len(starts), len(words))]
+		for i, start := range starts {
+			same := 0
+			for same < min(len(start), len(words[i])) && start[same] == words[i][same] {
+				same++
+			}
+			starts[i] = start[:strings.LastIndexAny(start[:same], "/=_")+1]
 		}
 	}
+	return starts
 }
 
 // distinctWidth is the least width at which titles, cut after a whole word, still differ as they do in full.

@@ -11,6 +11,7 @@ import (
 
 	"tasks/exec"
 	"tasks/taskfs/task"
+	"tasks/taskfs/textutil"
 )
 
 // overview writes the table of ls for a terminal, where the room goes to what tells the rows apart.
@@ -100,12 +101,15 @@ func slotValues(t *exec.Task) (values []string) {
 	return slices.Compact(values)
 }
 
+// maxTitle bounds how far titles are compared. A command may be megabytes long.
+const maxTitle = 4096
+
 // distinctTitles adds the command to a title that several commands share, and then the labels
 // to one that several sets of labels do.
 func distinctTitles(tasks []*exec.Task) []string {
 	titles := make([]string, len(tasks))
 	for i, t := range tasks {
-		titles[i] = Clean(t.Title())
+		titles[i] = Clean(textutil.Clip(t.Title(), maxTitle))
 	}
 	command := func(t *exec.Task) string {
 		if t.Agent != "" {
@@ -118,7 +122,7 @@ func distinctTitles(tasks []*exec.Task) []string {
 		sample := map[string]string{}
 		ambiguous := map[string]bool{}
 		for i, t := range tasks {
-			additions[i] = Clean(describe(t))
+			additions[i] = Clean(textutil.Clip(describe(t), maxTitle))
 			if other, seen := sample[titles[i]]; seen && other != additions[i] {
 				ambiguous[titles[i]] = true
 			}

@@ -130,13 +130,14 @@ func printfUsage(args []string) string {
 
 func setOption(args []string) string {
 	for i, arg := range args {
-		if i > 0 && isOption(args[i-1]) && strings.HasSuffix(args[i-1], "o") {
+		switch {
+		case i > 0 && isOption(args[i-1]) && strings.HasSuffix(args[i-1], "o"):
 			if slices.Contains([]string{"pipefail", "errtrace", "functrace", "posix", "braceexpand", "physical"}, arg) {
 				return "-o " + arg
 			}
-		} else if !isOption(arg) {
-			break
-		} else if strings.ContainsAny(arg, "BEHPT") {
+		case !isOption(arg):
+			return ""
+		case strings.ContainsAny(arg, "BEHPT"):
 			return arg
 		}
 	}
