@@ -2,6 +2,7 @@ package request
 
 import (
 	"fmt"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -90,9 +91,9 @@ var objectOpening = sync.OnceValue(func() *regexp.Regexp {
 
 func isObject(text string) bool { return objectOpening().MatchString(text) }
 
-// checkShellLine refuses what is plainly a piece of something longer, each other piece of
+// CheckShellLine refuses what is plainly a piece of something longer, each other piece of
 // which would run as a command too.
-func checkShellLine(text string) error {
+func CheckShellLine(text string) error {
 	bare := strings.TrimSpace(text)
 	backslashes := len(text) - len(strings.TrimRight(text, `\`))
 	switch {
@@ -112,7 +113,7 @@ func parseBatchLine(text string, r *Request) error {
 		return fault.Invalidf("a line for an agent must be an object").Hintf(`write {"prompt": "TEXT"}`)
 	}
 	r.SetLine(text)
-	return checkShellLine(text)
+	return CheckShellLine(text)
 }
 
 func parseBatchObject(text string, r *Request) error {
@@ -123,20 +124,69 @@ func parseBatchObject(text string, r *Request) error {
 	if err != nil {
 		return err
 	}
-	options := Options(r, Files{})
+	keys := NewKeys(r, Files{}, "")
 	for _, member := range members {
-		name := option.NameOfKey(member.Key)
-		value := gjson.ParseBytes(member.Value)
-		if name == "command" {
-			err = setBatchCommand(r, value)
-		} else {
-			err = setBatchOption(options, name, value)
-		}
-		if err != nil {
+		if err := keys.Set(option.NameOfKey(member.Key), gjson.ParseBytes(member.Value)); err != nil {
 			return err
 		}
 	}
-	return options.CheckExclusions()
+	return keys.Check()
+}
+
+// Keys fills a request from the keys of a batch's line, or of a project's table.
+type Keys struct {
+	request *Request
+	options option.Set
+	dir     string
+}
+
+// NewKeys returns Keys whose relative paths start at dir or, if that is empty, where the caller is.
+func NewKeys(r *Request, files Files, dir string) *Keys {
+	return &Keys{request: r, options: Options(r, files), dir: dir}
+}
+
+// Set takes one key, spelt as an option's name.
+func (k *Keys) Set(name string, value gjson.Result) error {
+	if name == "command" {
+		return setBatchCommand(k.request, value)
+	}
+	o := k.options.Find(name)
+	switch {
+	case o == nil:
+		return errUnknownKey(k.options, name)
+	case o.Given() && !o.Repeats():
+		return fault.Invalidf("%s is given twice", name)
+	case o.Kind == option.KindFile && value.Str == StdinName:
+		return fault.Invalidf("%s in a batch must name a file", name)
+	case k.dir != "" && (o.Arg == "FILE" || o.Arg == "DIR"):
+		rooted, err := rootPaths(k.dir, value)
+		if err != nil {
+			return fmt.Errorf("%s: %w", name, err)
+		}
+		value = rooted
+	}
+	return o.AssignJSON(name, "--"+o.Name, value)
+}
+
+// Check refuses keys that rule each other out.
+func (k *Keys) Check() error { return k.options.CheckExclusions() }
+
+// rootPaths makes a path, or an array of them, absolute.
+func rootPaths(dir string, value gjson.Result) (gjson.Result, error) {
+	if value.IsObject() { // the option refuses it
+		return value, nil
+	}
+	paths, err := option.Texts(value)
+	if err != nil {
+		return value, err
+	}
+	for i, path := range paths {
+		if strings.TrimSpace(path) != "" && !filepath.IsAbs(path) {
+			paths[i] = dir + "/" + path
+		}
+	}
+	array, err := textutil.JSON(paths)
+	return gjson.ParseBytes(array), err
 }
 
 func setBatchCommand(r *Request, value gjson.Result) error {
@@ -155,23 +205,10 @@ func setBatchCommand(r *Request, value gjson.Result) error {
 	}
 	line, err := option.NotBlank[string](texts[0])
 	if err != nil {
-		return err
+		return fmt.Errorf("command: %w", err)
 	}
 	r.SetLine(line)
 	return nil
-}
-
-func setBatchOption(options option.Set, name string, value gjson.Result) error {
-	o := options.Find(name)
-	switch {
-	case o == nil:
-		return errUnknownKey(options, name)
-	case o.Given() && !o.Repeats():
-		return fault.Invalidf("%s is given twice", name)
-	case o.Kind == option.KindFile && value.Str == StdinName:
-		return fault.Invalidf("%s in a batch must name a file", name)
-	}
-	return o.AssignJSON(name, "--"+o.Name, value)
 }
 
 func errUnknownKey(options option.Set, name string) error {

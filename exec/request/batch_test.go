@@ -32,7 +32,7 @@ func FuzzBatchLine(f *testing.F) {
 			switch {
 			case err != nil && fault.CodeOf(err) != fault.Invalid:
 				t.Fatalf("%q: %v", text, err)
-			case !isObject(text) && checkShellLine(text) == nil && (err != nil || !slices.Equal(req.Command, task.ShellCommand(text))):
+			case !isObject(text) && CheckShellLine(text) == nil && (err != nil || !slices.Equal(req.Command, task.ShellCommand(text))):
 				t.Fatalf("the shell line %q became %q, %v", text, req.Command, err)
 			case isObject(text) && err == nil && json.NewDecoder(strings.NewReader(text)).Decode(new(json.RawMessage)) != nil:
 				t.Fatalf("%q was accepted", text)
