@@ -56,20 +56,24 @@ func (o *cancelOptions) run(ctx context.Context, m *exec.Manager, refs []string)
 	} else {
 		done, err = m.Cancel(ctx, o.selection, o.CancelOptions)
 	}
+	return o.showCancellation(done, err)
+}
+
+func (p *printer) showCancellation(done *exec.Cancellation, err error) error {
 	if warning := done.PersistenceWarning; warning != nil {
 		for _, failure := range warning.Failures {
-			o.note("warning: task %s was stopped, but that could not be stored yet: %s", failure.ID, failure.Error)
+			p.note("warning: task %s was stopped, but that could not be stored yet: %s", failure.ID, failure.Error)
 		}
 	}
 	if err != nil && done.CancelledCount == 0 {
 		return err
 	}
-	return showPartial(o.printer, done, err, func() {
+	return showPartial(p, done, err, func() {
 		if done.Replayed {
-			o.note("replayed: already stopping, and the first request stands")
+			p.note("replayed: already stopping, and the first request stands")
 		}
 		for _, id := range done.CancelledIDs {
-			o.println(id)
+			p.println(id)
 		}
 	})
 }

@@ -51,6 +51,7 @@ func Definition() *cli.Program { return newProgram(newEnv(Streams{}, 0)) }
 const (
 	groupEveryday = "Everyday"
 	groupSteering = "Steering"
+	groupProjects = "Projects"
 	groupQueues   = "Queues"
 	groupAgents   = "Agents and workers"
 	groupUpkeep   = "Upkeep"
@@ -69,6 +70,7 @@ func newProgram(e *env) *cli.Program {
 		Subverbs: []*cli.Verb{ // in the order of the help
 			runVerb(e), eachVerb(e), lsVerb(e), statusVerb(e), outputVerb(e), waitVerb(e), cancelVerb(e),
 			attachVerb(e), msgVerb(e), signalVerb(e), eventsVerb(e), restartVerb(e),
+			upVerb(e), downVerb(e),
 			queueVerb(e), editVerb(e), startVerb(e), leaseVerb(e),
 			resumeVerb(e), approveVerb(e), denyVerb(e), updatesVerb(e), recvVerb(e), emitVerb(e), mcpVerb(e), setupVerb(e),
 			rmVerb(e), pruneVerb(e), configVerb(e), doctorVerb(e), completionVerb(e), versionVerb(e), helpVerb(e),

@@ -36,6 +36,7 @@ type Manager struct {
 	Queues    QueueService
 	Leases    LeaseService
 	Settings  SettingService
+	Projects  ProjectService
 }
 
 // Open checks the root and reconciles it with what is alive.
@@ -69,7 +70,7 @@ func OpenUnreconciled(options Options) (*Manager, error) {
 	s := &session{engine: e, root: e.Root(), options: options}
 	s.enclosing = sync.OnceValue(func() string { return e.Enclosing(options.Owner) })
 	s.root.SetInside(s.enclosingKey)
-	return &Manager{s, WaitService{s}, OutputService{s}, EventService{s}, InboxService{s}, TerminalService{s}, QueueService{s}, LeaseService{s}, SettingService{s}}, nil
+	return &Manager{s, WaitService{s}, OutputService{s}, EventService{s}, InboxService{s}, TerminalService{s}, QueueService{s}, LeaseService{s}, SettingService{s}, ProjectService{s}}, nil
 }
 
 // Reconcile brings the records in line with what is alive.

@@ -27,6 +27,7 @@ type Task struct {
 	Cwd           string             `json:"cwd"`
 	Meta          map[string]string  `json:"meta"`
 	Group         string             `json:"group,omitempty"`
+	Project       string             `json:"project,omitempty"` // its directory
 	Item          []string           `json:"item,omitempty"`
 	Index         int                `json:"index,omitempty"` // of its item, from 1
 	Status        task.Status        `json:"status"`
@@ -95,6 +96,7 @@ func NewTask(root *taskfs.Root, seen engine.Observation) *Task {
 		record: r, key: key, unstored: seen.Unstored,
 	}
 	maps.Copy(t.Meta, r.Meta)
+	t.Project = r.ProjectDir()
 	if r.Item != nil {
 		t.Item = textutil.Strings[string](r.Item.Values)
 		t.Index = r.Item.Index

@@ -119,7 +119,7 @@ func (c *checker) checkActive(record *task.Record) {
 		c.report(taskFile(key, resultFile), c.repair.setAside(taskFile(key, resultFile)), "a %s task has a result", record.Status)
 	}
 	if record.Name != "" && record.RestartedAs == "" { // else it has passed the name on, and is stopping
-		name := Named(task.FileName(record.Owner), record.Name)
+		name := NamedInProject(task.FileName(record.Owner), record.ProjectDir(), record.Name)
 		if other, taken := c.names[name]; taken {
 			c.report(taskDir(key), nil, "it is active under the same name as %s", other)
 		}

@@ -134,6 +134,9 @@ func entriesOf(r *task.Record) (e entries) {
 	if r.Name != "" {
 		join(true, Named(owner, r.Name))
 	}
+	for _, set := range projectSets(owner, r) {
+		join(true, set)
+	}
 	if r.Member != "" {
 		e.add(string(membersOf(owner, r.Group)), memberPage(r.Member), line+" "+string(r.Member))
 	}

@@ -234,9 +234,9 @@ func (ed *editor) checkSpec(next, record *task.Record, rev revision) error {
 		return nil
 	}
 	// A name stands for the newest task that has it, which must therefore be the active one.
-	holder, err := ed.Find.nameHolder(record.Owner, next.Name)
+	holder, err := ed.Find.nameHolder(record.Owner, record.ProjectDir(), next.Name)
 	if err == nil && holder == nil {
-		holder, err = ed.Find.newestNamed(record.Owner, next.Name)
+		holder, err = ed.Find.newestNamed(record.Owner, record.ProjectDir(), next.Name)
 	}
 	if err == nil && holder != nil && (holder.Status.Active() || holder.Seq > record.Seq) {
 		return fault.Refusedf("the name %s stands for task %s, which is %s", textutil.Quote(next.Name), holder.ID, holder.Status).Hintf("choose another")

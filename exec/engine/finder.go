@@ -34,7 +34,7 @@ func (f Finder) Resolve(owner, ref string) (*task.Record, error) {
 	if record, err := f.Load(task.KeyOf(owner, ref)); !errors.Is(err, taskfs.ErrNoTask) {
 		return record, err
 	}
-	if record, err := f.newestNamed(owner, ref); record != nil || err != nil {
+	if record, err := f.byName(owner, ref); record != nil || err != nil {
 		return record, err
 	}
 	if n, ok := placeFromEnd(ref); ok {
@@ -54,17 +54,6 @@ func (f Finder) Resolve(owner, ref string) (*task.Record, error) {
 		ids = append(ids, match.ID)
 	}
 	return nil, fault.Invalidf("%s is ambiguous: it starts %s", textutil.Quote(ref), strings.Join(ids, ", ")).Hintf("give more of the id")
-}
-
-func (f Finder) newestNamed(owner, name string) (*task.Record, error) {
-	for ref := range f.Newest(taskfs.Named(task.FileName(owner), name)) {
-		record, err := f.Load(ref.Key)
-		if errors.Is(err, taskfs.ErrNoTask) || err == nil && record.Name != name {
-			continue
-		}
-		return record, err
-	}
-	return nil, f.Err()
 }
 
 // placeFromEnd reads @ as 1 and @N as N.

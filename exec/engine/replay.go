@@ -47,7 +47,7 @@ func (a *admitter) findByName(r *request.Request, replaced task.Key) (*task.Reco
 	if r.Name == "" {
 		return nil, nil
 	}
-	holder, err := a.Find.nameHolder(a.caller.Owner, r.Name)
+	holder, err := a.Find.holderFor(a.caller.Owner, &r.Spec)
 	if err != nil || holder == nil || holder.Key() == replaced {
 		return nil, err
 	}
@@ -61,8 +61,8 @@ func (a *admitter) findByName(r *request.Request, replaced task.Key) (*task.Reco
 
 // nameHolder returns the active task that has a name, or nil. That is the newest, unless this
 // was cancelled while it waited for the task that it restarts to stop.
-func (f Finder) nameHolder(owner, name string) (*task.Record, error) {
-	newest, err := f.newestNamed(owner, name)
+func (f Finder) nameHolder(owner, projectDir, name string) (*task.Record, error) {
+	newest, err := f.newestNamed(owner, projectDir, name)
 	if err != nil || newest == nil {
 		return nil, err
 	}

@@ -52,13 +52,7 @@ func (e *Engine) Restart(caller Caller, restarts []Restart, order RestartOrder, 
 	if errors.Is(err, errDryRun) {
 		return &a.submission, nil
 	}
-	if err != nil {
-		return nil, err
-	}
-	for _, record := range submission.Stopped {
-		e.ContinueSupervisor(record)
-	}
-	return submission, nil
+	return submission, err
 }
 
 // restarter is the transaction of one Restart.

@@ -38,7 +38,7 @@ type Submission struct {
 	Admissions []Admission
 	Relay      *ipc.RelayReader // if the Intent asked for one, and a task was made
 
-	// Of a Restart.
+	// Of a Restart or an Up.
 	Refusals []error
 	Stopped  []*task.Record
 }
@@ -56,6 +56,18 @@ func (e *Engine) Submit(caller Caller, requests []*request.Request, intent Inten
 	if err != nil {
 		return nil, err
 	}
+	return e.submit(a, requests, func() error {
+		for _, r := range requests {
+			if err := a.admit(r); err != nil {
+				return r.Locate(err)
+			}
+		}
+		return nil
+	})
+}
+
+// submit checks the requests and stores their inputs, and only then has enter add their tasks.
+func (e *Engine) submit(a *admitter, requests []*request.Request, enter func() error) (*Submission, error) {
 	for _, r := range requests {
 		if err := a.preparer.Prepare(r); err != nil {
 			return nil, r.Locate(err)
@@ -68,14 +80,7 @@ func (e *Engine) Submit(caller Caller, requests []*request.Request, intent Inten
 	if err := a.spoolInputs(e.root, requests); err != nil {
 		return nil, err
 	}
-	return e.admit(a, func() error {
-		for _, r := range requests {
-			if err := a.admit(r); err != nil {
-				return r.Locate(err)
-			}
-		}
-		return nil
-	})
+	return e.admit(a, enter)
 }
 
 func (e *Engine) newAdmitter(caller Caller, intent Intent) (*admitter, error) {
@@ -106,6 +111,9 @@ func (e *Engine) admit(a *admitter, enter func() error) (*Submission, error) {
 		return nil, err
 	}
 	tx.spawn()
+	for _, record := range a.submission.Stopped {
+		e.ContinueSupervisor(record)
+	}
 	if !a.intent.Continues { // else they have been said
 		e.Warn(errors.Join(a.preparer.Notes()...))
 	}

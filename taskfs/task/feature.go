@@ -27,6 +27,9 @@ func (s *Spec) Features() (features Features) {
 	if s.Agent.SpeaksACP() {
 		features = append(features, FeatureACP)
 	}
+	if s.Project != nil {
+		features = append(features, FeatureProject)
+	}
 	if s.Member != "" {
 		features = append(features, FeatureMember)
 	}
@@ -47,7 +50,7 @@ const FeatureContext Feature = "context"
 
 // supported lists the features of this build. Names are stored, so they never change.
 func supported() Features {
-	return Features{FeatureACP, FeatureAfterReady, FeatureAllow, FeatureContext, FeatureKeepEnv, FeatureLimits, FeatureMember, FeatureService}
+	return Features{FeatureACP, FeatureAfterReady, FeatureAllow, FeatureContext, FeatureKeepEnv, FeatureLimits, FeatureMember, FeatureProject, FeatureService}
 }
 
 // Unsupported returns the first feature that this build lacks, or "".

@@ -20,6 +20,7 @@ type Spec struct {
 	Group       string            `json:"group,omitempty"`
 	Member      Member            `json:"member,omitempty"`
 	Item        *Item             `json:"item,omitempty"`
+	Project     *Project          `json:"project,omitempty"`
 
 	Command []textutil.Bytes `json:"command"`
 	IsLine  bool             `json:"shell_line,omitempty"` // Command is SHELL -c LINE, and the caller gave only LINE

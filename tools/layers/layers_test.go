@@ -27,6 +27,7 @@ var layers = [][]string{
 	{"exec/supervisor", "exec/launcher"},
 	{"exec"},
 	{"exec/engine"},
+	{"exec/project"},
 	{"exec/request"},
 	{"exec/ready"},
 	{"exec/output"},

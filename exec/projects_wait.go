@@ -1,0 +1,107 @@
+package exec
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"tasks/taskfs"
+	"tasks/taskfs/task"
+)
+
+// probation is how long a new task with no readiness check is watched before it counts as up.
+// That is enough to see a mistyped command fail.
+const probation = 300 * time.Millisecond
+
+// AwaitUp keeps a submission's tasks up to date until all are up, and shows each to onUp as it gets
+// there. It returns early with the first that has ended badly or keeps failing.
+func (s ProjectService) AwaitUp(ctx context.Context, submission *Submission, onUp func(Admission)) (failed *Task, err error) {
+	var all []*ascent
+	for i := range submission.Admissions {
+		admission := &submission.Admissions[i]
+		all = append(all, &ascent{Admission: admission, firstAttempt: max(admission.Attempt, 1), isStep: submission.awaitsEnd(admission.ID)})
+	}
+	err = s.watch(ctx, func(w *taskfs.Watcher) (done bool, err error) {
+		done = true
+		// Dependents are read first, so that the cause of a failure is seen whenever its effect is.
+		for _, a := range slices.Backward(all) {
+			if a.Task, err = s.observeLatest(a.Task); err != nil {
+				return false, err
+			}
+		}
+		for _, a := range all {
+			if a.hasFailed() {
+				failed = a.Task
+				return true, nil
+			}
+			isUp := a.isUp(w)
+			if isUp && !a.shown {
+				a.shown = true
+				onUp(*a.Admission)
+			}
+			done = done && isUp
+			if a.Result == nil {
+				w.Activity(a.key)
+			}
+		}
+		return done, nil
+	})
+	return failed, err
+}
+
+// awaitsEnd reports whether any of the tasks starts only when the given one has finished.
+func (s *Submission) awaitsEnd(id string) bool {
+	return slices.ContainsFunc(s.Admissions, func(a Admission) bool {
+		return slices.ContainsFunc(a.record.After, func(after task.Dependency) bool { return after.ID == id && !after.Ready })
+	})
+}
+
+// observeLatest is a task as it is now, or the one that has restarted it since.
+func (s ProjectService) observeLatest(t *Task) (*Task, error) {
+	now, err := s.observe(t.key)
+	for err == nil && now.RestartedAs != "" {
+		now, err = s.observe(s.key(now.RestartedAs))
+	}
+	if err != nil {
+		return t, err
+	}
+	return now, nil
+}
+
+// ascent is one task on its way up.
+type ascent struct {
+	*Admission
+	isStep       bool // it is meant to finish
+	firstAttempt int  // that this caller has waited for
+	readyAttempt int
+	readySince   time.Time // as this caller has seen it
+	shown        bool
+}
+
+func (a *ascent) hasFailed() bool {
+	if a.Result != nil {
+		return a.Status != task.Completed
+	}
+	passed := a.Ready && a.ReadyCheck().Given()
+	return !passed && a.record.KeepsFailing(a.firstAttempt)
+}
+
+func (a *ascent) isUp(w *taskfs.Watcher) bool {
+	switch {
+	case a.Status == task.Completed, a.Held:
+		return true
+	case a.isStep:
+		return false
+	case a.BetweenAttempts(): // one that is run again and again may do its work in a moment
+		return !a.ReadyCheck().Given() && a.LastAttempt != nil && a.LastAttempt.Error == nil
+	case !a.Ready:
+		return false
+	case a.ReadyCheck().Given(), a.Admission.Admission == Replayed:
+		return true
+	case a.readyAttempt != a.Attempt:
+		a.readyAttempt = a.Attempt
+		a.readySince = time.Now()
+	}
+	w.SweepEvery(probation / 3)
+	return time.Since(a.readySince) >= probation
+}
