@@ -27,6 +27,7 @@ type Server struct {
 	keyboard         *outbox                   // writes to it
 	conns            map[*net.UnixConn]*viewer // nil for one that is not attached
 	shownAt          time.Time
+	burst            int // how far the output is ahead of floodRate
 	joined, finished bool
 }
 
@@ -36,7 +37,10 @@ const (
 	unreadKeys = 8 << 20
 	// farewellTime is how long a slow client has to take the end of the output.
 	farewellTime = 5 * time.Second
-	acceptPause  = 100 * time.Millisecond
+	// Output that gets floodBurst bytes ahead of floodRate bytes a second is shown by redraws.
+	// Nobody can read it, and a terminal would only fall behind.
+	floodBurst, floodRate = 2 << 20, 1 << 20
+	acceptPause           = 100 * time.Millisecond
 )
 
 // NewServer starts with a blank screen of the default size.
@@ -103,9 +107,12 @@ func (s *Server) Show(output []byte) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	shown, answers := s.screen.Write(output)
+	now := time.Now()
+	drained := min(now.Sub(s.shownAt).Seconds()*floodRate, float64(s.burst))
+	s.burst = min(s.burst-int(drained), floodBurst) + len(shown)
+	s.shownAt = now
 	s.broadcast(shown)
 	s.typeKeys(answers)
-	s.shownAt = time.Now()
 }
 
 // Text is the screen as plain text.

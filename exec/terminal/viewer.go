@@ -28,7 +28,7 @@ type viewer struct {
 const (
 	// unshownOutput is how far a client may fall behind before it is sent redraws instead.
 	unshownOutput = 1 << 20
-	redrawPause   = 20 * time.Millisecond
+	redrawPause   = 30 * time.Millisecond
 )
 
 func (s *Server) attach(conn *net.UnixConn, from io.Reader, request frame) {
@@ -91,10 +91,11 @@ func (s *Server) broadcast(output []byte) {
 		if v == nil {
 			continue
 		}
-		if v.inSync && framed == nil {
+		follows := v.inSync && s.burst <= floodBurst && (alternate || v.knowsMain)
+		if follows && framed == nil {
 			framed = appendFrame(nil, showKind(alternate), output)
 		}
-		if v.inSync && (alternate || v.knowsMain) && v.out.put(framed) {
+		if follows && v.out.put(framed) {
 			v.alternate = alternate
 		} else {
 			s.leaveBehind(v)

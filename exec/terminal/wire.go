@@ -3,7 +3,7 @@
 //
 // A client sends one request, and an attached one then sends keys and sizes. If its terminal has
 // the screen's size, it gets a redraw and then the output as it comes, so that the terminal's own
-// scrollback works. If not, or whenever it falls behind, it gets redraws instead.
+// scrollback works. If not, or while it is behind or the output floods, it gets redraws instead.
 //
 // Invariants:
 //   - Nothing that the supervisor does waits for a client, or for the program to read.
