@@ -34,7 +34,7 @@ func (s *Screen) Redraw(terminal Size) []byte {
 	for y := range min(terminal.Rows, MaxRows) {
 		out = fmt.Appendf(out, "\x1b[%dH\x1b[m\x1b[K", y+1)
 		if above+y < g.size.Rows {
-			out = appendRow(out, trimmed(g.row(above+y)), terminal.Columns)
+			out = appendRow(out, visible(g.row(above+y)), terminal.Columns)
 		}
 	}
 	if terminal == g.size {
@@ -51,6 +51,14 @@ func (s *Screen) Redraw(terminal Size) []byte {
 	}
 	out = g.modes.appendTo(out)
 	return append(out, "\x1b[?2026l"...)
+}
+
+// visible is a row without its mark of wrapping, or the blanks at its end.
+func visible(row uv.Line) uv.Line {
+	for x := range row {
+		row[x].Link = uv.Link{}
+	}
+	return trimmed(row)
 }
 
 func appendCursor(out []byte, c savedCursor) []byte {
