@@ -2,6 +2,7 @@ package exec
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"time"
 
@@ -59,11 +60,18 @@ func (s *Submission) awaitsEnd(id string) bool {
 // observeLatest is a task as it is now, or the one that has restarted it since.
 func (s ProjectService) observeLatest(t *Task) (*Task, error) {
 	now, err := s.observe(t.key)
-	for err == nil && now.RestartedAs != "" {
-		now, err = s.observe(s.key(now.RestartedAs))
-	}
 	if err != nil {
 		return t, err
+	}
+	for now.RestartedAs != "" {
+		next, err := s.observe(s.key(now.RestartedAs))
+		if errors.Is(err, taskfs.ErrNoTask) || err == nil && OldestFirst(now, next) >= 0 { // it was removed, or its id is another's
+			break
+		}
+		if err != nil {
+			return t, err
+		}
+		now = next
 	}
 	return now, nil
 }
