@@ -21,3 +21,10 @@ func TestSearchAndReadinessNotes(t *testing.T) {
 	}
 	c.expect("task_wait", `{"task_id":"mute","until_output":"up","timeout":"20ms"}`, `notes.#(%"*--tty*")#|#`, "1")
 }
+
+func TestWaitingForATasksOwnReadiness(t *testing.T) {
+	t.Parallel()
+	c := connect(t, harness.NewWorld(t))
+	c.expect("task_run", `{"id":"web","command":["sh","-c","echo up; sleep 1000"],"restart":"always","ready_output":"up"}`, "restart", "always")
+	c.expect("task_wait", `{"task_id":"web","until_ready":true}`, "[ready,tasks.0.ready]", "[true,true]")
+}

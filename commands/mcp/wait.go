@@ -22,6 +22,7 @@ type waitArguments struct {
 	Timeout     *duration `json:"timeout,omitempty" jsonschema:"How long to wait, such as 10s. The default and the most is 50s."`
 	UntilOutput string    `json:"until_output,omitempty" jsonschema:"Wait only until one task's output matches this regular expression."`
 	UntilPort   int       `json:"until_port,omitempty" jsonschema:"Wait only until one task is running and this loopback port accepts connections."`
+	UntilReady  bool      `json:"until_ready,omitempty" jsonschema:"Wait only until one task is ready, by the ready_* checks that it was run with."`
 	UntilIdle   bool      `json:"until_idle,omitempty" jsonschema:"Wait only until an agent needs an answer to its approval, or has ended its turn."`
 	setArguments
 }
@@ -30,7 +31,7 @@ type waitArguments struct {
 type waited struct {
 	Tasks    []*exec.Task `json:"tasks"`
 	TimedOut bool         `json:"timed_out" jsonschema:"The time ran out, and the tasks go on. Call again to wait longer."`
-	Ready    *bool        `json:"ready,omitempty" jsonschema:"With until_output or until_port, whether that came to hold."`
+	Ready    *bool        `json:"ready,omitempty" jsonschema:"With until_ready, until_output or until_port, whether that came to hold."`
 	Notes    []string     `json:"notes,omitempty" jsonschema:"What may have kept it from holding."`
 }
 
@@ -48,7 +49,7 @@ func waitTool() tool {
 			}
 			ctx, release := c.beginWait(in.Timeout)
 			defer release()
-			if in.UntilOutput != "" || in.UntilPort != 0 {
+			if in.wantsReadiness() {
 				return in.awaitReady(ctx, c.m, tasks)
 			}
 			done, err := in.await(ctx, c, tasks)
@@ -76,14 +77,21 @@ func (c *call) beginWait(timeout *duration) (context.Context, context.CancelFunc
 	return exec.WithTimeout(c.ctx, timeout.or(units.Unset))
 }
 
+func (in *waitArguments) wantsReadiness() bool {
+	return in.UntilReady || in.UntilOutput != "" || in.UntilPort != 0
+}
+
 func (in *waitArguments) tasks(m *exec.Manager) ([]*exec.Task, error) {
 	refs := append(optional(in.TaskID), in.TaskIDs...)
-	readiness := in.UntilOutput != "" || in.UntilPort != 0
+	readiness := in.wantsReadiness()
+	if in.UntilReady && (in.UntilOutput != "" || in.UntilPort != 0) {
+		return nil, fault.Invalidf("until_ready cannot be used with until_output or until_port")
+	}
 	if readiness && in.UntilIdle {
-		return nil, fault.Invalidf("until_idle cannot be used with until_output or until_port")
+		return nil, fault.Invalidf("until_idle cannot be used with until_ready, until_output or until_port")
 	}
 	if readiness && len(refs) != 1 {
-		return nil, fault.Invalidf("until_output and until_port need exactly one task")
+		return nil, fault.Invalidf("until_ready, until_output and until_port need exactly one task")
 	}
 	selection, err := in.selection(refs...)
 	if err != nil {

@@ -18,6 +18,19 @@ func (e *Engine) Ready(record *task.Record) bool {
 // Sees reports whether the pids of a running task mean the same to this process.
 func (e *Engine) Sees(record *task.Record) bool { return record.Run.Space.Is(e.here) }
 
+// successorToAwait is the restart of a task that ended before the dependent saw it ready, or nil.
+// Whoever restarts a server that is slow to come up still wants what waits for it.
+func (tx *Tx) successorToAwait(dependent, dependency *task.Record) *task.Record {
+	if dependency.Status.Active() || dependency.RestartedAs == "" || !dependent.AwaitsReadiness(dependency.ID) {
+		return nil
+	}
+	successor, err := tx.Load(dependency.Sibling(dependency.RestartedAs))
+	if err != nil || !successor.Status.Active() || tx.wouldLoop(dependent, successor) {
+		return nil
+	}
+	return successor
+}
+
 // CheckPassed stores that the current command has passed its readiness check.
 func (r *Run) CheckPassed() {
 	r.Update(func(record *task.Record, _ task.Moment) { record.Run.Readiness = task.CheckPassed })

@@ -53,6 +53,14 @@ func (tx *Tx) meetDependency(dependent, dependency *task.Record) error {
 	if dependent.Status != task.Queued {
 		return nil
 	}
+	if successor := tx.successorToAwait(dependent, dependency); successor != nil {
+		dependent.AwaitInstead(dependency.ID, successor.ID)
+		tx.Save(dependent)
+		if err := tx.meetDependency(dependent, successor); err != nil {
+			return err
+		}
+		return tx.meetDependency(dependent, dependency) // it may be named by --after as well
+	}
 	ready := dependency.CompletedUnchecked() || tx.engine.Ready(dependency)
 	met := ready && dependent.MeetReadiness(dependency.ID)
 	if dependency.Status.Active() && !met {

@@ -90,6 +90,20 @@ func (r *Record) MeetReadiness(id string) (awaited bool) {
 	return awaited
 }
 
+// AwaitsReadiness reports whether a queued task still waits for another to be ready.
+func (r *Record) AwaitsReadiness(id string) bool {
+	return slices.Contains(r.After, Dependency{ID: id, Ready: true})
+}
+
+// AwaitInstead has a queued task wait for the readiness of successor, in place of that of id.
+func (r *Record) AwaitInstead(id, successor string) {
+	for i, dependency := range r.After {
+		if dependency == (Dependency{ID: id, Ready: true}) {
+			r.After[i].ID = successor
+		}
+	}
+}
+
 // For is the same dependency, still to be met, on the task with the given id.
 func (d Dependency) For(id string) Dependency { return Dependency{ID: id, Any: d.Any, Ready: d.Ready} }
 
@@ -103,7 +117,7 @@ func (d Dependency) awaited() string {
 
 // DependencyFailed is the ending of a task that can never start, because of how another ended.
 func (r *Record) DependencyFailed(other *Record) Ending {
-	if slices.Contains(r.After, Dependency{ID: other.ID, Ready: true}) {
+	if r.AwaitsReadiness(other.ID) {
 		return Endedf(CodeDependencyFailed, "its dependency %s ended without being ready (%s)", other.ID, other.Status)
 	}
 	return Endedf(CodeDependencyFailed, "its dependency %s did not complete (%s)", other.ID, other.Status)

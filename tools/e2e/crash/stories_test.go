@@ -23,7 +23,7 @@ type story struct {
 func stories() []story {
 	return []story{
 		firstRun(), foreground(), batch(), delayed(), settle(), cancelTree(),
-		messages(), feed(), resume(), prune(), lose(), reboot(), bounce(), edit(),
+		messages(), feed(), resume(), prune(), lose(), reboot(), bounce(), edit(), service(),
 	}
 }
 

@@ -165,6 +165,8 @@ func (m *model) checkTrace(j *job) {
 		m.fail(j, "it was admitted %d times, and reported %d times", j.admissions, j.reports)
 	case len(starts) > j.retries+1 || hasRepeats(starts):
 		m.fail(j, "it ran too often")
+	case j.stoppedIn.since != 0 && len(starts) > 0 && slices.Max(starts) > j.stoppedIn.value:
+		m.fail(j, "it ran again after it was stopped in attempt %s", j.stoppedIn.value)
 	case len(starts) > 0 && j.exists.since == 0 && !j.removalAsked:
 		m.fail(j, "it ran with no record")
 	case len(starts) > 0 && j.after != nil && j.after.answer.Exists() && j.after.answer.Get("status").Str != "completed":

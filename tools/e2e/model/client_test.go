@@ -103,13 +103,16 @@ func (c client) invent(owner string, from *submitter) *job {
 			Exit: pick(c, 0, 0, 7), Stubborn: c.oneIn(4), Strays: c.oneIn(3), Reports: pick(c, "", "", byEnvelope, byEnvelope, byEmit),
 		},
 	}
-	switch c.IntN(5) {
+	switch c.IntN(6) {
 	case 0:
 		j.timed = true
 	case 1:
 		j.retries = pick(c, 1, 2)
 	case 2:
 		j.Listens, j.Lasts = true, 0
+	case 3:
+		j.restart = pick(c, "on-failure", "always")
+		j.retries = maxAttempts - 1
 	}
 	c.jobs = append(c.jobs, j)
 	return j
@@ -129,6 +132,9 @@ func (j *job) request() (line string, args []string) {
 	flag(true, "env", "QUEUE="+j.queue)
 	flag(true, "grace", "20ms")
 	flag(true, "retries", decimal(j.retries))
+	flag(j.restart != "", "restart", j.restart)
+	flag(j.restart != "", "backoff", "10ms")
+	flag(j.restart == "always", "ready-cmd", "true")
 	flag(j.Lease != "", "lease", j.Lease)
 	flag(j.Listens, "interactive", "true")
 	flag(j.delayed, "delay", "30ms")

@@ -55,6 +55,7 @@ type job struct {
 	parent, after    *job
 	batch            []*job
 	retries          int
+	restart          string // its policy, if it is a service
 	delayed, timed   bool
 	removable        bool // its id is never used again, so it may be removed
 
@@ -66,6 +67,8 @@ type job struct {
 	answer              gjson.Result   // its final state
 
 	exists, stopped, finished, removed fact
+	stoppedIn                          fact // the attempt that it was in
+	attemptEnded                       [maxAttempts + 1]fact
 }
 
 // fact is something that stays true once it is, with the time by which it was known.
@@ -117,6 +120,7 @@ func (m *model) see(began int64, task gjson.Result) {
 	case final && m.hasProcesses(j):
 		m.fail(j, "it is %s, but a process of it lives", status)
 	}
+	m.seeAttempt(began, j, task)
 	m.learn(j, &j.exists, task.Get("created_at").Raw)
 	if stop := task.Get("stop"); stop.Exists() {
 		m.learn(j, &j.stopped, stop.Raw)
@@ -124,6 +128,23 @@ func (m *model) see(began int64, task gjson.Result) {
 	if final {
 		m.learn(j, &j.finished, task.Get("result").Raw)
 		j.answer = task
+	}
+}
+
+const maxAttempts = 3
+
+// seeAttempt holds that no attempt follows a stop, and that none is ready once it has ended.
+func (m *model) seeAttempt(began int64, j *job, task gjson.Result) {
+	attempt := task.Get("attempt").Int()
+	over := task.Get("status").Str != "running" || task.Get("stop").Exists() || task.Get("last_attempt.attempt").Int() == attempt
+	if task.Get("ready").Bool() && (over || j.attemptEnded[attempt].knownAt(began)) {
+		m.fail(j, "an attempt that has ended is ready: %s", task)
+	}
+	for ended := range task.Get("last_attempt.attempt").Int() {
+		m.learn(j, &j.attemptEnded[ended+1], "")
+	}
+	if task.Get("stop").Exists() && j.restart != "" {
+		m.learn(j, &j.stoppedIn, task.Get("attempt").Raw)
 	}
 }
 
