@@ -25,7 +25,7 @@ func (r *Run) EndAttempt(end task.Ending, pause units.Duration, loop EventLoop) 
 	end.Report = r.Dir().Report().Merge(end.Report)
 	ended := proc.Now().Time
 	mayRetry := func(record *task.Record) bool { return record.MayRetry(end) }
-	return r.step(loop, mayRetry, func(tx *Tx, record *task.Record) error {
+	return r.step(loop, mayRetry, (*task.Record).BetweenAttempts, func(tx *Tx, record *task.Record) error {
 		tx.ForgetDeadline(record.Key())
 		record.NoteAttemptEnd(end, ended, pause)
 		return record.EndAttempt()
@@ -35,7 +35,9 @@ func (r *Run) EndAttempt(end task.Ending, pause units.Duration, loop EventLoop) 
 // NextAttempt begins an attempt whose output starts at logOffset, unless a stop has come.
 func (r *Run) NextAttempt(logOffset int64, loop EventLoop) (begun bool, err error) {
 	unstopped := func(record *task.Record) bool { return record.Stop == nil }
-	begun, err = r.step(loop, unstopped, func(tx *Tx, record *task.Record) error {
+	ended := r.record.Attempt
+	hasBegun := func(record *task.Record) bool { return record.Attempt > ended }
+	begun, err = r.step(loop, unstopped, hasBegun, func(tx *Tx, record *task.Record) error {
 		if err := record.NextAttempt(logOffset, tx.Now); err != nil {
 			return err
 		}
@@ -54,12 +56,17 @@ func (r *Run) NextAttempt(logOffset int64, loop EventLoop) (begun bool, err erro
 
 // step is a change that must be on the disk before the supervisor goes on. It waits for the
 // lock and for room for as long as wanted holds, and reports whether take was stored.
-func (r *Run) step(loop EventLoop, wanted func(*task.Record) bool, take func(*Tx, *task.Record) error) (taken bool, err error) {
+// A failing disk may keep a commit that was reported as failed: isTaken knows one by its record.
+func (r *Run) step(loop EventLoop, wanted, isTaken func(*task.Record) bool, take func(*Tx, *task.Record) error) (taken bool, err error) {
 	if !wanted(r.record) {
 		return false, nil
 	}
 	c := &change{last: true, done: loop.Wake}
 	c.store = func(tx *Tx, record *task.Record) error {
+		if isTaken(record) {
+			taken = true
+			return nil
+		}
 		taken = wanted(record)
 		if !taken {
 			return nil
