@@ -93,7 +93,7 @@ func (s *Server) broadcast(output []byte) {
 		}
 		follows := v.inSync && s.burst <= floodBurst && (alternate || v.knowsMain)
 		if follows && framed == nil {
-			framed = appendFrame(nil, showKind(alternate), output)
+			framed = encodeFrame(showKind(alternate), output)
 		}
 		if follows && v.out.put(framed) {
 			v.alternate = alternate
@@ -147,9 +147,9 @@ func (s *Server) serveOwed(v *viewer) (more bool) {
 		return false
 	}
 	if s.screen.MidLine() && !v.alternate {
-		v.out.put(appendFrame(nil, showMain, []byte("\r\n")))
+		v.out.put(encodeFrame(showMain, []byte("\r\n")))
 	}
-	return !v.out.put(appendFrame(nil, ended, nil))
+	return !v.out.put(encodeFrame(ended, nil))
 }
 
 func (s *Server) redraw(v *viewer) {
@@ -164,7 +164,7 @@ func (s *Server) redraw(v *viewer) {
 		out = append(out, strings.Repeat("\n", v.size.Rows)...)
 	}
 	out = append(out, s.screen.Redraw(v.size)...)
-	if !v.out.put(appendFrame(nil, showKind(alternate), out)) {
+	if !v.out.put(encodeFrame(showKind(alternate), out)) {
 		return
 	}
 	v.alternate = alternate

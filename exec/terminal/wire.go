@@ -55,14 +55,15 @@ const (
 	largestReply   = 64 << 20 // above a redraw of the largest screen
 )
 
-func appendFrame(out []byte, kind frameKind, data []byte) []byte {
+func encodeFrame(kind frameKind, data []byte) []byte {
+	out := make([]byte, 0, headerSize+len(data))
 	out = append(out, byte(kind))
 	out = binary.LittleEndian.AppendUint32(out, uint32(len(data)))
 	return append(out, data...)
 }
 
 func writeFrame(to io.Writer, kind frameKind, data []byte) error {
-	_, err := to.Write(appendFrame(nil, kind, data))
+	_, err := to.Write(encodeFrame(kind, data))
 	return err
 }
 

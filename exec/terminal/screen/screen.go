@@ -17,9 +17,11 @@ type Size struct{ Columns, Rows int }
 
 // The size of a terminal that nobody has attached to, and the bounds of any.
 const (
-	DefaultColumns, DefaultRows = 120, 40
-	MaxColumns, MaxRows         = 1000, 250
-	minColumns                  = 2 // a wide character must fit
+	DefaultColumns = 120
+	DefaultRows    = 40
+	MaxColumns     = 1000
+	MaxRows        = 250
+	minColumns     = 2 // a wide character must fit
 )
 
 // Bounded is the nearest size that a screen can have. An unknown size is the default.
