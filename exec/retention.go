@@ -1,6 +1,7 @@
 package exec
 
 import (
+	"errors"
 	"slices"
 	"time"
 
@@ -78,8 +79,9 @@ func (p *retentionPass) run() (rest time.Duration, err error) {
 	if soon := time.Until(p.Next); soon <= readingTime {
 		rest = max(rest, soon)
 	}
-	p.engine.Warn(p.engine.Root().MarkRetention(p.RetentionMark))
-	return rest, err
+	// The mark is left after an error too, or every invocation would try again.
+	markErr := p.engine.Root().MarkRetention(p.RetentionMark)
+	return rest, errors.Join(err, markErr)
 }
 
 func (p *retentionPass) lookAgainAt(t time.Time) {
@@ -101,7 +103,9 @@ func (p *retentionPass) scan() (finished []finishedTask) {
 		if err != nil || record.Seq != ref.Seq { // one that is damaged is doctor's business
 			continue
 		}
-		if soonest := record.CreatedAt.Add(time.Duration(p.KeepFor)); p.KeepBytes == 0 && soonest.After(p.now) {
+		soonest := record.CreatedAt.Add(time.Duration(p.KeepFor))
+		misdated := record.CreatedAt.After(time.Now()) // by a clock that has since been set back
+		if p.KeepBytes == 0 && soonest.After(p.now) && !misdated {
 			p.lookAgainAt(soonest) // neither this task nor a later one can have expired
 			break
 		}

@@ -60,7 +60,7 @@ func startGate(attr syscall.ProcAttr, files []*os.File) (*gate, error) {
 	far := os.NewFile(uintptr(ends[1]), "gate")
 	defer far.Close()
 	marks := slices.DeleteFunc(slices.Clone(attr.Env), func(setting string) bool { return !strings.HasPrefix(setting, MarkPrefix) })
-	attr.Env = append(marks, "GOMAXPROCS=1", "GORACE=atexit_sleep_ms=0")
+	attr.Env = slices.Concat(marks, []string{"GOMAXPROCS=1", "GORACE=atexit_sleep_ms=0"})
 	args := []string{programName, RoleGate, strconv.Itoa(len(files))}
 	pid, err := fork(selfPath(), args, &attr, append(slices.Clip(files), far))
 	if err != nil {

@@ -1,6 +1,7 @@
 package proc
 
 import (
+	"slices"
 	"time"
 
 	"tasks/taskfs/task"
@@ -36,7 +37,7 @@ func Measure(trees []*Tree) []Usage {
 			continue
 		}
 		// Where the supervisor cannot adopt orphans, they are still in its session.
-		seeds := append(sessions[supervisor.PID], children[supervisor.PID]...)
+		seeds := slices.Concat(sessions[supervisor.PID], children[supervisor.PID])
 		var rows []info
 		for _, p := range t.descend(seeds, func(pid int) []info { return children[pid] }) {
 			rows = append(rows, byPID[p.PID])

@@ -28,8 +28,9 @@ const (
 
 // The bounds of --memory and --nice.
 const (
-	MinMemory        = 1 << 20
-	MinNice, MaxNice = -20, 19
+	MinMemory = 1 << 20
+	MinNice   = -20
+	MaxNice   = 19
 )
 
 // ParseMemory reads a limit on memory, or 0 for none.
