@@ -90,7 +90,7 @@ func (a *ascent) hasFailed() bool {
 	if a.Result != nil {
 		return a.Status != task.Completed
 	}
-	passed := a.Ready && a.ReadyCheck().Given()
+	passed := a.Ready && a.ReadyCheck.Given()
 	return !passed && a.record.KeepsFailing(a.firstAttempt)
 }
 
@@ -101,10 +101,10 @@ func (a *ascent) isUp(w *taskfs.Watcher) bool {
 	case a.isStep:
 		return false
 	case a.BetweenAttempts(): // one that is run again and again may do its work in a moment
-		return !a.ReadyCheck().Given() && a.LastAttempt != nil && a.LastAttempt.Error == nil
+		return !a.ReadyCheck.Given() && a.LastAttempt != nil && a.LastAttempt.Error == nil
 	case !a.Ready:
 		return false
-	case a.ReadyCheck().Given(), a.Admission.Admission == Replayed:
+	case a.ReadyCheck.Given(), a.Admission.Admission == Replayed:
 		return true
 	case a.readyAttempt != a.Attempt:
 		a.readyAttempt = a.Attempt

@@ -33,6 +33,7 @@ type Task struct {
 	Status        task.Status        `json:"status"`
 	Paused        bool               `json:"paused"`
 	Ready         bool               `json:"ready"`
+	ReadyCheck    task.ReadyCheck    `json:"-"`     // its URL may hold a password
 	Ports         []int              `json:"ports"` // filled in by ls and status only
 	Restart       task.RestartPolicy `json:"restart,omitempty"`
 	Held          bool               `json:"held"`
@@ -91,7 +92,7 @@ func NewTask(root *taskfs.Root, seen engine.Observation) *Task {
 		CreatedAt: r.CreatedAt, StartedAt: r.StartedAt, DeadlineAt: r.DeadlineAt, FinishedAt: r.FinishedAt,
 		Progress: r.Worker.Progress, Dir: root.Dir(key).Path(), Result: seen.Result,
 		Spend: r.Worker.Spend, DeniedActions: r.Worker.DeniedActions,
-		Ready: r.IsReady(), Ports: []int{}, Restart: r.Restart, LastAttempt: r.LastAttempt,
+		Ready: r.IsReady(), ReadyCheck: r.Ready, Ports: []int{}, Restart: r.Restart, LastAttempt: r.LastAttempt,
 		Limits: limitsOf(r),
 		record: r, key: key, unstored: seen.Unstored,
 	}
@@ -205,9 +206,6 @@ func (t *Task) Attempts() int { return t.record.MaxAttempts() }
 
 // BetweenAttempts reports whether the task is in the pause before another attempt.
 func (t *Task) BetweenAttempts() bool { return t.record.BetweenAttempts() }
-
-// ReadyCheck is what shows that the task is up.
-func (t *Task) ReadyCheck() task.ReadyCheck { return t.record.Ready }
 
 // WidenedEdits lists the directories besides its own that attachments open to an agent that may edit.
 func (t *Task) WidenedEdits() []textutil.Bytes {

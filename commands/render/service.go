@@ -19,7 +19,7 @@ func joinWords(parts ...string) string {
 // readiness is empty for a task with no check, which is ready whenever it runs.
 func readiness(t *exec.Task) string {
 	switch {
-	case t.Status != task.Running || !t.ReadyCheck().Given():
+	case t.Status != task.Running || !t.ReadyCheck.Given():
 		return ""
 	case t.Ready:
 		return "ready"
@@ -82,7 +82,7 @@ func (s sheet) service(t *exec.Task) {
 	case t.Ready:
 		s.styled("ready", cell{"yes", green})
 	default:
-		s.prose("ready", "no; it needs "+t.ReadyCheck().String())
+		s.prose("ready", "no; it needs "+t.ReadyCheck.String())
 	}
 	s.line("ports", ports(t))
 	s.line("restart", string(t.Restart))
