@@ -3,6 +3,7 @@ module tasks
 go 1.26.0
 
 require (
+	charm.land/bubbletea/v2 v2.0.2
 	github.com/charmbracelet/ultraviolet v0.0.0-20260303162955-0b88c25f3fff
 	github.com/charmbracelet/x/ansi v0.11.7
 	github.com/charmbracelet/x/vt v0.1.1

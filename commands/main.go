@@ -69,7 +69,7 @@ func newProgram(e *env) *cli.Program {
 		},
 		Subverbs: []*cli.Verb{ // in the order of the help
 			runVerb(e), eachVerb(e), lsVerb(e), statusVerb(e), outputVerb(e), waitVerb(e), cancelVerb(e),
-			attachVerb(e), msgVerb(e), signalVerb(e), eventsVerb(e), restartVerb(e),
+			topVerb(e), attachVerb(e), msgVerb(e), signalVerb(e), eventsVerb(e), restartVerb(e),
 			upVerb(e), downVerb(e),
 			queueVerb(e), editVerb(e), startVerb(e), leaseVerb(e),
 			resumeVerb(e), approveVerb(e), denyVerb(e), updatesVerb(e), recvVerb(e), emitVerb(e), mcpVerb(e), setupVerb(e),

@@ -18,7 +18,8 @@ type Layout struct {
 	Timeline bool
 	Columns  []string // gjson paths, in place of the usual columns
 	CSV      bool
-	Sorted   bool // the first tasks matter most
+	Sorted   bool            // the first tasks matter most
+	Loads    map[string]Load // by id
 }
 
 // idColumn cuts only a long id that a caller chose, however deep in a tree a short one is.

@@ -25,6 +25,7 @@ func overview(w io.Writer, s Screen, branches []branch, layout Layout, now time.
 	const leastTitle, mostNeeded = 14, 26
 	columns := []column{
 		idColumn(branches), ownerColumn(), {title: "NAME", minWidth: 8, optional: true, spare: 3}, {title: "STATUS"},
+		{title: " CPU", optional: true}, {title: " MEM", optional: true},
 		{title: "QUEUE", minWidth: 6, optional: true, spare: 6}, {title: slotTitle(tasks), minWidth: 5, optional: true, spare: 5},
 		{title: "PORTS", minWidth: 5, optional: true, spare: 5},
 		{title: "CREATED"}, {title: "RAN", optional: true}, {title: "SPEND", optional: true, spare: 7},
@@ -40,6 +41,7 @@ func overview(w io.Writer, s Screen, branches []branch, layout Layout, now time.
 		}
 		rows[i] = []cell{
 			{b.lines + b.ID, bold}, layout.owner(b.Task), {text: b.Name}, stateInLine(b.Task),
+			layout.Loads[b.ID].cpu(), layout.Loads[b.ID].memory(),
 			{text: queue}, {text: strings.Join(slotValues(b.Task), " ")}, {text: ports(b.Task)},
 			{relative(b.CreatedAt, now), dim}, {text: ran(b.Task, now)}, {text: briefSpend(b.Spend)},
 			{text: withDenials(b.DeniedActions, details[i])}, {text: titles[i]},

@@ -19,7 +19,7 @@ import (
 var layers = [][]string{
 	{"."},
 	{"commands"},
-	{"commands/mcp", "commands/setup"},
+	{"commands/mcp", "commands/setup", "commands/top"},
 	{"commands/setup/settings"},
 	{"commands/cli"},
 	{"commands/render"},
