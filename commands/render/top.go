@@ -67,7 +67,10 @@ func Heading(s Screen, t *exec.Task, part string) string {
 		part = " " + cut(Clean(part), s.Width/2) + " "
 	}
 	words := Outcome(t)
-	if t.Status == task.Queued && t.Priority != 0 {
+	switch {
+	case t.Stop != nil:
+		words = state(t).text + ", " + plainStop(t.Stop)
+	case t.Status == task.Queued && t.Priority != 0:
 		words = fmt.Sprintf("priority %d, %s", t.Priority, words)
 	}
 	room := max(s.Width-widthOf(part)-len("--   --"), 2)

@@ -2,6 +2,7 @@ package top
 
 import (
 	"strings"
+	"time"
 	"unicode/utf8"
 
 	tea "charm.land/bubbletea/v2"
@@ -13,12 +14,16 @@ import (
 	"tasks/taskfs/textutil"
 )
 
+// messageTime is how long a message hides the hints.
+const messageTime = 4 * time.Second
+
 // footer is the last line: a question, a prompt, a message, or else hints.
 type footer struct {
 	question *question
 	prompt   *prompt
 	message  string
-	failed   bool
+	failed   bool // a failure stays until the next key
+	saidAt   time.Time
 }
 
 // question is answered with y. Any other key declines.
@@ -39,6 +44,7 @@ type prompt struct {
 func (f *footer) say(message string) {
 	f.message = message
 	f.failed = false
+	f.saidAt = time.Now()
 }
 
 func (f *footer) fail(err error) {
@@ -103,7 +109,7 @@ func (f *footer) line(s render.Screen, hints string) string {
 	case f.prompt != nil:
 		line := s.Bold(f.prompt.label) + render.Clean(f.prompt.text) + "█"
 		return ansi.TruncateLeftWc(line, ansi.StringWidthWc(line)-s.Width, "")
-	case f.message != "":
+	case f.message != "" && time.Since(f.saidAt) < messageTime:
 		return render.Clean(f.message)
 	}
 	return hints
