@@ -20,6 +20,8 @@ type Layout struct {
 	CSV      bool
 	Sorted   bool            // the first tasks matter most
 	Loads    map[string]Load // by id
+
+	steadyDetail int // the width of the DETAIL column, if it is not to follow its text
 }
 
 // idColumn cuts only a long id that a caller chose, however deep in a tree a short one is.

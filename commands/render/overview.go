@@ -29,7 +29,7 @@ func overview(w io.Writer, s Screen, branches []branch, layout Layout, now time.
 		{title: "QUEUE", minWidth: 6, optional: true, spare: 6}, {title: slotTitle(tasks), minWidth: 5, optional: true, spare: 5},
 		{title: "PORTS", minWidth: 5, optional: true, spare: 5},
 		{title: "CREATED"}, {title: "RAN", optional: true}, {title: "SPEND", optional: true, spare: 7},
-		{title: "DETAIL", minWidth: detailWidth(tasks), optional: true, spare: 4},
+		{title: "DETAIL", minWidth: detailWidth(tasks), steady: layout.steadyDetail, optional: true, spare: 4},
 		{title: "TASK", minWidth: min(max(widthToDiffer(titles), leastTitle), mostNeeded), spare: 2},
 	}
 	showQueue := slices.ContainsFunc(tasks, func(t *exec.Task) bool { return t.Queue != task.DefaultQueue })

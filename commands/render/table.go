@@ -19,6 +19,8 @@ type column struct {
 	spare int
 	// optional columns are left out when every cell is empty.
 	optional bool
+	// steady, if not 0, is the width that it wants whatever its cells hold.
+	steady int
 }
 
 type cell struct {
@@ -54,7 +56,7 @@ func measure(columns []column, rows [][]cell) []int {
 			widths[i] = max(widths[i], widthOf(row[i].text))
 		}
 		if widths[i] > 0 || !c.optional {
-			widths[i] = max(widths[i], widthOf(c.title))
+			widths[i] = max(cmp.Or(c.steady, widths[i]), widthOf(c.title))
 		}
 	}
 	return widths

@@ -48,6 +48,7 @@ func Picker(s Screen, tasks []*exec.Task, picked int, layout Layout, now time.Ti
 	const mark, margin = "▸ ", "  "
 	inner := s
 	inner.Width = max(s.Width-len(margin), 1)
+	layout.steadyDetail = s.Width / 4 // or each line of output would shift the columns
 	var table strings.Builder
 	overview(&table, inner, flat(tasks), layout, now)
 	lines := strings.Split(strings.TrimSuffix(table.String(), "\n"), "\n")
