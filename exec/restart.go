@@ -31,6 +31,9 @@ func (m *Manager) Restart(options RestartOptions, intent Intent) (*Submission, e
 		options.Statuses = []task.Status{task.Failed}
 	}
 	tasks, refusal := m.selectEach(options.Selection)
+	if options.IsSet() {
+		tasks = latestRuns(tasks)
+	}
 	var restarts []engine.Restart
 	for _, t := range tasks {
 		if options.IsSet() && !options.takes(t) {

@@ -58,6 +58,15 @@ func (m *Manager) Select(selection Selection) (tasks []*Task, err error) {
 	return tasks, nil
 }
 
+// latestRuns leaves out each member of a set whose restart is in the set too, and stands for it.
+func latestRuns(members []*Task) []*Task {
+	seqOf := make(map[string]int64, len(members))
+	for _, t := range members {
+		seqOf[t.ID] = t.record.Seq
+	}
+	return slices.DeleteFunc(members, func(t *Task) bool { return seqOf[t.RestartedAs] > t.record.Seq })
+}
+
 // SelectToRead is Select for a verb that only reads. Its sets are those of List: they keep the
 // caller, and leave out an unreadable task with a warning.
 func (m *Manager) SelectToRead(selection Selection) (tasks []*Task, err error) {

@@ -52,7 +52,11 @@ func (m *Manager) ToAwait(selection Selection) ([]*Task, error) {
 	if selection.IsBlank() {
 		return m.Waits.Outstanding()
 	}
-	return m.Select(selection)
+	tasks, err := m.Select(selection)
+	if selection.IsSet() {
+		tasks = latestRuns(tasks)
+	}
+	return tasks, err
 }
 
 // Outstanding returns, oldest first, what a wait with no ids covers.

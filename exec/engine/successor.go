@@ -84,6 +84,22 @@ func (r *restarter) checkSuccessor(record *task.Record, stops bool) error {
 	return r.checkCommand(record, task.Grant{Placement: queue.Placement})
 }
 
+// successorOf returns the new task that restarts a task, or a restart of it, or else nil.
+func (r *restarter) successorOf(key task.Key) *task.Record {
+	var seq int64
+	for {
+		record, err := r.Load(key)
+		if err != nil || record.Seq <= seq { // it was removed, and its id may be another's now
+			return nil
+		}
+		if successor := r.successors[record.ID]; successor != nil || record.RestartedAs == "" {
+			return successor
+		}
+		seq = record.Seq
+		key = record.Sibling(record.RestartedAs)
+	}
+}
+
 // keepOrder makes tasks that are restarted together depend on each other as they did.
 func (r *restarter) keepOrder() {
 	for _, admission := range r.submission.Admissions {
@@ -92,7 +108,7 @@ func (r *restarter) keepOrder() {
 		}
 		record := admission.Record
 		for _, after := range admission.Restarts.After {
-			dependency := r.successors[after.ID]
+			dependency := r.successorOf(record.Sibling(after.ID))
 			if dependency != nil && !r.wouldLoop(record, dependency) {
 				record.After = append(slices.Clip(record.After), after.For(dependency.ID))
 			}
