@@ -37,7 +37,7 @@ type Query struct {
 }
 
 // joins reports whether the reader needs characters and escape codes in one piece.
-func (q Query) joins() bool { return q.WholeCharacters || q.Plain || q.Grep != nil }
+func (q Query) joins() bool { return q.WholeCharacters || q.Plain || q.Timestamps || q.Grep != nil }
 
 // stampSize is the most that a time adds to a line.
 func (q Query) stampSize() int64 {
