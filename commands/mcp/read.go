@@ -2,6 +2,7 @@ package mcp
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"strings"
 
@@ -10,7 +11,9 @@ import (
 
 	"tasks/exec"
 	"tasks/exec/output"
+	"tasks/taskfs"
 	"tasks/taskfs/fault"
+	"tasks/taskfs/task"
 	"tasks/taskfs/units"
 )
 
@@ -55,7 +58,13 @@ func list(m *exec.Manager, in statusArguments) (*exec.List, error) {
 }
 
 type outputArguments struct {
-	TaskID   string      `json:"task_id" jsonschema:"A task's id or name, or @ for the newest."`
+	TaskID *string `json:"task_id,omitempty" jsonschema:"A task's id or name, or @ for the newest. Required unless tasks are selected."`
+	pageArguments
+	setArguments
+}
+
+// pageArguments says what to read of each task.
+type pageArguments struct {
 	Tail     *int        `json:"tail,omitempty" jsonschema:"Only the last N lines."`
 	Head     *int        `json:"head,omitempty" jsonschema:"Only the first N lines."`
 	MaxBytes *units.Size `json:"max_bytes,omitempty" jsonschema:"At most this much: the end of the output, or with since or new the next page."`
@@ -77,36 +86,100 @@ const LargestPage = 1 << 20
 
 func (s Server) outputTool() tool {
 	t := newTool("task_output",
-		"Read what a task has printed so far, or an agent's last message. It does not wait. Once the task has finished, it also gives the exit code and any error.",
+		"Read what a task has printed so far, or an agent's last message. It does not wait. Once the task has finished, it also gives the exit code and any error. "+
+			"Of selected tasks it reads the newest 50, which share max_bytes.",
 		// With new it moves a cursor, so it is not read-only.
 		sdk.ToolAnnotations{Title: "Read a task's output", DestructiveHint: new(false), OpenWorldHint: new(false)},
-		func(c *call, in outputArguments) (*exec.Page, error) {
-			if in.Screen {
-				return readScreen(c, in)
-			}
-			query, err := in.query(s.PageSize)
-			if err != nil {
-				return nil, err
-			}
-			key, err := c.m.Resolve(in.TaskID)
-			if err != nil {
-				return nil, err
-			}
-			excerpt, err := c.m.Output.Read(key, query)
-			if err != nil {
-				return nil, err
-			}
-			return excerpt.Page()
-		})
+		s.readOutput)
+	t.outputs = []*jsonschema.Schema{outputSchemaOf[exec.Page](), outputSchemaOf[setPages]()}
 	t.input.Properties["max_bytes"].Description += fmt.Sprintf(" The default is %d, and the most %d.", int64(s.PageSize), LargestPage)
 	return t
 }
 
-func readScreen(c *call, in outputArguments) (*exec.Page, error) {
-	if in != (outputArguments{TaskID: in.TaskID, Screen: true, Plain: in.Plain}) {
+// pageOrPages encodes as whichever of the two is set.
+type pageOrPages struct {
+	*exec.Page
+	*setPages
+}
+
+// setPages is the output of a set's newest tasks, oldest first.
+type setPages struct {
+	Tasks []*exec.Page `json:"tasks"`
+	More  bool         `json:"more"`
+}
+
+func (s Server) readOutput(c *call, in outputArguments) (out pageOrPages, err error) {
+	selection, err := in.selection(optional(in.TaskID)...)
+	if err != nil {
+		return out, err
+	}
+	if err := selection.Check(); err != nil {
+		return out, err
+	}
+	query, err := in.query(s.PageSize)
+	if err != nil {
+		return out, err
+	}
+	switch {
+	case selection.IsBlank():
+		err = errNoTask()
+	case selection.IsSet() && (in.Screen || query.Paging()):
+		err = fault.Invalidf("screen, since and new are for one task at a time")
+	case selection.IsSet():
+		out.setPages, err = readSet(c.m, selection, query)
+	case in.Screen:
+		out.Page, err = readScreen(c, *in.TaskID, in.pageArguments)
+	default:
+		out.Page, err = readNamed(c.m, *in.TaskID, query)
+	}
+	return out, err
+}
+
+func readNamed(m *exec.Manager, ref string, query output.Query) (*exec.Page, error) {
+	key, err := m.Resolve(ref)
+	if err != nil {
+		return nil, err
+	}
+	return readPage(m, key, query)
+}
+
+func readPage(m *exec.Manager, key task.Key, query output.Query) (*exec.Page, error) {
+	excerpt, err := m.Output.Read(key, query)
+	if err != nil {
+		return nil, err
+	}
+	return excerpt.Page()
+}
+
+// readSet shares one page's bytes among the tasks, so that the reply is no longer than a task's.
+func readSet(m *exec.Manager, selection exec.Selection, query output.Query) (*setPages, error) {
+	members, err := m.SelectToRead(selection)
+	if err != nil {
+		return nil, err
+	}
+	newest := members[max(len(members)-exec.DefaultLimit, 0):]
+	pages := &setPages{Tasks: []*exec.Page{}, More: len(newest) < len(members)}
+	if len(newest) > 0 {
+		query.MaxBytes = max(query.MaxBytes/units.Size(len(newest)), 1)
+	}
+	for _, t := range newest {
+		page, err := readPage(m, task.KeyOf(t.Owner, t.ID), query)
+		if errors.Is(err, taskfs.ErrNoTask) { // removed since it was selected
+			continue
+		}
+		if err != nil {
+			return nil, err
+		}
+		pages.Tasks = append(pages.Tasks, page)
+	}
+	return pages, nil
+}
+
+func readScreen(c *call, ref string, in pageArguments) (*exec.Page, error) {
+	if in != (pageArguments{Screen: true, Plain: in.Plain}) {
 		return nil, fault.Invalidf("screen is the whole screen, so it takes no other argument")
 	}
-	key, err := c.m.Resolve(in.TaskID)
+	key, err := c.m.Resolve(ref)
 	if err != nil {
 		return nil, err
 	}
@@ -115,7 +188,7 @@ func readScreen(c *call, in outputArguments) (*exec.Page, error) {
 	return c.m.Terminals.Screen(ctx, key)
 }
 
-func (in *outputArguments) query(pageSize units.Size) (output.Query, error) {
+func (in *pageArguments) query(pageSize units.Size) (output.Query, error) {
 	q := output.NewQuery()
 	switch {
 	case in.Head != nil && in.Tail != nil:
@@ -148,7 +221,7 @@ func (in *outputArguments) query(pageSize units.Size) (output.Query, error) {
 	return q, err
 }
 
-func (in *outputArguments) setSearch(q *output.Query) (err error) {
+func (in *pageArguments) setSearch(q *output.Query) (err error) {
 	if err := setCount("context", in.Context, &q.Context); err != nil {
 		return err
 	}

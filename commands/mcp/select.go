@@ -2,6 +2,7 @@ package mcp
 
 import (
 	"tasks/exec"
+	"tasks/taskfs/fault"
 	"tasks/taskfs/task"
 	"tasks/taskfs/units"
 )
@@ -43,3 +44,6 @@ func optional(ref *string) []string {
 	}
 	return []string{*ref}
 }
+
+// errNoTask is for a tool that was given neither a task nor a set.
+func errNoTask() error { return fault.Invalidf("task_id is required, unless tasks are selected") }

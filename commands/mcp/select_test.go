@@ -25,3 +25,19 @@ func TestSets(t *testing.T) {
 		}
 	}
 }
+
+func TestOutputOfSet(t *testing.T) {
+	t.Parallel()
+	c := connect(t, harness.NewWorld(t))
+	c.call("task_run", `{"id":"a","command":["sh","-c","echo CUDA; echo one; false"],"group":"g"}`)
+	c.call("task_run", `{"id":"b","command":["echo","two"],"group":"g"}`)
+	c.call("task_wait", `{"group":"g"}`)
+	c.expect("task_output", `{"status":["failed"],"grep":"CU"}`, "[tasks.#.output,more]", `[["CUDA\n"],false]`)
+	c.expect("task_output", `{"group":"g","max_bytes":8}`, "tasks.#.output", `["one\n","two\n"]`)
+	c.expect("task_output", `{"group":"none"}`, "tasks", `[]`)
+	for _, arguments := range []string{`{"task_id":"a","group":"g"}`, `{"group":"g","since":0}`, `{"group":"g","new":true}`, `{"group":"g","screen":true}`} {
+		if answer, failed := c.try("task_output", arguments); !failed || answer.Get("error.code").Str != "invalid_input" {
+			t.Errorf("task_output %s gave %s", arguments, answer.Raw)
+		}
+	}
+}

@@ -28,7 +28,7 @@ func cancelTool() tool {
 				return nil, err
 			}
 			if selection.IsBlank() {
-				return nil, fault.Invalidf("task_id is required, unless tasks are selected")
+				return nil, errNoTask()
 			}
 			options := exec.CancelOptions{DryRun: in.DryRun, Grace: in.Grace.or(units.Unset), IfActive: in.IfActive}
 			if in.Force {
