@@ -79,6 +79,8 @@ func (j *judge) node(node syntax.Node) string {
 		if node.Param != nil {
 			return j.variable(node.Param.Value)
 		}
+	case *syntax.CmdSubst:
+		return when(readsFile(node), "$(<…)")
 	case *syntax.ArithmExp:
 		return j.arithmetic(node)
 	case *syntax.SglQuoted:
@@ -188,12 +190,24 @@ func redirection(r *syntax.Redirect) string {
 		return r.Op.String()
 	case r.N != nil && len(r.N.Value) > 1: // dash has descriptors 0 to 9
 		return r.N.Value + r.Op.String()
-	case duplicates && len(target) > 1: // a file, as in ">& log", or such a descriptor
+	case duplicates && !isPlainDescriptor(target): // a file, as in ">& log", or perhaps one, as in ">& $LOG"
 		return r.Op.String() + target
 	case strings.HasPrefix(target, "/dev/tcp/") || strings.HasPrefix(target, "/dev/udp/"):
 		return target[:len("/dev/tcp")]
 	}
 	return ""
+}
+
+// isPlainDescriptor reports whether every shell takes a word after >& or <&.
+func isPlainDescriptor(word string) bool { return word == "-" || len(word) == 1 && isNumber(word) }
+
+// readsFile reports whether a substitution is $(<FILE), which in POSIX is empty.
+func readsFile(subst *syntax.CmdSubst) bool {
+	if len(subst.Stmts) != 1 {
+		return false
+	}
+	stmt := subst.Stmts[0]
+	return stmt.Cmd == nil && len(stmt.Redirs) == 1 && stmt.Redirs[0].Op == syntax.RdrIn
 }
 
 // expansion finds braces that make several words of one, and the pattern [^…].
