@@ -70,8 +70,8 @@ func (o RestartOptions) takes(t *Task) bool {
 
 func (o RestartOptions) order(by task.Requester) engine.RestartOrder {
 	stop := &engine.StopOrder{Stop: task.NewStop(task.OriginTargeted, by, proc.Now().Time), Grace: units.Unset}
-	stop.Stop.ByCancel = true
-	stop.Stop.Reason = "to be restarted"
+	stop.ByCancel = true
+	stop.Reason = "to be restarted"
 	return engine.RestartOrder{Stop: stop, ServicesOnly: !o.Force, OfSet: o.IsSet(), Once: o.Failed, DryRun: o.DryRun}
 }
 
