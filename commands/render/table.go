@@ -114,6 +114,9 @@ func (s Screen) grid(w io.Writer, columns []column, widths []int, rows [][]cell)
 	titles := make([]cell, len(columns))
 	for i, c := range columns {
 		titles[i] = cell{c.title, dim}
+		if c.steady > 0 {
+			titles[i].text = pad(c.title, widths[i])
+		}
 	}
 	var text bytes.Buffer
 	table := tablewriter.NewTable(&text,
