@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"tasks/taskfs"
+	"tasks/taskfs/fault"
 	"tasks/taskfs/task"
 )
 
@@ -47,6 +48,9 @@ func (s ProjectService) AwaitUp(ctx context.Context, submission *Submission, onU
 		}
 		return done, nil
 	})
+	if fault.CodeOf(err) == fault.Timeout { // the caller says what the queued ones wait for
+		s.addDetails(submission.Tasks(false))
+	}
 	return failed, err
 }
 
