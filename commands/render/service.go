@@ -98,6 +98,6 @@ func (s sheet) service(t *exec.Task) {
 	}
 	s.prose("last cause", fmt.Sprintf("%s (attempt %d, %s)", cause, last.Attempt, relative(last.EndedAt, s.now)))
 	if t.BetweenAttempts() {
-		s.time("next attempt", last.RetryAt)
+		s.line("next attempt", "in "+span(last.RetryAt.Sub(s.now)))
 	}
 }
