@@ -6,6 +6,7 @@ import (
 
 	"tasks/taskfs/fault"
 	"tasks/taskfs/task"
+	"tasks/taskfs/textutil"
 )
 
 // sortByNeeds puts each name after those that it needs, and otherwise keeps the order. A cycle
@@ -57,7 +58,43 @@ func (r *reader) inOrder() ([]*Entry, error) {
 		line := find(r.entries, cycle[0]).needsLines[cycle[1]]
 		return nil, r.errorAt(line, fault.Invalidf("the dependencies form a cycle: %s", strings.Join(cycle, " -> ")))
 	}
+	for _, entry := range sorted {
+		if err := r.checkAwaited(entry); err != nil {
+			return nil, err
+		}
+		r.inheritNeeds(entry)
+	}
 	return sorted, nil
+}
+
+// checkAwaited refuses an entry that would wait for ever.
+func (r *reader) checkAwaited(entry *Entry) error {
+	for _, dependency := range entry.After {
+		awaited := find(r.entries, dependency.ID)
+		neverCompletes := awaited.Restart == task.RestartAlways && awaited.MaxAttempts() == 0
+		if neverCompletes && !dependency.Ready && !dependency.Any {
+			problem := fault.Invalidf("after waits for %s to complete, but that is always restarted", textutil.Quote(awaited.Name))
+			return r.errorAt(entry.needsLines[awaited.Name], problem.Hintf("after_ready waits until it is ready"))
+		}
+	}
+	return nil
+}
+
+// inheritNeeds adds what an entry's dependencies need, which have already had their turn. StopOrder
+// sees only active tasks, so a chain through a step that has completed would otherwise break there.
+func (r *reader) inheritNeeds(entry *Entry) {
+	needs := map[string]bool{}
+	for _, name := range entry.Project.Needs {
+		needs[name] = true
+	}
+	for _, dependency := range entry.After {
+		for _, name := range find(r.entries, dependency.ID).Project.Needs {
+			if !needs[name] {
+				needs[name] = true
+				entry.Project.Needs = append(entry.Project.Needs, name)
+			}
+		}
+	}
 }
 
 // Select returns the named entries and all that they need, in order. No name means all.

@@ -37,7 +37,8 @@ func mustRead(t *testing.T, files ...string) []*project.Entry {
 func TestMistakesAreNamedWithTheirLine(t *testing.T) {
 	const a = "[tasks.a]\ncommand = 'x'\n"
 	for _, c := range []struct{ file, text, want string }{
-		{"tasks.toml", a + "\nredy_port = 1", `line 4: unknown key "redy-port"`},
+		{"tasks.toml", a + "\nredy_port = 1", `line 4: unknown key "redy_port"`},
+		{"tasks.toml", a + "restart = 'always'\n[tasks.b]\ncommand = 'y'\nafter = 'a'", `line 6: after waits for "a" to complete`},
 		{"tasks.toml", a + "[task.b]", `line 3: unknown key "task"`},
 		{"tasks.toml", a + "[tasks.a.evn]\nA = 1", `line 3: unknown key "evn"`},
 		{"tasks.toml", a + "env.A.B = 1", `line 3: unknown key "tasks.a.env.A.B"`},

@@ -73,7 +73,7 @@ func (t table) set(s setting) error {
 		value = "{" + quoteJSON(s.path[3]) + ":" + value + "}"
 	}
 	before := len(t.After)
-	if err := t.keys.Set(key, gjson.Parse(value)); err != nil {
+	if err := t.keys.Set(s.path[2], gjson.Parse(value)); err != nil {
 		return err
 	}
 	for _, dependency := range t.After[before:] {

@@ -126,7 +126,7 @@ func parseBatchObject(text string, r *Request) error {
 	}
 	keys := NewKeys(r, Files{}, "")
 	for _, member := range members {
-		if err := keys.Set(option.NameOfKey(member.Key), gjson.ParseBytes(member.Value)); err != nil {
+		if err := keys.Set(member.Key, gjson.ParseBytes(member.Value)); err != nil {
 			return err
 		}
 	}
@@ -145,15 +145,16 @@ func NewKeys(r *Request, files Files, dir string) *Keys {
 	return &Keys{request: r, options: Options(r, files), dir: dir}
 }
 
-// Set takes one key, spelt as an option's name.
-func (k *Keys) Set(name string, value gjson.Result) error {
+// Set takes one key, as its author spelt it.
+func (k *Keys) Set(key string, value gjson.Result) error {
+	name := option.NameOfKey(key)
 	if name == "command" {
 		return setBatchCommand(k.request, value)
 	}
 	o := k.options.Find(name)
 	switch {
 	case o == nil:
-		return errUnknownKey(k.options, name)
+		return errUnknownKey(k.options, key)
 	case o.Given() && !o.Repeats():
 		return fault.Invalidf("%s is given twice", name)
 	case o.Kind == option.KindFile && value.Str == StdinName:
@@ -211,10 +212,10 @@ func setBatchCommand(r *Request, value gjson.Result) error {
 	return nil
 }
 
-func errUnknownKey(options option.Set, name string) error {
-	problem := fault.Invalidf("unknown key %s", textutil.Quote(name))
-	if near := option.Nearest(name, append(options.Names(), "command")); near != "" {
-		return problem.Hintf("did you mean %s?", near)
+func errUnknownKey(options option.Set, key string) error {
+	problem := fault.Invalidf("unknown key %s", textutil.Quote(key))
+	if near := option.Nearest(option.NameOfKey(key), append(options.Names(), "command")); near != "" {
+		return problem.Hintf("did you mean %s?", strings.ReplaceAll(near, "-", "_"))
 	}
 	return problem.Hintf("the keys are command, and the flags of tasks run that describe one task")
 }

@@ -11,7 +11,7 @@ type Project struct {
 	Dir        textutil.Bytes `json:"dir"`                 // with no link in it; the task's name is unique there
 	File       textutil.Bytes `json:"file"`                // its name in Dir
 	Definition string         `json:"definition"`          // a digest, which changes when the entry does
-	Needs      []string       `json:"needs,omitempty"`     // the entries that it starts after
+	Needs      []string       `json:"needs,omitempty"`     // the entries that it starts after, directly or not
 	Port       int            `json:"port,omitempty"`      // its $PORT, if it was given one
 	BasePort   int            `json:"base_port,omitempty"` // that the project's ports were counted from
 }
