@@ -25,6 +25,7 @@ type bulk struct {
 	tag        bool
 	failFast   bool
 	showOutput bool
+	typed      bool // the input comes from the terminal
 
 	group    string           // as it was given or made up
 	admitted []exec.Admission // kept only for JSON
@@ -70,7 +71,9 @@ func (b *bulk) foreground(interrupt context.Context, m *exec.Manager, run func(e
 		Finished: func(t *exec.Task) error { return b.showFinished(m, t) },
 	}
 	// The program at the other end of a pipe may write to the same terminal, whenever it likes.
-	if !b.showOutput || !isPipe(b.Out) {
+	// So does someone who types.
+	sharesTerminal := b.typed || b.showOutput && isPipe(b.Out)
+	if !sharesTerminal {
 		b.meter = render.NewMeter(b.Err)
 	}
 	if b.meter != nil {

@@ -60,6 +60,7 @@ func (o *eachOptions) run(ctx context.Context, m *exec.Manager, args []string) e
 		return err
 	}
 	o.showOutput = !o.detach
+	o.typed = o.readsStdin(lists) && render.ScreenOf(o.In).Terminal
 	if err := o.check(command, lists); err != nil {
 		return err
 	}
@@ -82,8 +83,12 @@ func (o *eachOptions) run(ctx context.Context, m *exec.Manager, args []string) e
 	return o.foreground(interrupt, m, func(options exec.BulkOptions) (*exec.Tally, error) { return m.RunFeed(interrupt, feed, options) })
 }
 
+func (o *eachOptions) readsStdin(lists [][]string) bool {
+	return lists == nil && (o.from == "" || o.from == request.StdinName)
+}
+
 func (o *eachOptions) check(command []string, lists [][]string) error {
-	readsStdin := lists == nil && (o.from == "" || o.from == request.StdinName)
+	readsStdin := o.readsStdin(lists)
 	switch {
 	case len(command) > 0 && o.shellLine != "":
 		return errWordsAfterLine(command)
@@ -91,6 +96,8 @@ func (o *eachOptions) check(command []string, lists [][]string) error {
 		return fault.Invalidf("the items come from the %s lists, so --from and -0 cannot be used", item.Separator)
 	case readsStdin && o.request.Input != nil && o.request.Input.IsStdin:
 		return fault.Invalidf("stdin holds the items, so --stdin cannot read it").Hintf("give them with --from FILE or %s", item.Separator)
+	case readsStdin && o.request.PromptWasStdin:
+		return fault.Invalidf("stdin holds the items, so --prompt-file cannot read it").Hintf("give them with --from FILE or %s", item.Separator)
 	case o.shellLine != "":
 		return o.request.CheckLine()
 	}
@@ -118,7 +125,7 @@ func (o *eachOptions) source(lists [][]string) (item.Source, error) {
 // notingEmpty says so if the items are to be typed, and if there turn out to be none.
 func (o *eachOptions) notingEmpty(source item.Source) item.Source {
 	items := source.Items
-	if source.Count == 0 && o.from == "" && render.ScreenOf(o.In).Terminal {
+	if o.typed {
 		o.note("type one item a line, and end with Ctrl-D; or give them after %s", item.Separator)
 	}
 	source.Items = func(yield func(item.Item, error) bool) {

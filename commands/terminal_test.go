@@ -225,6 +225,17 @@ func TestEachKeepsProgressApartFromOutput(t *testing.T) {
 	}
 }
 
+func TestEachShowsNoProgressOverWhatIsTyped(t *testing.T) {
+	t.Parallel()
+	s := inTerminal(t, harness.NewWorld(t), 80, "each", "--", "sleep")
+	if _, err := s.master.WriteString("1\n\x04"); err != nil {
+		t.Fatal(err)
+	}
+	if output := s.end(0); strings.Contains(output, " done") {
+		t.Errorf("progress was shown: %q", output)
+	}
+}
+
 func TestBatchShowsProgress(t *testing.T) {
 	t.Parallel()
 	w := harness.NewWorld(t)

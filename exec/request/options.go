@@ -20,8 +20,11 @@ import (
 // Options is the table of all that describes a task besides its command, bound to the fields
 // of r. Each row is a flag of run, a key of a batch line and an argument of task_run.
 func Options(r *Request, files Files) option.Set {
-	readPrompt := func(name string) ([]byte, error) { return files.ReadAll(name, "prompt", task.MaxPromptBytes) }
-	env := &variables{env: &r.Env, files: files}
+	readPrompt := func(name string) ([]byte, error) {
+		r.PromptWasStdin = name == StdinName
+		return files.ReadAll(name, "prompt", task.MaxPromptBytes)
+	}
+	env := &variables{env: &r.Env, fromFiles: &r.EnvFromFiles, files: files}
 	return slices.Concat(
 		option.Section("Naming", option.Set{
 			IDOption(&r.ID),
@@ -121,9 +124,10 @@ func dependencies(list *[]task.Dependency, kind task.Dependency) option.Value {
 
 // variables stores -e and --env-file. -e wins, in whichever order they come.
 type variables struct {
-	env      *[]textutil.Bytes
-	files    Files
-	explicit []string // the names that -e has set
+	env       *[]textutil.Bytes
+	fromFiles *[]int
+	files     Files
+	explicit  []string // the names that -e has set
 }
 
 func (v *variables) add(entries ...string) {
@@ -149,10 +153,15 @@ func (v *variables) read(file string) error {
 	if err != nil {
 		return err
 	}
-	v.add(slices.DeleteFunc(entries, func(entry string) bool {
+	entries = slices.DeleteFunc(entries, func(entry string) bool {
 		name, _, _ := strings.Cut(entry, "=")
 		return slices.Contains(v.explicit, name)
-	})...)
+	})
+	*v.fromFiles = slices.Clip(*v.fromFiles) // shared, as env is
+	for i := range entries {
+		*v.fromFiles = append(*v.fromFiles, len(*v.env)+i)
+	}
+	v.add(entries...)
 	return nil
 }
 

@@ -25,6 +25,8 @@ type Request struct {
 	BindPID  int
 	NoQueue  bool
 	Input    *Input
+	// EnvFromFiles is the indexes in Env of what --env-file has set. A {} there is no placeholder.
+	EnvFromFiles []int
 
 	// With an agent, Command is its further arguments, or an envelope worker's command.
 	AgentName   string
@@ -33,6 +35,8 @@ type Request struct {
 	Prompt      []byte
 	Attachments []string
 	InWorktree  bool
+	// PromptWasStdin means that stdin has been used up for the prompt.
+	PromptWasStdin bool
 
 	// Enrolled means that its Member was named for this run, and not copied from an earlier task.
 	Enrolled bool

@@ -24,8 +24,8 @@ func (p *Preparer) chooseShell(r *Request) error {
 	if r.OnFinish != "" {
 		p.shellFor(r, string(r.OnFinish))
 	}
-	if r.SampleLine != "" && !shell.QuotesAsPOSIX(string(r.Command[0])) {
-		return errCannotQuote(string(r.Command[0]))
+	if r.SampleLine != "" {
+		return shell.CheckQuoting(string(r.Command[0]), r.SampleLine)
 	}
 	return nil
 }

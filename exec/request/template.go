@@ -91,11 +91,11 @@ func addText[S ~string | ~[]byte](t *Template, field func(*Request) *S) bool {
 	return true
 }
 
-// addList is addText for each element of a list.
-func addList[S ~string](t *Template, field func(*Request) *[]S) (found bool) {
+// addList is addText for each element of a list, less those at the given indexes.
+func addList[S ~string](t *Template, field func(*Request) *[]S, except ...int) (found bool) {
 	t.fills = append(t.fills, func(r *Request, _ item.Item) { *field(r) = slices.Clone(*field(r)) })
 	for i := range *field(&t.base) {
-		if addText(t, func(r *Request) *S { return &(*field(r))[i] }) {
+		if !slices.Contains(except, i) && addText(t, func(r *Request) *S { return &(*field(r))[i] }) {
 			found = true
 		}
 	}
@@ -117,7 +117,7 @@ func (t *Template) addLabels() {
 // addSurroundings fills what a task sees besides its command, and reports whether there is any.
 func (t *Template) addSurroundings() bool {
 	inDir := addText(t, func(r *Request) *textutil.Bytes { return &r.Cwd })
-	inEnv := addList(t, func(r *Request) *[]textutil.Bytes { return &r.Env })
+	inEnv := addList(t, func(r *Request) *[]textutil.Bytes { return &r.Env }, t.base.EnvFromFiles...)
 	inPrompt := addText(t, func(r *Request) *[]byte { return &r.Prompt })
 	inAttachment := addList(t, func(r *Request) *[]string { return &r.Attachments })
 	return inDir || inEnv || inPrompt || inAttachment
@@ -148,17 +148,10 @@ func (t *Template) addCommand() (found bool, err error) {
 
 func (t *Template) commandPatterns() (words []item.Pattern, err error) {
 	args := textutil.Strings[string](t.base.Command)
-	shellName, script := shell.ScriptOf(args)
 	for i, arg := range args {
 		word := item.Argument(arg, t.width)
-		switch {
-		case len(word.Places) == 0:
-		case i == 0 && !t.base.HasProfileAgent():
-			return nil, fault.Invalidf("a placeholder cannot name the program: an item is never run").Hintf("to run each as a program: env %s", textutil.ShellLine(args))
-		case i == script && !shell.QuotesAsPOSIX(shellName):
-			return nil, errCannotQuote(shellName)
-		case i == script:
-			word, err = quoteForShell(word)
+		if len(word.Places) > 0 {
+			word, err = t.keepText(word, args, i)
 		}
 		if err != nil {
 			return nil, err
@@ -168,8 +161,21 @@ func (t *Template) commandPatterns() (words []item.Pattern, err error) {
 	return words, nil
 }
 
-func errCannotQuote(shellName string) error {
-	return fault.Invalidf("an item cannot be quoted for %s", textutil.Quote(shellName)).Hintf("pass it in a variable: -e 'ITEM={}'")
+// keepText sees to it that an item is not run from the word at an index of the command.
+func (t *Template) keepText(word item.Pattern, args []string, index int) (item.Pattern, error) {
+	if index == 0 && !t.base.HasProfileAgent() {
+		return word, fault.Invalidf("a placeholder cannot name the program: an item is never run").Hintf("to run each as a program: env %s", textutil.ShellLine(args))
+	}
+	runner := shell.RunnerOf(args, index)
+	if runner == "" {
+		return word, nil
+	}
+	if !t.base.IsLine { // a line's shell is checked once it has been chosen
+		if err := shell.CheckQuoting(runner, word.Text); err != nil {
+			return word, err
+		}
+	}
+	return quoteForShell(word)
 }
 
 // quoteForShell makes a pattern of a shell line.

@@ -1,7 +1,7 @@
 package shell
 
 import (
-	"path"
+	"cmp"
 	"slices"
 	"strings"
 
@@ -38,8 +38,10 @@ func evaluatedIn(node, child syntax.Node) string {
 		*syntax.IfClause, *syntax.WhileClause, *syntax.ForClause, *syntax.CaseClause, *syntax.CaseItem,
 		*syntax.TestClause, *syntax.ParenTest, *syntax.ProcSubst, *syntax.ArrayExpr, *syntax.Word, *syntax.Lit:
 		return ""
-	case *syntax.FuncDecl, *syntax.WordIter:
+	case *syntax.FuncDecl:
 		return when(inName, "in a name")
+	case *syntax.WordIter:
+		return cmp.Or(when(inName, "in a name"), evaluatedInValueOf(node.Name.Value))
 	case *syntax.SglQuoted:
 		return when(node.Dollar, "inside $'…'")
 	case *syntax.DblQuoted:
@@ -73,7 +75,10 @@ func evaluatedInAssignment(assign *syntax.Assign, child syntax.Node) string {
 	if assign.Name == nil || child != assign.Value && child != assign.Array {
 		return "in a variable's name or subscript"
 	}
-	name := assign.Name.Value
+	return evaluatedInValueOf(assign.Name.Value)
+}
+
+func evaluatedInValueOf(name string) string {
 	evaluated := []string{"RANDOM", "SRANDOM", "SECONDS", "OPTIND", "HISTCMD", "BASHPID", "PS4", "ENV", "BASH_ENV"}
 	return when(slices.Contains(evaluated, name), "in the value of "+name)
 }
@@ -103,13 +108,13 @@ func evaluatedInCall(words []*syntax.Word, index int) string {
 	switch name := args[0]; {
 	case slices.Contains(evaluatingBuiltins(), name):
 		return "in an argument of " + name
-	case name == "printf" && (args[1] == "-v" && index == 2 || index == 1 && len(args) > 2 && mayBeOption(args[1])):
+	case name == "printf" && mayBePrintfOption(args, index):
 		return "where printf could take it for a variable's name"
-	case isTest(args) && index > 1 && (args[index-1] == "-v" || strings.HasPrefix(args[index-1], "{")):
+	case isTest(args) && index > 1 && (args[index-1] == "-v" || strings.Contains(args[index-1], "{")):
 		return "where " + name + " could take it for a variable's name"
 	}
-	shell, script := ScriptOf(args)
-	return when(index == script, "in the script of "+shell+` (write '… "$1" …' sh {})`)
+	shell := RunnerOf(args, index)
+	return when(shell != "", "in the script of "+shell+` (write '… "$1" …' sh {})`)
 }
 
 // evaluatingBuiltins take code, or the names of variables, whose subscripts bash evaluates.
@@ -120,7 +125,30 @@ func evaluatingBuiltins() []string {
 	}
 }
 
-func mayBeOption(word string) bool { return strings.HasPrefix(strings.TrimPrefix(word, "-"), "{") }
+// mayBePrintfOption reports whether an argument is among printf's options, or is a format that an
+// item could turn into -vNAME.
+func mayBePrintfOption(args []string, index int) bool {
+	format := printfFormat(args)
+	if index != format {
+		return index < format
+	}
+	return args[index-1] != "--" && strings.HasPrefix(args[index], "{") && index+1 < len(args)
+}
+
+// printfFormat is the index of the first argument after printf's options.
+func printfFormat(args []string) int {
+	i := 1
+	for i < len(args) && strings.HasPrefix(args[i], "-") {
+		switch args[i] {
+		case "--":
+			return i + 1
+		case "-v":
+			i++
+		}
+		i++
+	}
+	return i
+}
 
 func isTest(args []string) bool { return len(args) > 0 && (args[0] == "test" || args[0] == "[") }
 
@@ -128,55 +156,32 @@ func isTest(args []string) bool { return len(args) > 0 && (args[0] == "test" || 
 func commandOf(words []*syntax.Word) []string {
 	args := make([]string, len(words))
 	for i, word := range words {
-		args[i] = strings.ReplaceAll(literal(word), `\`, "")
+		args[i] = spell(word)
 	}
 	wrapped := false
-	for len(args) > 0 && (args[0] == "command" || args[0] == "builtin" || args[0] == "exec" || wrapped && strings.HasPrefix(args[0], "-")) {
+	for len(args) > 0 {
+		switch {
+		case len(args) > 1 && args[0] == "command" && strings.EqualFold(args[1], "-v"): // it only looks a name up
+			return args
+		case slices.Contains([]string{"command", "builtin", "exec", "--"}, args[0]): // -- is left over from time
+		case !wrapped || !isOption(args[0]):
+			return args
+		case strings.HasSuffix(args[0], "a") && len(args) > 1: // exec -a NAME
+			args = args[1:]
+		}
 		args = args[1:]
 		wrapped = true
 	}
 	return args
 }
 
-// ScriptOf finds the argument that a shell is told to run, as in "sudo bash -ec SCRIPT". The index
-// is -1 if there is none.
-func ScriptOf(args []string) (shell string, index int) {
-	shells := []string{"sh", "bash", "dash", "ash", "ksh", "mksh", "zsh", "fish", "csh", "tcsh"}
-	for i, arg := range args {
-		if !slices.Contains(shells, path.Base(arg)) {
-			continue
-		}
-		if operand := scriptOperand(args[i+1:]); operand >= 0 {
-			return path.Base(arg), i + 1 + operand
+// spell is a word as its command gets it, as far as that is known. $SHELL is taken for a shell.
+func spell(word *syntax.Word) string {
+	for node := range syntax.Preorder(word) {
+		exp, ok := node.(*syntax.ParamExp)
+		if ok && literal(word) == unknown && exp.Param != nil && (exp.Param.Value == "SHELL" || exp.Param.Value == "BASH") {
+			return "sh"
 		}
 	}
-	return "", -1
-}
-
-// scriptOperand is the index of a shell's first operand if its options include -c, and else -1.
-func scriptOperand(args []string) int {
-	hasScript := false
-	for i := 0; i < len(args); i++ {
-		switch arg := args[i]; {
-		case arg == "--rcfile" || arg == "--init-file":
-			i++
-		case strings.HasPrefix(arg, "--"):
-		case isOption(arg):
-			hasScript = hasScript || strings.Contains(arg, "c")
-			if strings.ContainsAny(arg, "oO") { // its value follows
-				i++
-			}
-		case hasScript:
-			return i
-		default:
-			return -1
-		}
-	}
-	return -1
-}
-
-// QuotesAsPOSIX reports whether a Quoter's work holds in the shell that has this name or path.
-// The others have their own rules for quotes, or evaluate in more places.
-func QuotesAsPOSIX(shell string) bool {
-	return slices.Contains([]string{"sh", "bash", "dash", "ash"}, path.Base(shell))
+	return strings.ReplaceAll(literal(word), `\`, "")
 }

@@ -15,8 +15,14 @@ type Template struct {
 	file *syntax.File
 }
 
-// ParseTemplate fails for a line that bash could not read.
+// ParseTemplate fails for a line that bash could not read, or would not read as the parser does.
 func ParseTemplate(line string) (*Template, error) {
+	switch {
+	case strings.Contains(line, "\r"): // a space to the parser, and a letter to a shell
+		return nil, fault.Invalidf("the shell line holds a carriage return, so nothing can be quoted for it").Hintf("end its lines with LF alone")
+	case strings.Contains(line, "$\\\n"): // a shell joins the $ to what follows
+		return nil, fault.Invalidf("the shell line is continued right after a $, so nothing can be quoted for it").Hintf("break it elsewhere")
+	}
 	file, err := parse(line, syntax.LangBash)
 	if err != nil {
 		return nil, fault.Invalidf("the shell line cannot be read, so nothing can be quoted for it: %w", err)
@@ -86,7 +92,12 @@ func (t *Template) pathTo(start, end int) (path []syntax.Node) {
 func takesSeveralWords(parent, word syntax.Node) bool {
 	switch parent := parent.(type) {
 	case *syntax.CallExpr:
-		return !isTest(commandOf(parent.Args)) && word != parent.Args[0]
+		args := commandOf(parent.Args)
+		if args[0] == "printf" && !slices.Contains(args, "--") { // several words could be -v and a name
+			afterFormat := len(parent.Args) - len(args) + printfFormat(args) + 1
+			return slices.IndexFunc(parent.Args, func(arg *syntax.Word) bool { return arg == word }) >= afterFormat
+		}
+		return !isTest(args)
 	case *syntax.WordIter:
 		return true
 	}

@@ -103,6 +103,17 @@ func TestItemsStayTextElsewhere(t *testing.T) {
 	expectText(t, w, items, []string{"ITEM", "ITEM"}, "--", "env", "sh", "-ec", `printf '%s\0' "{}" "$1"`, "sh", "{}")
 }
 
+func TestEveryScriptOfACommandIsFound(t *testing.T) {
+	t.Parallel()
+	w := harness.NewWorld(t)
+	for _, before := range []string{"sh -c -", "sh -c --", "bash -oo errexit nounset -c", "rbash -c", "find . -exec sh -c : ; -exec sh -c"} {
+		got := w.Try(slices.Concat([]string{"each", "--field", "items.0.command.@reverse.0", "--dry-run", "--"}, strings.Fields(before), []string{"echo {}", ":::", "a;b"})...)
+		if got.Stdout != "echo 'a;b'\n" {
+			t.Errorf("%s: %+v", before, got)
+		}
+	}
+}
+
 func TestPlacesThatEvaluateAreRefused(t *testing.T) {
 	t.Parallel()
 	w := harness.NewWorld(t)
@@ -115,12 +126,18 @@ func TestPlacesThatEvaluateAreRefused(t *testing.T) {
 		"echo ${x:-{}}", "echo ${x:{}}", "echo `echo {}`", "echo $'{}'", `echo $"{}"`, "echo >&{}", "ls @({})",
 		"cat <<E\n{}\nE", "cat <<'E'\n{}\nE", "sh -c 'echo {}'", "sudo bash -eo pipefail -c {}", "echo '{}", "echo ${}",
 		"echo x;", "echo x # no room", "f{}() { :; }",
+		"printf -v x {} y", "printf -v{} x", "printf -v x -v {} y", "[ -{1} {1} ]", "for OPTIND in {}; do :; done",
+		"exec -a name {}", "time -- {}", `$SHELL -c "echo {}"`, `"${BASH}" -c 'echo {}'`, "sh -c : sh -c 'echo {}'",
+		"echo $\\\n{}", "echo \\\r\n {}", "x=1\recho {}",
 	} {
 		commands = append(commands, []string{"-c", line})
 	}
 	commands = append(commands,
 		[]string{"--", "{}"}, []string{"--", "sh", "-c", "{}"}, []string{"--", "sh", "-c"}, []string{"--", "fish", "-c", "echo {}"},
 		[]string{"-e", "{}=1", "--", "true"})
+	for _, misread := range []string{"echo &>log {}", "[[ -f {} || {} ]]", `echo $'\'' {}`} {
+		commands = append(commands, []string{"--", "sh", "-c", misread})
+	}
 	for _, command := range commands {
 		if got := w.Try(slices.Concat([]string{"each"}, command, []string{":::", "x"})...); got.Code != 64 {
 			t.Errorf("%q: %+v", command, got)

@@ -1,0 +1,90 @@
+package shell
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+
+	"tasks/taskfs/fault"
+	"tasks/taskfs/textutil"
+)
+
+// RunnerOf names the shell that is told to run the argument at an index, as in
+// "sudo bash -ec SCRIPT". It is "" if there is none.
+func RunnerOf(args []string, index int) string {
+	shells := []string{"sh", "bash", "rbash", "dash", "ash", "ksh", "mksh", "zsh", "fish", "csh", "tcsh"}
+	for i, arg := range args[:index] {
+		if slices.Contains(shells, path.Base(arg)) && i+1+scriptOperand(args[i+1:]) == index {
+			return path.Base(arg)
+		}
+	}
+	return ""
+}
+
+// scriptOperand is the index of a shell's first operand if its options include -c, and else -1.
+func scriptOperand(args []string) int {
+	hasScript := false
+	for i := 0; i < len(args); i++ {
+		switch arg := args[i]; {
+		case hasScript && (arg == "--" || arg == "-"):
+			return i + 1
+		case arg == "--rcfile" || arg == "--init-file":
+			i++
+		case strings.HasPrefix(arg, "--"):
+		case isOption(arg):
+			hasScript = hasScript || strings.Contains(arg, "c")
+			i += strings.Count(strings.ToLower(arg), "o") // a value follows for each
+		case hasScript:
+			return i
+		default:
+			return -1
+		}
+	}
+	return -1
+}
+
+// CheckQuoting refuses a shell, given by its name or path, in which a Quoter's work on a line
+// does not hold. A Quoter goes by bash's grammar. Dash shares most of that, but the others have
+// their own rules for quotes, or evaluate in more places.
+func CheckQuoting(shell, line string) error {
+	switch path.Base(shell) {
+	case "bash", "rbash":
+		return nil
+	case "sh", "dash", "ash":
+		if misread := misreadByDash(line); misread != "" {
+			return fault.Invalidf("an item cannot be quoted for %s, which may misread %s", textutil.Quote(shell), misread).Hintf("run the line with bash")
+		}
+		return nil
+	}
+	return fault.Invalidf("an item cannot be quoted for %s", textutil.Quote(shell)).Hintf("pass it in a variable: -e 'ITEM={}'")
+}
+
+// misreadByDash finds syntax of bash's at which dash, without complaint, starts or ends a command
+// or a quotation elsewhere.
+func misreadByDash(line string) string {
+	file, err := parse(line, syntax.LangBash)
+	if err != nil { // ParseTemplate refuses it
+		return ""
+	}
+	for node := range syntax.Preorder(file) {
+		misread := ""
+		switch node := node.(type) {
+		case *syntax.Redirect:
+			misread = when(node.Op == syntax.RdrAll || node.Op == syntax.AppAll, node.Op.String())
+		case *syntax.SglQuoted:
+			misread = when(node.Dollar, "$'…'")
+		case *syntax.ArithmExp:
+			misread = when(node.Bracket, "$[…]")
+		case *syntax.TestClause:
+			misread = "[["
+		case *syntax.ArithmCmd:
+			misread = "(("
+		}
+		if misread != "" {
+			return misread
+		}
+	}
+	return ""
+}
