@@ -136,6 +136,9 @@ func (p *outputPane) settled(q outputQuery) bool {
 func (p *outputPane) setSearch(typed string) error {
 	var search *regexp.Regexp
 	if typed != "" {
+		if _, err := output.ParsePattern(typed); err != nil { // its error quotes only what was typed
+			return err
+		}
 		pattern := typed
 		if typed == strings.ToLower(typed) {
 			pattern = "(?i)" + typed
