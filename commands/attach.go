@@ -56,8 +56,14 @@ func (o *attachOptions) run(ctx context.Context, m *exec.Manager, args []string)
 		return err
 	}
 	ctx = catchInterrupts(ctx)
+	restore, err := o.console.QuitOnDetachKey()
+	if err != nil {
+		return err
+	}
+	defer restore()
+	byName := ref == t.Name // a name goes on with the task that restarts it
 	if !t.HasTerminal() {
-		return o.noteDetached(t, 0, o.follow(ctx, m, t))
+		return o.noteDetached(t, 0, o.follow(ctx, m, t, byName))
 	}
 	if !o.console.IsTerminal() {
 		return fault.Invalidf("attaching to task %s needs a terminal on stdin and stdout", t.ID).
@@ -72,7 +78,7 @@ func (o *attachOptions) run(ctx context.Context, m *exec.Manager, args []string)
 			return err
 		}
 		next := waited.Tasks[0].RestartedAs
-		if ref != t.Name || next == "" { // a name goes on with the task that restarts it
+		if !byName || next == "" {
 			return o.exitAs(waited)
 		}
 		o.note("%s was restarted as task %s", t.Name, next)
@@ -92,10 +98,12 @@ func (o *attachOptions) exitAs(waited *exec.Waited) error {
 // sitAt attaches to a task's terminal. The signals that would otherwise end this process with
 // the console still raw detach it.
 func (p *printer) sitAt(ctx context.Context, m *exec.Manager, t *exec.Task, console terminal.Console) error {
-	if t.Status == task.Queued {
-		p.note("waiting for task %s to start", t.ID)
-	}
-	return untilQuit(ctx, func(ctx context.Context) error { return m.Terminals.Attach(ctx, keyOf(t), console) })
+	return untilQuit(ctx, func(ctx context.Context) error {
+		if t.Status == task.Queued {
+			p.note("waiting for task %s to start", t.ID)
+		}
+		return m.Terminals.Attach(ctx, keyOf(t), console)
+	})
 }
 
 // untilQuit makes QUIT, which is what Ctrl-\ sends while a terminal is not raw, a detach.
@@ -125,17 +133,26 @@ func (p *printer) noteDetached(t *exec.Task, code exitCode, err error) error {
 const attachTail = 100
 
 // follow is attach for a task that has no terminal.
-func (o *attachOptions) follow(ctx context.Context, m *exec.Manager, t *exec.Task) error {
-	if t.IsInteractive() && t.Result == nil && !o.console.ReadOnly {
-		go o.sendLines(ctx, m, t)
-	}
+func (o *attachOptions) follow(ctx context.Context, m *exec.Manager, t *exec.Task, byName bool) error {
 	query := output.NewQuery()
 	query.Follows = true
 	if o.screen().Terminal {
 		query.Tail = attachTail
 	}
 	printer := newExcerptPrinter(o.printer, o.out, query)
-	err := untilQuit(o.whileRead(ctx), func(ctx context.Context) error { return m.Output.Follow(ctx, keyOf(t), query, printer.print) })
+	follower := exec.Follower{Key: keyOf(t), Query: query, Visit: printer.print}
+	recipient := t.ID
+	if byName {
+		recipient = t.Name
+		follower.Restarted = func(next *exec.Task) {
+			t = next
+			printer.restart(next)
+		}
+	}
+	if t.IsInteractive() && t.Result == nil && !o.console.ReadOnly {
+		go o.sendLines(ctx, m, recipient)
+	}
+	err := untilQuit(o.whileRead(ctx), func(ctx context.Context) error { return m.Output.FollowAll(ctx, []exec.Follower{follower}) })
 	if err != nil {
 		return err
 	}
@@ -149,18 +166,12 @@ func (o *attachOptions) follow(ctx context.Context, m *exec.Manager, t *exec.Tas
 // sendLines sends each line of stdin once the one before has been delivered, so that a file does
 // not overflow the inbox. The end of stdin leaves the task's input open. It runs beside the
 // printing of output, so it has a printer of its own.
-func (o *attachOptions) sendLines(ctx context.Context, m *exec.Manager, t *exec.Task) {
+func (o *attachOptions) sendLines(ctx context.Context, m *exec.Manager, ref string) {
 	p := newEnv(o.Streams, o.umask).printer
-	if err := m.Inbox.AwaitRunning(ctx, keyOf(t)); err != nil {
-		return // following meets the same error
-	}
 	lines := bufio.NewScanner(o.In)
 	lines.Buffer(nil, task.MaxMessageBytes+len("\r\n"))
 	for lines.Scan() {
-		receipt, err := m.Inbox.Send(t.ID, new(lines.Text()), false)
-		if err == nil {
-			err = m.Inbox.AwaitDelivery(ctx, receipt)
-		}
+		err := deliverLine(ctx, m, ref, lines.Text())
 		if err != nil && ctx.Err() == nil {
 			p.warn(err)
 		}
@@ -168,4 +179,20 @@ func (o *attachOptions) sendLines(ctx context.Context, m *exec.Manager, t *exec.
 	if err := lines.Err(); err != nil {
 		p.warn(fmt.Errorf("no more of stdin is sent: %w", err))
 	}
+}
+
+// deliverLine waits for the task to run, which one that is being restarted does not yet.
+func deliverLine(ctx context.Context, m *exec.Manager, ref, line string) error {
+	t, err := m.Status(ref)
+	if err != nil {
+		return err
+	}
+	if err := m.Inbox.AwaitRunning(ctx, keyOf(t)); err != nil {
+		return err
+	}
+	receipt, err := m.Inbox.Send(t.ID, &line, false)
+	if err != nil {
+		return err
+	}
+	return m.Inbox.AwaitDelivery(ctx, receipt)
 }

@@ -147,3 +147,33 @@ func TestAttachLastsThroughAttempts(t *testing.T) {
 	s.press("5\r")
 	s.end(5)
 }
+
+func TestDetachKeyWorksWithoutAScreen(t *testing.T) {
+	t.Parallel()
+	w := harness.NewWorld(t)
+	w.Tasks(t, "run", "--id", "queued", "--hold", "-t", "true")
+	w.Tasks(t, "run", "--id", "plain", "-i", "-c", "echo ready; read x")
+	for id, sign := range map[string]string{"queued": "waiting for task", "plain": "ready"} {
+		s := inTerminal(t, w, 80, "attach", id, "--detach-key", "C-q")
+		s.await(sign)
+		s.press("\x11")
+		s.await("detached from " + id)
+		s.end(0)
+		if modesOf(t, s.master) != modesOf(t, nil) {
+			t.Errorf("%s: the terminal's modes were not restored", id)
+		}
+		w.Tasks(t, "cancel", id)
+	}
+}
+
+func TestAttachWithoutAScreenGoesOnWithAName(t *testing.T) {
+	t.Parallel()
+	w := harness.NewWorld(t)
+	old := w.Tasks(t, "run", "--name", "it", "-i", "-c", `echo "in $TASKS_ID"; read x; exit $x`).ID()
+	s := inTerminal(t, w, 80, "attach", "it")
+	s.await("in " + old)
+	next := w.Tasks(t, "restart", "--force", "it").ID()
+	s.await("in " + next)
+	s.press("5\r")
+	s.end(5)
+}

@@ -27,6 +27,10 @@ func terminalModes(terminal *os.File) (modes *unix.Termios, err error) {
 	return modes, err
 }
 
+func setTerminalModes(terminal *os.File, modes *unix.Termios) error {
+	return withDescriptor(terminal, func(fd int) error { return unix.IoctlSetTermios(fd, setTermios, modes) })
+}
+
 // EraseWholeCharacters makes Backspace take back all the bytes of a character.
 func EraseWholeCharacters(terminal *os.File) error {
 	modes, err := terminalModes(terminal)
@@ -34,7 +38,7 @@ func EraseWholeCharacters(terminal *os.File) error {
 		return err
 	}
 	modes.Iflag |= unix.IUTF8
-	return withDescriptor(terminal, func(fd int) error { return unix.IoctlSetTermios(fd, setTermios, modes) })
+	return setTerminalModes(terminal, modes)
 }
 
 // ReadsLines reports whether a terminal holds input back until the end of each line.
