@@ -87,7 +87,7 @@ func (b *bulk) foreground(interrupt context.Context, m *exec.Manager, run func(e
 	if isClosedPipe(err) {
 		return exitCode(tally.ExitCode())
 	}
-	b.summarize(tally)
+	unlessStalled(interrupt, func() { b.summarize(tally) })
 	if err := b.showDocument(err); err != nil {
 		return err
 	}
