@@ -31,7 +31,7 @@ type Options struct {
 }
 
 // frameRate is also how often the toolkit wakes when nothing happens.
-const frameRate = 20
+const frameRate = 12
 
 // Run shows the tasks until the user quits, or ctx ends.
 func Run(ctx context.Context, options Options) error {
