@@ -12,7 +12,13 @@ func service() story {
 	const firstThenJob = `first="${TASKS_DIR%%/disk/*}/first"; ` +
 		`if [ $TASKS_ATTEMPT = 1 ]; then echo $$ >"$first"; echo "first a $$" ` + ledger + `; ` + awaitGate + `exit 1; fi; ` +
 		`read -r pid <"$first"; if kill -0 "$pid" 2>/dev/null; then echo "overlap a" ` + ledger + `; fi; ` + job
-	cancelB := func(c *client) { c.ask(stop, []string{"b"}, "cancel", "--if-active", "b") }
+	cancelB := func(c *client) {
+		c.learn(asked, stop, "b")
+		// It succeeds, and stops nothing, if the fault has already killed the supervisor of b.
+		if c.try(nil, "cancel", "--if-active", "b", "--json").Field("cancelled").Bool() {
+			c.learn(granted, stop, "b")
+		}
+	}
 	return story{
 		name: "service",
 		setUp: func(c *client) {
