@@ -254,7 +254,8 @@ func (c client) cancel(j *job) {
 			c.fail(stopped, "cancel answered %s", a.Stdout)
 		}
 		c.learn(stopped, &stopped.stopped, "")
-		if waits {
+		// Behind a stopped lock holder the processes are gone, but the outcome is still to be stored.
+		if waits && !a.Field("persistence_warning").Exists() {
 			c.learn(stopped, &stopped.finished, "")
 		}
 	}
