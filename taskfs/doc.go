@@ -1,5 +1,5 @@
 // Package taskfs is the only code that knows the files of a state root.
-// docs/state-format.md describes them.
+// docs/internals/state-format.md describes them.
 //
 // Every change is a transaction, Root.Update. Under the root's one lock it collects changes
 // to records and other files, derives the changes to the index, and commits them together.

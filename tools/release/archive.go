@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"compress/gzip"
 	"errors"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -33,9 +34,14 @@ func contents(binary []byte) ([]file, error) {
 		"share/fish/vendor_completions.d/tasks.fish": "completions/tasks.fish",
 		"share/doc/tasks/README.md":                  "README.md",
 	}
-	pages, _ := filepath.Glob("docs/*.md")
-	for _, page := range pages {
-		sources["share/doc/tasks/"+page] = page
+	err := filepath.WalkDir("docs", func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && !entry.IsDir() && path != sources[manPage] {
+			sources["share/doc/tasks/"+path] = path
+		}
+		return err
+	})
+	if err != nil {
+		return nil, err
 	}
 	files := []file{{"bin/tasks", binary, 0o755}}
 	for path, source := range sources {
