@@ -28,6 +28,7 @@ func (r *Root) locked(work func() error) error {
 	lock := flock.New(r.abs(lockFile), flock.SetFlag(os.O_CREATE|os.O_RDWR), flock.SetPermissions(disk.FileMode))
 	held, err := lock.TryLock()
 	if err == nil && !held {
+		leave := r.joinWaiters()
 		if key := r.callersTask(); key != "" {
 			end := r.Dir(key).Runtime().announceWait()
 			defer end()
@@ -35,6 +36,7 @@ func (r *Root) locked(work func() error) error {
 		} else {
 			err = r.awaitLock(lock)
 		}
+		leave()
 	}
 	if errors.Is(err, fs.ErrNotExist) {
 		return ErrNoRoot
@@ -43,6 +45,33 @@ func (r *Root) locked(work func() error) error {
 	}
 	defer lock.Close()
 	return work()
+}
+
+// joinWaiters tells GiveWay, until leave is called, that this process waits for the lock. The
+// sign is a shared flock on a file that every root has. Without it, the wait is only longer.
+func (r *Root) joinWaiters() (leave func()) {
+	file, err := disk.Open(r.abs(formatFile), unix.O_RDONLY)
+	if err != nil {
+		return func() {}
+	}
+	_ = file.TryLock(unix.LOCK_SH)
+	return file.Close
+}
+
+// GiveWay returns once those who wait for the lock have had it. A long change calls it between
+// its transactions, because a flock is not fair: whoever has just released it is quicker to
+// take it again than a waiter is to wake.
+func (r *Root) GiveWay() {
+	// A waiter may be stopped, or new ones may keep coming.
+	for began := time.Now(); isShared(r.abs(formatFile)) && time.Since(began) < longWait; {
+		time.Sleep(200 * time.Microsecond)
+	}
+}
+
+// isShared reports whether anyone has a flock on a file.
+func isShared(path string) bool {
+	err := disk.With(path, unix.O_RDONLY, func(f disk.File) error { return f.TryLock(unix.LOCK_EX) })
+	return errors.Is(err, unix.EWOULDBLOCK)
 }
 
 // awaitLock blocks until it has the lock, or finds it stuck. It asks ever more rarely.
@@ -115,7 +144,4 @@ func (r Runtime) announceWait() (end func()) {
 }
 
 // AwaitsLock reports whether a process of the task is held up by the root's lock.
-func (r Runtime) AwaitsLock() bool {
-	err := disk.With(r.dir.file(eventsFile), unix.O_RDONLY, func(f disk.File) error { return f.TryLock(unix.LOCK_EX) })
-	return errors.Is(err, unix.EWOULDBLOCK)
-}
+func (r Runtime) AwaitsLock() bool { return isShared(r.dir.file(eventsFile)) }
