@@ -68,6 +68,7 @@ func run() error {
 	}{
 		{"submit", b.submit}, {"batch", b.batch}, {"each", b.each}, {"latency", b.latency}, {"running", b.manyRunning},
 		{"settle", b.settleTogether},
+		{"admit", b.admitting}, {"list", b.listing},
 		{"drain", b.drain}, {"history", b.history}, {"select", b.selecting},
 		{"capture", b.capture}, {"output", b.output}, {"terminal", b.terminal},
 		{"timestamps", b.timestamps}, {"grep", b.grep},
