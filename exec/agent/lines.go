@@ -2,41 +2,55 @@ package agent
 
 import "bytes"
 
-// lineSplitter cuts a stream into lines, and skips those longer than its limit.
-type lineSplitter struct {
-	limit    int
+// LineSplitter cuts a stream into lines, and skips those longer than its limit.
+type LineSplitter struct {
+	Limit int
+	// TooLong, if set, is shown the start of a line as soon as that has passed the limit.
+	TooLong func(start []byte)
+
 	partial  []byte
-	overlong bool
+	skipping bool
 }
 
 // keptBuffer is the most that one long line may leave allocated.
 const keptBuffer = 64 << 10
 
-// feed calls visit for each line that data completes, and returns how many were too long.
+// Feed calls visit for each line that data completes, and returns how many were too long.
 // The line is valid only during the call.
-func (s *lineSplitter) feed(data []byte, visit func(line []byte)) (skipped int) {
+func (s *LineSplitter) Feed(data []byte, visit func(line []byte)) (skipped int) {
 	for piece := range bytes.Lines(data) {
-		s.overlong = s.overlong || len(s.partial)+len(piece) > s.limit
-		if s.overlong {
-			s.partial = nil
+		s.add(piece)
+		if piece[len(piece)-1] != '\n' {
+			break
+		}
+		if s.skipping {
+			skipped++
 		} else {
-			s.partial = append(s.partial, piece...)
+			visit(s.partial)
 		}
-		if piece[len(piece)-1] == '\n' {
-			if s.overlong {
-				skipped++
-			} else {
-				visit(s.partial)
-			}
-			s.reset()
-		}
+		s.reset()
 	}
 	return skipped
 }
 
-func (s *lineSplitter) reset() {
+func (s *LineSplitter) add(piece []byte) {
+	if s.skipping {
+		return
+	}
+	s.partial = append(s.partial, piece...)
+	if len(s.partial) <= s.Limit {
+		return
+	}
+	if s.TooLong != nil {
+		s.TooLong(s.partial)
+	}
+	s.partial = nil
+	s.skipping = true
+}
+
+func (s *LineSplitter) reset() {
 	s.partial = s.partial[:0]
-	s.overlong = false
+	s.skipping = false
 	if cap(s.partial) > keptBuffer {
 		s.partial = nil
 	}

@@ -11,7 +11,7 @@ import (
 // Stream reads an agent's output as it comes. Only Sent may be called from another goroutine.
 type Stream struct {
 	turn           *turn // nil for a worker that writes envelopes
-	stdout, stderr lineSplitter
+	stdout, stderr LineSplitter
 }
 
 // maxPlainLine is the longest line of plain text that is read.
@@ -19,7 +19,7 @@ const maxPlainLine = 16 << 10
 
 // NewStream starts reading one process of an agent.
 func NewStream(a *task.Agent) *Stream {
-	s := &Stream{stdout: lineSplitter{limit: task.MaxEventBytes}, stderr: lineSplitter{limit: maxPlainLine}}
+	s := &Stream{stdout: LineSplitter{Limit: task.MaxEventBytes}, stderr: LineSplitter{Limit: maxPlainLine}}
 	if a.HasProfile() {
 		s.turn = newTurn(a.Profile)
 	}
@@ -31,7 +31,7 @@ func (s *Stream) IgnoreAnswers() { s.turn.aside = true }
 
 // Feed takes more of stdout, and returns what its whole lines said.
 func (s *Stream) Feed(data []byte) (update task.WorkerUpdate) {
-	skipped := s.stdout.feed(data, func(line []byte) { s.read(line, &update) })
+	skipped := s.stdout.Feed(data, func(line []byte) { s.read(line, &update) })
 	update.DroppedEvents = skipped
 	return update
 }
@@ -41,7 +41,7 @@ func (s *Stream) FeedStderr(data []byte) (update task.WorkerUpdate) {
 	if s.turn == nil {
 		return update
 	}
-	s.stderr.feed(data, func(line []byte) {
+	s.stderr.Feed(data, func(line []byte) {
 		if text := plainText(line); text != "" {
 			s.turn.readStderr(text, &update)
 		}

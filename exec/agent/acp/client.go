@@ -16,6 +16,7 @@ import (
 	"context"
 	"io"
 
+	"tasks/exec/agent"
 	"tasks/taskfs/task"
 )
 
@@ -53,9 +54,8 @@ type Client struct {
 	outcome Outcome
 
 	// These belong to the caller of Feed.
-	line     []byte
-	skipping bool  // the line is past the limit
-	aborted  error // how the agent broke the protocol
+	lines   agent.LineSplitter
+	aborted error // how the agent broke the protocol
 }
 
 // Start begins a conversation with the agent that reads stdin.
@@ -68,6 +68,7 @@ func Start(stdin io.WriteCloser, t Task, options Options) *Client {
 		approvals: &approvals{waiting: map[string]chan task.Answer{}},
 		over:      make(chan struct{}),
 	}
+	c.lines = agent.LineSplitter{Limit: task.MaxEventBytes, TooLong: c.skipLongLine}
 	c.ctx, c.cancel = context.WithCancel(context.Background())
 	go func() {
 		c.outcome = c.converse()

@@ -13,47 +13,24 @@ import (
 const (
 	// maxValues bounds the values in a message: decoded, each takes many times the room of its JSON.
 	maxValues = 100_000
-	// keptBuffer is the most that one long line may leave allocated.
-	keptBuffer = 64 << 10
 	// methodWithin is how near the start of a line its method is looked for, when it cannot be decoded.
 	methodWithin = 256
 )
 
 // Feed takes more of the agent's stdout. One goroutine calls it, and then Close.
 func (c *Client) Feed(data []byte) {
-	for piece := range bytes.Lines(data) {
-		if c.aborted != nil {
-			return
+	c.lines.Feed(data, func(line []byte) {
+		line = bytes.TrimLeft(line, "\ufeff \t")
+		if c.aborted == nil && bytes.HasPrefix(line, []byte("{")) {
+			c.receive(line)
 		}
-		c.addToLine(piece)
-		if piece[len(piece)-1] == '\n' {
-			c.endLine()
-		}
-	}
+	})
 	c.reporter.flush()
 }
 
-func (c *Client) addToLine(piece []byte) {
-	if c.skipping {
-		return
-	}
-	c.line = append(c.line, piece...)
-	if len(c.line) > task.MaxEventBytes {
-		c.skip(c.line, fmt.Errorf("the agent sent a line longer than %s", units.Size(task.MaxEventBytes)))
-		c.line = nil
-		c.skipping = true
-	}
-}
-
-func (c *Client) endLine() {
-	line := bytes.TrimLeft(c.line, "\ufeff \t")
-	if bytes.HasPrefix(line, []byte("{")) {
-		c.receive(line)
-	}
-	c.line = c.line[:0]
-	c.skipping = false
-	if cap(c.line) > keptBuffer {
-		c.line = nil
+func (c *Client) skipLongLine(start []byte) {
+	if c.aborted == nil {
+		c.skip(start, fmt.Errorf("the agent sent a line longer than %s", units.Size(task.MaxEventBytes)))
 	}
 }
 
