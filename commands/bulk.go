@@ -63,7 +63,7 @@ func (b *bulk) foreground(interrupt context.Context, m *exec.Manager, run func(e
 		InOrder: b.keepOrder, FailFast: b.failFast, Asking: b.noteApprovalsOnce(),
 		Admitted: func(lot []exec.Admission) {
 			if first {
-				b.noteHeld((&exec.Submission{Admissions: lot}).Tasks(false))
+				b.noteHeld((&exec.Submission{Admissions: lot}).Tasks())
 			}
 			first = false
 			b.noteLot(lot)
@@ -87,7 +87,11 @@ func (b *bulk) foreground(interrupt context.Context, m *exec.Manager, run func(e
 	if isClosedPipe(err) {
 		return exitCode(tally.ExitCode())
 	}
-	unlessStalled(interrupt, func() { b.summarize(tally) })
+	summary := exec.StartPrinting(func() error {
+		b.summarize(tally)
+		return nil
+	})
+	_, _ = summary.Wait(interrupt, nil) // notes have nowhere to report their own failure
 	if err := b.showDocument(err); err != nil {
 		return err
 	}

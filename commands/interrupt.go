@@ -36,26 +36,6 @@ func catchInterrupts(parent context.Context) context.Context {
 // terminals send two, and the stop must be stored before the second can kill.
 const repeatedSignal = time.Second
 
-// unlessStalled writes something, but does not let a reader that has stopped keep a process that
-// was interrupted from exiting.
-func unlessStalled(interrupt context.Context, write func()) {
-	written := make(chan struct{})
-	go func() {
-		write()
-		close(written)
-	}()
-	select {
-	case <-written:
-	case <-interrupt.Done():
-		select {
-		case <-written:
-		case <-time.After(stalledAfter):
-		}
-	}
-}
-
-const stalledAfter = 2 * time.Second
-
 // whileRead ends a context when stdout is a pipe that has lost its reader. A follower would
 // otherwise learn that only at its next write, and `-f | grep -m1 ready` would hang.
 func (p *printer) whileRead(parent context.Context) context.Context {

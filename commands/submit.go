@@ -56,7 +56,7 @@ func (o *submitter) submitWith(ctx context.Context, m *exec.Manager, admit admit
 	if o.structured() {
 		m.Refresh(submission)
 	}
-	return o.showAdmissions(submission, nil, func() { o.printIDs(submission.Tasks(false)) })
+	return o.showAdmissions(submission, nil, func() { o.printIDs(submission.Tasks()) })
 }
 
 func (o *submitter) showAdmissions(submission *exec.Submission, failure error, text func()) error {
@@ -95,7 +95,7 @@ func (o *submitter) submitAndWait(ctx context.Context, m *exec.Manager, admit ad
 		return err
 	}
 	o.noteAdmissions(submission.Admissions)
-	o.noteHeld(submission.Tasks(false))
+	o.noteHeld(submission.Tasks())
 	if o.attach {
 		t := submission.Admissions[0].Task
 		// After an interrupt, Foreground stops the task.
@@ -103,28 +103,26 @@ func (o *submitter) submitAndWait(ctx context.Context, m *exec.Manager, admit ad
 			return o.noteDetached(t, exitCode(exitCodeOf(fault.Timeout)), err)
 		}
 	}
-	waited, err := m.Waits.Foreground(interrupt, submission, exec.WaitOptions{Asking: o.noteApprovalsOnce()}, destination)
-	if waited == nil {
+	finished, err := m.Waits.Foreground(interrupt, submission, exec.WaitOptions{Asking: o.noteApprovalsOnce()}, destination)
+	if finished == nil {
 		return o.showAdmissions(submission, cmp.Or(context.Cause(interrupt), err), silent)
 	}
 	if err != nil && !isClosedPipe(err) {
 		return o.showAdmissions(submission, err, silent)
 	}
-	submission.Replace(waited.Tasks)
+	submission.Admissions[0].Task = finished
 	readerLeft := err != nil
 	err = o.showAdmissions(submission, nil, func() {
-		for _, t := range waited.Tasks {
-			// A command's own exit code, or a reader that has had enough, needs no comment.
-			if !readerLeft && t.Result.Error != nil && t.Result.Error.Code != task.CodeExitStatus {
-				o.noteFailure(t)
-			}
-			o.noteLeftovers(t)
+		// A command's own exit code, or a reader that has had enough, needs no comment.
+		if failure := finished.Result.Error; !readerLeft && failure != nil && failure.Code != task.CodeExitStatus {
+			o.noteFailure(finished)
 		}
+		o.noteLeftovers(finished)
 	})
 	if err != nil {
 		return err
 	}
-	return exitCode(waited.ExitCode())
+	return exitCode(finished.Result.WaitCode())
 }
 
 func (o *submitter) submitAndAwaitAll(ctx context.Context, m *exec.Manager, admit admitFunc) error {
@@ -134,7 +132,7 @@ func (o *submitter) submitAndAwaitAll(ctx context.Context, m *exec.Manager, admi
 		return err
 	}
 	if !o.structured() && !o.showOutput {
-		o.printIDs(submission.Tasks(false))
+		o.printIDs(submission.Tasks())
 		_ = o.out.Flush() // the error stays in the writer, and is reported at exit
 	}
 	return o.foreground(interrupt, m, func(options exec.BulkOptions) (*exec.Tally, error) { return m.AwaitAll(interrupt, submission, options) })

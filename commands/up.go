@@ -80,7 +80,7 @@ func (o *upOptions) run(ctx context.Context, m *exec.Manager, names []string) er
 		o.noteNotUp(m, failed)
 	}
 	if !o.follow {
-		err = showPartial(o.printer, bulkDocument{Tasks: submission.Admissions}, err, func() { o.printIDs(submission.Tasks(false)) })
+		err = showPartial(o.printer, bulkDocument{Tasks: submission.Admissions}, err, func() { o.printIDs(submission.Tasks()) })
 	}
 	switch {
 	case err != nil || failed == nil:
@@ -154,7 +154,7 @@ func (o *upOptions) awaitAndFollow(ctx context.Context, m *exec.Manager, submiss
 const lastLines = 10
 
 func (o *upOptions) followers(submission *exec.Submission) (followers []exec.Follower) {
-	prefixed := render.Prefixes(o.out, o.screen(), submission.Tasks(false), true)
+	prefixed := render.Prefixes(o.out, o.screen(), submission.Tasks(), true)
 	for i, a := range submission.Admissions {
 		like := outputOptions{env: o.env, query: output.NewQuery(), follow: true}
 		if a.Admission == exec.Replayed {

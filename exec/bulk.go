@@ -25,7 +25,7 @@ type BulkOptions struct {
 // AwaitAll sees a submission through, for `run --batch --wait`. When interrupt ends, the tasks
 // are stopped, less those that were only replayed.
 func (m *Manager) AwaitAll(interrupt context.Context, submission *Submission, options BulkOptions) (*Tally, error) {
-	if err := m.Waits.checkDeadlock(submission.Tasks(false), false); err != nil {
+	if err := m.Waits.checkDeadlock(submission.Tasks(), false); err != nil {
 		return nil, err
 	}
 	run := m.newBulkRun(interrupt, &feeder{ended: true, read: len(submission.Admissions)}, options)

@@ -186,8 +186,7 @@ func (r *bulkRun) failFast(finished []placed) error {
 	r.failing = true
 	r.tally.cause = firstFailure(failures)
 	r.feeder.abandon()
-	order := r.session.stopOrder(task.OriginTargeted, units.Unset)
-	order.FailFast(r.tally.cause.record)
+	order := r.session.failFastOrder(r.tally.cause)
 	_, err := r.session.engine.Stop(order, activeAmong(r.tracker.keys(func(*tracked) bool { return true })))
 	return err
 }

@@ -110,12 +110,6 @@ func (m *Manager) CancelAll(ctx context.Context, selector Selector, options Canc
 	})
 }
 
-// requestStop asks those of the tasks that are still active to end, and does not wait.
-func (s *session) requestStop(origin task.Origin, tasks []*Task) error {
-	_, err := s.engine.Stop(s.stopOrder(origin, units.Unset), stillActive(tasks))
-	return err
-}
-
 // stillActive chooses those of the tasks that are active when the choice is made.
 func stillActive(tasks []*Task) func(engine.Finder) []*task.Record {
 	var keys []task.Key

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"tasks/exec/engine"
 	"tasks/taskfs/task"
 	"tasks/taskfs/units"
 )
@@ -17,9 +18,7 @@ func (s WaitService) failFast(ctx context.Context, waited *Waited, options WaitO
 	}
 	waited.Decisive = firstFailure(waited.Tasks)
 
-	order := s.stopOrder(task.OriginTargeted, units.Unset)
-	order.FailFast(waited.Decisive.record)
-	stopping, err := s.engine.Stop(order, stillActive(waited.Tasks))
+	stopping, err := s.engine.Stop(s.failFastOrder(waited.Decisive), stillActive(waited.Tasks))
 	if err != nil {
 		return err
 	}
@@ -34,6 +33,13 @@ func (s WaitService) failFast(ctx context.Context, waited *Waited, options WaitO
 		return err
 	}
 	return s.await(ctx, &Waited{Tasks: waited.Tasks}, options)
+}
+
+// failFastOrder stops tasks because another has failed.
+func (s *session) failFastOrder(culprit *Task) engine.StopOrder {
+	order := s.stopOrder(task.OriginTargeted, units.Unset)
+	order.FailFast(culprit.record)
+	return order
 }
 
 func (s WaitService) refreshUnfinished(tasks []*Task) error {

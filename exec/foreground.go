@@ -3,86 +3,84 @@ package exec
 import (
 	"context"
 	"sync"
-	"time"
 
-	"tasks/exec/engine"
 	"tasks/exec/output"
+	"tasks/taskfs/ipc"
 	"tasks/taskfs/task"
+	"tasks/taskfs/units"
 )
 
-// Foreground waits for a submission on behalf of `run --wait`, and relays the output of
-// a single task if given somewhere to write it. When interrupt ends, or the output can no
-// longer be written, the tasks that the submission made are stopped.
-func (s WaitService) Foreground(interrupt context.Context, submission *Submission, options WaitOptions, out *output.Destination) (*Waited, error) {
-	own := submission.Tasks(true)
-	if len(own) == 0 { // a replay watches, and stops nothing
-		return s.watchReplay(interrupt, submission.Tasks(false), options, out)
+// Foreground waits for the one task of a submission, on behalf of `run --wait`, and relays its
+// output if given somewhere to write it. When interrupt ends, or the output can no longer be
+// written, the task is stopped, unless it was a replay.
+func (s WaitService) Foreground(interrupt context.Context, submission *Submission, options WaitOptions, out *output.Destination) (*Task, error) {
+	t := submission.Admissions[0].Task
+	if submission.Admissions[0].Admission == Replayed {
+		return s.watchReplay(interrupt, t, options, out)
 	}
 	s.engine.Contexts.RetireWhen(func() bool { return interrupt.Err() != nil }, 0)
-	abandon := sync.OnceFunc(func() { s.engine.Warn(s.requestStop(task.OriginProcess, own)) })
+	abandon := sync.OnceFunc(func() {
+		_, err := s.engine.Stop(s.stopOrder(task.OriginProcess, units.Unset), stillActive([]*Task{t}))
+		s.engine.Warn(err)
+	})
 	defer context.AfterFunc(interrupt, abandon)()
-	relayed := make(chan error, 1)
-	if submission.relay == nil {
-		relayed <- nil
-	} else {
-		defer submission.relay.Close()
-		go func() {
-			err := submission.relay.Copy(out.Stdout, out.Stderr)
-			if err != nil {
-				abandon()
-				submission.relay.Close()
-			}
-			relayed <- err
-		}()
+	relay := submission.relay
+	if relay == nil {
+		return s.waitAsOwner(interrupt, t, options)
 	}
-	waited, err := s.waitAsOwner(interrupt, submission, options)
+	defer relay.Close()
+	relaying := startRelay(relay, out, abandon)
+	finished, err := s.waitAsOwner(interrupt, t, options)
 	if err != nil {
 		return nil, err
 	}
-	if submission.relay != nil {
-		submission.relay.Finish()
-	}
-	return waited, awaitRelay(interrupt, relayed)
+	relay.Finish()
+	_, err = relaying.Wait(interrupt, nil)
+	return finished, err
 }
 
-// waitAsOwner, once interrupted, waits only for the tasks that are being stopped.
-func (s WaitService) waitAsOwner(interrupt context.Context, submission *Submission, options WaitOptions) (*Waited, error) {
-	waited, err := s.Wait(interrupt, submission.Tasks(false), options)
+func startRelay(relay *ipc.RelayReader, out *output.Destination, abandon func()) Printing {
+	return StartPrinting(func() error {
+		err := relay.Copy(out.Stdout, out.Stderr)
+		if err != nil {
+			abandon()
+			relay.Close()
+		}
+		return err
+	})
+}
+
+// waitAsOwner outlasts an interrupt, which is then stopping the task.
+func (s WaitService) waitAsOwner(interrupt context.Context, t *Task, options WaitOptions) (*Task, error) {
+	finished, err := s.waitOne(interrupt, t, options)
 	if err != nil && interrupt.Err() != nil {
-		return s.Wait(context.WithoutCancel(interrupt), submission.Tasks(true), options)
+		return s.waitOne(context.WithoutCancel(interrupt), t, options)
 	}
-	return waited, err
+	return finished, err
 }
 
-// awaitRelay gives up on a reader that has stalled, if the caller was told to exit.
-func awaitRelay(interrupt context.Context, relayed <-chan error) error {
-	select {
-	case err := <-relayed:
-		return err
-	case <-interrupt.Done():
+func (s WaitService) waitOne(ctx context.Context, t *Task, options WaitOptions) (*Task, error) {
+	waited, err := s.Wait(ctx, []*Task{t}, options)
+	if err != nil {
+		return nil, err
 	}
-	select {
-	case err := <-relayed:
-		return err
-	case <-time.After(engine.SupervisorTimeout):
-		return nil
-	}
+	return waited.Tasks[0], nil
 }
 
-func (s WaitService) watchReplay(interrupt context.Context, tasks []*Task, options WaitOptions, out *output.Destination) (*Waited, error) {
+// watchReplay takes the output from the log, since the relay is the first caller's.
+func (s WaitService) watchReplay(interrupt context.Context, t *Task, options WaitOptions, out *output.Destination) (*Task, error) {
 	if out != nil {
 		query := output.NewQuery()
 		query.Raw = true
-		relayed := make(chan error, 1)
-		go func() {
-			relayed <- OutputService(s).Follow(interrupt, tasks[0].key, query, func(e *Excerpt) error { return e.Copy(*out) })
-		}()
-		if err := awaitRelay(interrupt, relayed); err != nil {
+		following := StartPrinting(func() error {
+			return OutputService(s).Follow(interrupt, t.key, query, func(e *Excerpt) error { return e.Copy(*out) })
+		})
+		if _, err := following.Wait(interrupt, nil); err != nil {
 			return nil, err
 		}
 		if interrupt.Err() != nil {
 			return nil, context.Cause(interrupt)
 		}
 	}
-	return s.Wait(interrupt, tasks, options)
+	return s.waitOne(interrupt, t, options)
 }

@@ -5,9 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"time"
 
-	"tasks/exec/engine"
 	"tasks/taskfs/task"
 )
 
@@ -66,18 +64,7 @@ func (o *outlet) deliver(t *Task) {
 	if o.closed {
 		return
 	}
-	shown := make(chan error, 1)
-	go func() { shown <- o.show(t) }()
-	select {
-	case o.err = <-shown:
-	case <-o.interrupt.Done():
-		o.stopRun()
-		select {
-		case o.err = <-shown:
-		case <-time.After(engine.SupervisorTimeout):
-			o.closed = true
-		}
-	}
+	o.closed, o.err = StartPrinting(func() error { return o.show(t) }).Wait(o.interrupt, o.stopRun)
 	if o.err != nil {
 		o.closed = true
 		o.stopRun()

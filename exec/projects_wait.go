@@ -49,7 +49,7 @@ func (s ProjectService) AwaitUp(ctx context.Context, submission *Submission, onU
 		return done, nil
 	})
 	if fault.CodeOf(err) == fault.Timeout { // the caller says what the queued ones wait for
-		s.addDetails(submission.Tasks(false))
+		s.addDetails(submission.Tasks())
 	}
 	return failed, err
 }

@@ -72,17 +72,15 @@ func (s *session) submissionOf(made *engine.Submission) *Submission {
 
 // Refresh brings a submission's tasks up to date, with all their details.
 func (m *Manager) Refresh(s *Submission) {
-	tasks := s.Tasks(false)
+	tasks := s.Tasks()
 	m.refresh(tasks)
 	s.Replace(tasks)
 }
 
-// Tasks lists the tasks, or only those that were not there before.
-func (s *Submission) Tasks(onlyNew bool) (tasks []*Task) {
+// Tasks lists the tasks, replayed or not.
+func (s *Submission) Tasks() (tasks []*Task) {
 	for _, a := range s.Admissions {
-		if !onlyNew || a.Admission == Admitted {
-			tasks = append(tasks, a.Task)
-		}
+		tasks = append(tasks, a.Task)
 	}
 	return tasks
 }
