@@ -115,8 +115,13 @@ func (s *session) watch(ctx context.Context, look func(*taskfs.Watcher) (done bo
 	defer watcher.Close()
 	checkWaitable := sync.OnceValue(s.refuseCopy)
 	for {
-		if done, err := look(watcher); done || err != nil {
+		done, err := look(watcher)
+		if err != nil {
 			return err
+		}
+		if done {
+			s.root.AwaitPublished()
+			return nil
 		}
 		if err := checkWaitable(); err != nil {
 			return err

@@ -1,6 +1,8 @@
 package taskfs
 
 import (
+	"time"
+
 	"tasks/taskfs/disk"
 	"tasks/taskfs/journal"
 	"tasks/taskfs/task"
@@ -53,6 +55,16 @@ func (r *Root) Recover() error {
 		return nil
 	}
 	return r.exclusively(func(*journal.Journal) error { return nil })
+}
+
+// AwaitPublished returns when the transaction that is showing its changes, if one is, has shown
+// them all. A reader who has seen a task end can then see what its end started.
+func (r *Root) AwaitPublished() {
+	entry := journal.Publishing(&r.tree)
+	goesOn := func() bool { return journal.Publishing(&r.tree) == entry && disk.IsLocked(r.abs(lockFile)) }
+	for began := time.Now(); entry != 0 && goesOn() && time.Since(began) < standstill; { // its writer may be stopped
+		time.Sleep(200 * time.Microsecond)
+	}
 }
 
 // Checkpoint empties the journal if it has grown long.

@@ -103,6 +103,12 @@ func (f *file) begun(offset int64) bool {
 	return err == nil && len(start) == 8 && le.Uint64(start) == f.generation
 }
 
+// committedAt reports whether the entry at offset is marked as committed.
+func (f *file) committedAt(offset int64) bool {
+	header, err := f.ReadAt(make([]byte, entryHeaderSize), offset)
+	return err == nil && len(header) == entryHeaderSize && le.Uint64(header) == f.generation && header[entryHeaderSize-1] == 1
+}
+
 // begin writes an uncommitted entry at the end, and returns its size.
 func (f *file) begin(ops []Op) (int64, error) {
 	size := entryHeaderSize

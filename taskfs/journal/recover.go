@@ -16,6 +16,17 @@ func NeedsRecovery(tree *Tree, locked func() bool) bool {
 	})
 }
 
+// Publishing returns, without the lock, the place of a committed entry that is not done yet, or 0.
+func Publishing(tree *Tree) (offset int64) {
+	peek(tree, func(f *file) bool {
+		if f.committedAt(f.end) {
+			offset = f.end
+		}
+		return true
+	})
+	return offset
+}
+
 // Recover finishes or undoes whatever the last holder of the lock left half done.
 func (j *Journal) Recover() error {
 	switch f := j.file; {

@@ -1,0 +1,37 @@
+package taskfs
+
+import (
+	"os"
+	"testing"
+
+	"tasks/taskfs/journal"
+)
+
+func TestAwaitPublishedSeesTheWholeTransaction(t *testing.T) {
+	root := newRoot(t)
+	seen := make(chan error)
+	root.tree.Wake = func(string) { // in the middle of publishing
+		if journal.Publishing(&root.tree) == 0 {
+			t.Error("the transaction does not show as under way")
+		}
+		go func() {
+			root.AwaitPublished()
+			_, err := os.Stat(root.abs("last"))
+			seen <- err
+		}()
+	}
+	err := root.Update(func(tx *Tx) error {
+		tx.files.add(journal.Wake, "fifo")
+		tx.last.put("last", nil)
+		return nil
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if err := <-seen; err != nil {
+		t.Error(err)
+	}
+	if journal.Publishing(&root.tree) != 0 {
+		t.Error("a finished transaction shows as under way")
+	}
+}
