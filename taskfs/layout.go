@@ -1,8 +1,10 @@
 package taskfs
 
 import (
+	"path"
 	"strconv"
 
+	"tasks/taskfs/disk"
 	"tasks/taskfs/task"
 )
 
@@ -62,6 +64,13 @@ func shardDir(key task.Key) string {
 	return tasksDir + "/" + owner + "/" + id[:min(len(id), shardLength)]
 }
 
+// spreadShards is for a new directory: an owner's has its shards kept apart on the disk.
+func (r *Root) spreadShards(dir string) {
+	if path.Dir(dir) == tasksDir {
+		disk.Spread(r.abs(dir))
+	}
+}
+
 func taskDir(key task.Key) string {
 	_, id := key.Split()
 	return shardDir(key) + "/" + id
@@ -71,4 +80,4 @@ func taskFile(key task.Key, name string) string { return taskDir(key) + "/" + na
 
 func envFile(name int64) string { return envDir + "/" + strconv.FormatInt(name, 10) }
 
-func (r *Root) abs(path string) string { return r.path + "/" + path }
+func (r *Root) abs(name string) string { return r.path + "/" + name }

@@ -39,3 +39,6 @@ func syncFS(dir File) error {
 func reserve(int, int64, int64) error { return nil }
 
 func replace(from, to string) error { return unix.Rename(from, to) }
+
+// Spread is a hint that only ext4 needs.
+func Spread(string) {}

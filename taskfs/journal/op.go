@@ -55,6 +55,8 @@ type Tree struct {
 	TrashName func() string
 	// Wake carries out a Wake op, given an absolute path.
 	Wake func(path string)
+	// MadeParent, if set, is told of each missing parent that InDir makes, before anything is put in it.
+	MadeParent func(path string)
 	// Init runs before a new journal is first written.
 	Init func() error
 	// AfterReplay runs when the journal has been redone after a reboot, before it is emptied.
@@ -70,10 +72,23 @@ func (t *Tree) InDir(path string, create func(abs string) error) error {
 	if !errors.Is(err, fs.ErrNotExist) || !t.Exists() {
 		return err
 	}
-	if err := disk.MakeDirs(filepath.Dir(abs)); err != nil {
+	if err := t.makeParent(filepath.Dir(path)); err != nil {
 		return err
 	}
 	return create(abs)
+}
+
+func (t *Tree) makeParent(path string) error {
+	if path == "." {
+		return nil
+	}
+	if err := t.InDir(path, disk.MakeDir); err != nil {
+		return err
+	}
+	if t.MadeParent != nil {
+		t.MadeParent(path)
+	}
+	return nil
 }
 
 // WriteUnjournaled carries out ops directly. They are neither atomic nor durable.
