@@ -106,7 +106,7 @@ func (p *excerptPrinter) printText(e *exec.Excerpt) error {
 		return err
 	}
 	switch {
-	case p.query.Follows && !e.Final():
+	case e.IsFollowed():
 		return nil
 	case p.endsLine || e.IsAnswer() && p.terminal:
 		return p.endLine()

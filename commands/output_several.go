@@ -96,7 +96,7 @@ func (o *outputOptions) followSeveral(ctx context.Context, m *exec.Manager, task
 	followers := make([]exec.Follower, len(tasks))
 	for i, t := range tasks {
 		followers[i] = o.follower(t, printerFor(i))
-		followers[i].Removable = o.selection.IsSet()
+		followers[i].OfSet = o.selection.IsSet()
 	}
 	if !o.noPrefix {
 		return m.Output.FollowAll(ctx, followers)

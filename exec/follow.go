@@ -24,12 +24,17 @@ type Follower struct {
 	// Restarted, if set, makes the follower go on with the task that restarts this one. It is
 	// called between the Final excerpt of one and the first of the other.
 	Restarted func(next *Task)
-	// Removable makes the removal of the task an end like any other, and no error.
-	Removable bool
+	// OfSet is for a task that was not named. Its removal is an end like any other. And it is read
+	// only once if the caller is inside it, since that would be following its own output for ever.
+	OfSet bool
 }
 
 // FollowAll is Follow for several tasks at once.
 func (s OutputService) FollowAll(ctx context.Context, followers []Follower) error {
+	followers, err := s.readLineageOnce(followers)
+	if err != nil {
+		return err
+	}
 	return s.watch(ctx, func(w *taskfs.Watcher) (bool, error) {
 		var unfinished []Follower
 		for _, f := range followers {
@@ -46,6 +51,26 @@ func (s OutputService) FollowAll(ctx context.Context, followers []Follower) erro
 	})
 }
 
+// readLineageOnce serves the members of a set that the caller is inside, and returns the others.
+func (s OutputService) readLineageOnce(followers []Follower) (others []Follower, err error) {
+	lineage := s.lineage(s.engine.Finder())
+	for _, f := range followers {
+		if !f.OfSet || !lineage[f.Key] {
+			others = append(others, f)
+			continue
+		}
+		f.Query.Follows = false
+		excerpt, err := s.Read(f.Key, f.Query)
+		if err == nil {
+			err = f.Visit(excerpt)
+		}
+		if err != nil && !errors.Is(err, taskfs.ErrNoTask) {
+			return nil, err
+		}
+	}
+	return others, nil
+}
+
 // attend brings a follower up to date, and watches the task that it is then at.
 func (s OutputService) attend(ctx context.Context, w *taskfs.Watcher, f *Follower) (finished bool, err error) {
 	if !w.MayHaveChanged(f.Key) {
@@ -53,7 +78,7 @@ func (s OutputService) attend(ctx context.Context, w *taskfs.Watcher, f *Followe
 	}
 	for {
 		ended, err := s.advance(ctx, f)
-		if f.Removable && errors.Is(err, taskfs.ErrNoTask) {
+		if f.OfSet && errors.Is(err, taskfs.ErrNoTask) {
 			w.Forget(f.Key)
 			return true, nil
 		}

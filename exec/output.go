@@ -23,11 +23,15 @@ type Excerpt struct {
 	*output.Excerpt
 	task     *Task
 	isAnswer bool
+	follows  bool
 	unsaved  bool // the cursors of --new could not be moved past it
 }
 
 // Final reports whether the task had finished, so that no output is to come.
 func (e *Excerpt) Final() bool { return e.task.Result != nil }
+
+// IsFollowed reports whether more excerpts are to come for the same reader.
+func (e *Excerpt) IsFollowed() bool { return e.follows && !e.Final() }
 
 // IsAnswer reports whether this is an agent's message, and not a log.
 func (e *Excerpt) IsAnswer() bool { return e.isAnswer }
@@ -71,7 +75,7 @@ func (s OutputService) excerpt(t *Task, query output.Query, start output.Positio
 	if err != nil {
 		return nil, err
 	}
-	return &Excerpt{Excerpt: excerpt, task: t, isAnswer: wantsAnswer(t, query)}, nil
+	return &Excerpt{Excerpt: excerpt, task: t, isAnswer: wantsAnswer(t, query), follows: query.Follows}, nil
 }
 
 // openLog opens the answer, the log, or one attempt's part of the log.
