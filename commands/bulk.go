@@ -41,7 +41,7 @@ func (b *bulk) keepOrderFlag() *option.Option {
 }
 
 func (b *bulk) tagFlag() *option.Option {
-	return &option.Option{Name: "tag", Usage: "start each line of output with its item and a tab", Value: option.Switch(&b.tag)}
+	return &option.Option{Name: "tag", Usage: "start each line with its item and a tab", Value: option.Switch(&b.tag)}
 }
 
 // formGroup puts a request in its group's queue under -j, and makes up a group if that needs one.

@@ -141,6 +141,22 @@ func TestHelpWraps(t *testing.T) {
 	}
 }
 
+func TestEverydayHelpFitsOneScreen(t *testing.T) {
+	t.Parallel()
+	const columns, rows = 60, 24
+	w := harness.NewWorld(t)
+	for _, verb := range []string{"run", "each", "edit"} {
+		page := textutil.PlainText(inTerminal(t, w, columns, verb, "--help").end(0))
+		used := 1 // by the prompt that follows
+		for line := range strings.Lines(page) {
+			used += max(1, (runewidth.StringWidth(strings.TrimSuffix(line, "\n"))+columns-1)/columns)
+		}
+		if used > rows {
+			t.Errorf("%s --help takes %d rows:\n%s", verb, used, page)
+		}
+	}
+}
+
 func TestWatch(t *testing.T) {
 	t.Parallel()
 	for name, way := range map[string]struct {

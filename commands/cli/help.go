@@ -15,6 +15,7 @@ func (p *Program) Help(line *Line, screen render.Screen) *render.Help {
 	help := p.screenHelp(line.path)
 	if everyday := p.everydaySections(line.path); screen.Terminal && len(everyday) > 0 {
 		help.Details = nil
+		help.Terse = true
 		help.Flags = everyday
 		help.Footer = line.path.helpCommand() + " tells more, and lists every flag."
 	}

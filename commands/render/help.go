@@ -18,6 +18,7 @@ type Help struct {
 	Flags    []Section
 	Examples []string
 	Footer   string
+	Terse    bool // an entry loses its last clauses sooner than take another line
 }
 
 // Section is a list under a heading.
@@ -63,6 +64,9 @@ func (h *Help) Write(w io.Writer, s Screen) {
 		for _, section := range sections {
 			heading(section.Heading)
 			for _, entry := range section.Entries {
+				if h.Terse {
+					entry.Text = firstClauses(entry.Text, width-marginOf(termWidth))
+				}
 				line(entry.layOut(termWidth, width))
 			}
 		}
@@ -86,8 +90,22 @@ func widestTerm(sections []Section) (width int) {
 	return width
 }
 
+func marginOf(termWidth int) int { return len(indent) + termWidth + len(gutter) }
+
+// firstClauses drops clauses and brackets from the end of a text until it fits, or only one is left.
+func firstClauses(text string, width int) string {
+	for widthOf(text) > width {
+		end := max(strings.LastIndex(text, ", "), strings.LastIndex(text, " ("))
+		if end < 0 {
+			break
+		}
+		text = text[:end]
+	}
+	return text
+}
+
 func (e Entry) layOut(termWidth, width int) string {
-	margin := len(indent) + termWidth + len(gutter)
+	margin := marginOf(termWidth)
 	first := pad(indent+e.Term, margin)
 	if width-margin < minTextWidth {
 		margin = 3 * len(indent)

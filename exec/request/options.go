@@ -28,7 +28,7 @@ func Options(r *Request, files Files) option.Set {
 	return slices.Concat(
 		option.Section("Naming", option.Set{
 			IDOption(&r.ID),
-			{Name: "name", Arg: "NAME", Usage: "a name that at most one active task has", Details: "It can stand for the task's id.", Value: option.Word(&r.Name)},
+			{Name: "name", Arg: "NAME", Usage: "a name to call it by, which at most one active task has", Details: "It can stand for the task's id.", Value: option.Word(&r.Name)},
 			{Name: "description", Short: 'd', Arg: "TEXT", Usage: "what the task is for", Value: option.Text(&r.Description)},
 			{Name: "meta", Arg: "KEY=VALUE", Usage: "a label for ls to filter on", Value: option.Map(&r.Meta)},
 			{Name: "group", Arg: "GROUP", Usage: "a group to join, whose tasks --group selects", Value: option.Word(&r.Group)},

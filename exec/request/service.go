@@ -25,7 +25,7 @@ func retryOptions(s *task.Spec) option.Set {
 	}
 	return option.Set{
 		{Name: "restart", Arg: "WHEN", Usage: "make it a service, run again on-failure or always", Details: "The pause doubles from the backoff (1s) to a minute. Only a stop, or its retries if given, end it.", Value: option.Parsed(option.KindText, &s.Restart, task.ParseRestartPolicy)},
-		{Name: "retries", Arg: "N", Usage: "try again this many times if it fails", Value: option.Parsed(option.KindNumber, &s.Retries, retries)},
+		{Name: "retries", Arg: "N", Usage: "retry this many times if it fails", Value: option.Parsed(option.KindNumber, &s.Retries, retries)},
 		{Name: "backoff", Arg: "DURATION", Usage: "pause between attempts", Value: option.Parsed(option.KindDuration, &s.Backoff, backoff)},
 	}
 }
