@@ -68,11 +68,14 @@ func (q Queue) Check() error {
 
 // CheckWeight refuses a task that could never fit in the queue.
 func (q Queue) CheckWeight(name string, weight int) error {
-	if weight > q.Slots {
-		return fault.Refusedf("a weight of %d can never fit the %d slots of queue %s", weight, q.Slots, name).
-			Hintf("try: tasks queue set %s --slots %d", textutil.ShellLine([]string{name}), weight)
+	switch {
+	case weight <= q.Slots:
+		return nil
+	case q.Transient:
+		return fault.Refusedf("a weight of %d can never fit the %d slots of -j", weight, q.Slots).Hintf("try: -j %d", weight)
 	}
-	return nil
+	return fault.Refusedf("a weight of %d can never fit the %d slots of queue %s", weight, q.Slots, name).
+		Hintf("try: tasks queue set %s --slots %d", textutil.ShellLine([]string{name}), weight)
 }
 
 // variables gives each slot variable the values of the given slots.
