@@ -116,11 +116,7 @@ func (o *upOptions) start(m *exec.Manager, names []string) (*exec.Submission, er
 func (o *upOptions) await(ctx context.Context, m *exec.Manager, submission *exec.Submission) (failed *exec.Task, err error) {
 	ctx, release := exec.WithTimeout(ctx, o.timeout)
 	defer release()
-	failed, err = m.Projects.AwaitUp(ctx, submission, func(a exec.Admission) {
-		if !o.structured() {
-			o.note("%s", render.CameUp(a))
-		}
-	})
+	failed, err = m.Projects.AwaitUp(ctx, submission, exec.UpReport{Up: o.noteUp, Blocked: o.noteBlocked})
 	if fault.CodeOf(err) != fault.Timeout {
 		return failed, err
 	}
@@ -130,6 +126,20 @@ func (o *upOptions) await(ctx context.Context, m *exec.Manager, submission *exec
 		}
 	}
 	return nil, err
+}
+
+func (o *upOptions) noteUp(a exec.Admission) {
+	if !o.structured() {
+		o.note("%s", render.CameUp(a))
+	}
+}
+
+func (o *upOptions) noteBlocked(t *exec.Task, queueIsFull bool) {
+	remedy := ""
+	if queueIsFull {
+		remedy = "; a service keeps its slot, so make room with: tasks queue set " + textutil.ShellLine([]string{t.Queue}) + " --slots N"
+	}
+	o.note("%s waits for %s%s", t.Name, render.WaitingFor(t), remedy)
 }
 
 // awaitAndFollow follows from the start, since output is most wanted from a task that is slow to come up.
@@ -162,7 +172,7 @@ func (o *upOptions) followers(submission *exec.Submission) (followers []exec.Fol
 		}
 		printer := newExcerptPrinter(o.printer, prefixed[i], like.resolve())
 		printer.endsLine = true
-		followers = append(followers, exec.Follower{Key: keyOf(a.Task), Query: printer.query, Visit: printer.print, Restarted: printer.restart, Removable: true})
+		followers = append(followers, exec.Follower{Key: keyOf(a.Task), Query: printer.query, Visit: printer.print, Restarted: printer.restart, OfSet: true})
 	}
 	return followers
 }

@@ -15,9 +15,16 @@ import (
 // That is enough to see a mistyped command fail.
 const probation = 300 * time.Millisecond
 
-// AwaitUp keeps a submission's tasks up to date until all are up, and shows each to onUp as it gets
-// there. It returns early with the first that has ended badly or keeps failing.
-func (s ProjectService) AwaitUp(ctx context.Context, submission *Submission, onUp func(Admission)) (failed *Task, err error) {
+// UpReport is what is told of a project's tasks on their way up, each at most once.
+type UpReport struct {
+	Up func(Admission)
+	// Blocked is for a task whose dependencies are met, and which still cannot start.
+	Blocked func(t *Task, queueIsFull bool)
+}
+
+// AwaitUp keeps a submission's tasks up to date until all are up. It returns early with the first
+// that has ended badly or keeps failing.
+func (s ProjectService) AwaitUp(ctx context.Context, submission *Submission, report UpReport) (failed *Task, err error) {
 	var all []*ascent
 	for i := range submission.Admissions {
 		admission := &submission.Admissions[i]
@@ -39,7 +46,10 @@ func (s ProjectService) AwaitUp(ctx context.Context, submission *Submission, onU
 			isUp := a.isUp(w)
 			if isUp && !a.shown {
 				a.shown = true
-				onUp(*a.Admission)
+				report.Up(*a.Admission)
+			}
+			if !isUp && !a.shownBlocked {
+				a.shownBlocked = s.reportIfBlocked(a.Task, report)
 			}
 			done = done && isUp
 			if a.Result == nil {
@@ -52,6 +62,27 @@ func (s ProjectService) AwaitUp(ctx context.Context, submission *Submission, onU
 		s.addDetails(submission.Tasks())
 	}
 	return failed, err
+}
+
+func (s ProjectService) reportIfBlocked(t *Task, report UpReport) (reported bool) {
+	if t.Status != task.Queued || slices.ContainsFunc(t.record.After, func(after task.Dependency) bool { return !after.Met }) {
+		return false
+	}
+	explainer, err := s.engine.WaitExplainer()
+	if err != nil { // the next look asks again
+		return false
+	}
+	block := explainer.Block(t.record)
+	if block == nil {
+		return false
+	}
+	// The scheduler may have been read just after the task started, and count its own slot against it.
+	if now, err := s.observe(t.key); err != nil || now.Status != task.Queued {
+		return false
+	}
+	t.WaitingFor = explainer.Explain(t.record)
+	report.Blocked(t, block.Kind == task.BlockSlots)
+	return true
 }
 
 // awaitsEnd reports whether any of the tasks starts only when the given one has finished.
@@ -88,6 +119,7 @@ type ascent struct {
 	readyAttempt int
 	readySince   time.Time // as this caller has seen it
 	shown        bool
+	shownBlocked bool
 }
 
 func (a *ascent) hasFailed() bool {

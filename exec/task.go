@@ -5,9 +5,11 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"syscall"
 	"time"
 
 	"tasks/exec/engine"
+	"tasks/exec/proc"
 	"tasks/taskfs"
 	"tasks/taskfs/task"
 	"tasks/taskfs/textutil"
@@ -36,6 +38,8 @@ type Task struct {
 	ReadyCheck    task.ReadyCheck    `json:"-"`     // its URL may hold a password
 	Ports         []int              `json:"ports"` // filled in by ls and status only
 	Restart       task.RestartPolicy `json:"restart,omitempty"`
+	StopSignal    string             `json:"stop_signal,omitempty"` // if it was given one
+	StopLeader    bool               `json:"-"`
 	Held          bool               `json:"held"`
 	Queue         string             `json:"queue"`
 	Priority      int                `json:"priority"`
@@ -93,11 +97,14 @@ func NewTask(root *taskfs.Root, seen engine.Observation) *Task {
 		Progress: r.Worker.Progress, Dir: root.Dir(key).Path(), Result: seen.Result,
 		Spend: r.Worker.Spend, DeniedActions: r.Worker.DeniedActions,
 		Ready: r.IsReady(), ReadyCheck: r.Ready, Ports: []int{}, Restart: r.Restart, LastAttempt: r.LastAttempt,
-		Limits: limitsOf(r),
+		StopLeader: r.StopLeader, Limits: limitsOf(r),
 		record: r, key: key, unstored: seen.Unstored,
 	}
 	maps.Copy(t.Meta, r.Meta)
 	t.Project = r.ProjectDir()
+	if r.StopSignal != 0 {
+		t.StopSignal = proc.SignalName(syscall.Signal(r.StopSignal))
+	}
 	if r.Item != nil {
 		t.Item = textutil.Strings[string](r.Item.Values)
 		t.Index = r.Item.Index

@@ -1,6 +1,7 @@
 package render
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -75,7 +76,18 @@ func withPorts(t *exec.Task, detail string) string {
 	return joinWords(detail, "on port", ports(t))
 }
 
-// service writes a task's readiness, ports and attempts.
+// WaitingFor completes "waiting for …", in local time.
+func WaitingFor(t *exec.Task) string { return localTimes(t.WaitingFor) }
+
+// stopSignal is empty for a task that is stopped as any other is.
+func stopSignal(t *exec.Task) string {
+	if t.StopLeader {
+		return cmp.Or(t.StopSignal, "SIGTERM") + ", to the command first"
+	}
+	return t.StopSignal
+}
+
+// service writes a task's readiness, ports, way of stopping and attempts.
 func (s sheet) service(t *exec.Task) {
 	switch {
 	case readiness(t) == "":
@@ -86,6 +98,7 @@ func (s sheet) service(t *exec.Task) {
 	}
 	s.line("ports", ports(t))
 	s.line("restart", string(t.Restart))
+	s.line("stops with", stopSignal(t))
 	s.linef(t.Attempt > 0 && t.Attempts() > 1, "attempt", "%d of %d", t.Attempt, t.Attempts())
 	s.linef(t.Attempt > 0 && t.Attempts() == 0, "attempt", "%d", t.Attempt)
 	last := t.LastAttempt

@@ -65,7 +65,7 @@ func Status(w io.Writer, screen Screen, t *exec.Task, now time.Time) {
 	s.styled("id", cell{t.ID, bold})
 	s.line("name", t.Name)
 	s.styled("status", state(t))
-	s.prose("waiting for", localTimes(t.WaitingFor))
+	s.prose("waiting for", WaitingFor(t))
 	if t.Approval != nil {
 		s.styled("approval", cell{t.Approval.Kind + " " + t.Approval.Title, yellow})
 		s.linef(true, "answer with", "%s", t.Approval.Commands(t.ID))

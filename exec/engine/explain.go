@@ -32,10 +32,7 @@ func (x *WaitExplainer) Explain(record *task.Record) string {
 	if e.Contexts.stranded(caller.Context) {
 		return "the sandbox that it was submitted from, which has gone; tasks doctor --repair runs it here"
 	}
-	block := x.scheduler.Block(record)
-	if block == nil {
-		block = x.demandBlock(record)
-	}
+	block := x.Block(record)
 	switch {
 	case block != nil:
 		return x.describe(block, record.Owner)
@@ -43,6 +40,14 @@ func (x *WaitExplainer) Explain(record *task.Record) string {
 		return "a caller outside this sandbox to start it"
 	}
 	return "its turn in queue " + record.Queue
+}
+
+// Block is what keeps a queued task from starting. It is nil for one that only awaits its turn.
+func (x *WaitExplainer) Block(record *task.Record) *task.Block {
+	if block := x.scheduler.Block(record); block != nil {
+		return block
+	}
+	return x.demandBlock(record)
 }
 
 // demandBlock looks at the other queued tasks only if the running ones are no reason to wait.

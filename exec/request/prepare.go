@@ -72,6 +72,9 @@ func (p *Preparer) Prepare(r *Request) error {
 	r.Stdin = r.Input != nil || r.Prompt != nil
 	r.Leases = slices.Compact(slices.Sorted(slices.Values(r.Leases)))
 	r.ApplyDefaults(p.config)
+	if r.ZeroBackoff && r.MaxAttempts() == 0 {
+		p.note(r, "with --backoff 0 a service that keeps failing is never slowed down; from --backoff 1ms the pause would double")
+	}
 	return r.Check()
 }
 
