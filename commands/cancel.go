@@ -36,7 +36,7 @@ func cancelVerb(e *env) *cli.Verb {
 			"Name the tasks, select them, or give --all. A set is stopped at once, so none of it starts on the way.\n" +
 			"A script that uses --all should set TASKS_OWNER, so that it reaches only its own tasks.",
 		Example: "tasks cancel web\ntasks cancel --queue gpu --dry-run\ntasks cancel --all --grace 2s",
-		Run:     e.managed(o.run),
+		Run:     e.selecting(&o.selection.Selector, o.run),
 	}
 }
 

@@ -60,7 +60,7 @@ func outputVerb(e *env) *cli.Verb {
 			"JSON holds at most 64 KiB unless --max-bytes says otherwise (0 for no bound).",
 		Example: "tasks logs -f\ntasks output web --tail 20 --timestamps\ntasks output web db -f\ntasks output web --new --plain\n" +
 			"tasks logs --status failed --grep 'CUDA|Killed' -C 2\ntasks output review --transcript -f",
-		Run: e.managed(o.run),
+		Run: e.selecting(&o.selection.Selector, o.run),
 	}
 }
 

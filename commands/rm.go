@@ -25,7 +25,7 @@ func rmVerb(e *env) *cli.Verb {
 		Details: "It prints the ids that it removed. A task that is active, or that an active one still needs, is refused\n" +
 			"if it is named, and passed over in a set.",
 		Example: "tasks rm build\ntasks rm --status cancelled --queue gpu",
-		Run:     e.managed(o.run),
+		Run:     e.selecting(&o.selection.Selector, o.run),
 	}
 }
 

@@ -1,6 +1,9 @@
 package commands
 
 import (
+	"context"
+
+	"tasks/commands/cli"
 	"tasks/exec"
 	"tasks/exec/request/option"
 	"tasks/taskfs/fault"
@@ -23,6 +26,20 @@ func selectorFlags(s *exec.Selector) option.Set {
 		{Name: "newer-than", Arg: "DURATION", Usage: "those submitted within this time", Value: option.Parsed(option.KindDuration, &s.NewerThan, parseAge)},
 		{Name: "here", Usage: "those that run in this directory, or under it", Value: option.Switch(&s.Here)},
 	})
+}
+
+// selecting is managed, for a verb that has selectorFlags.
+func (e *env) selecting(s *exec.Selector, run func(context.Context, *exec.Manager, []string) error) cli.Action {
+	return e.managed(func(ctx context.Context, m *exec.Manager, args []string) error {
+		e.noteSlips(m.Slips(*s, false))
+		return run(ctx, m, args)
+	})
+}
+
+func (p *printer) noteSlips(slips []error) {
+	for _, slip := range slips {
+		p.noteError("", slip)
+	}
 }
 
 // dryRunFlag is for a verb that changes tasks.

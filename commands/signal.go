@@ -29,7 +29,7 @@ func signalVerb(e *env) *cli.Verb {
 		Details: "It goes to the command's process group. STOP and CONT pause and continue all of the task's processes;\n" +
 			"the deadline runs on meanwhile. Given several tasks or a set, it prints the ids that it signalled.",
 		Example: "tasks signal web HUP\ntasks signal --queue gpu STOP",
-		Run:     e.managed(o.run),
+		Run:     e.selecting(&o.selection.Selector, o.run),
 	}
 }
 

@@ -26,7 +26,7 @@ func startVerb(e *env) *cli.Verb {
 		Summary:      "Release tasks that are held or delayed",
 		Details:      "It prints their ids. They still wait for their dependencies, slots and leases.",
 		Example:      "tasks run --hold --name deploy -- ./deploy.sh\ntasks start deploy\ntasks start --queue gpu",
-		Run:          e.managed(o.run),
+		Run:          e.selecting(&o.selection.Selector, o.run),
 	}
 }
 

@@ -42,7 +42,7 @@ func waitVerb(e *env) *cli.Verb {
 		Details: "With no task or set it covers your active tasks, and the finished ones that no wait has seen and no\n" +
 			"cancel stopped; inside a task, that task's children. A script that relies on this should set TASKS_OWNER.",
 		Example: "tasks wait \"$id\" --timeout 5m\ntasks wait db --ready\ntasks wait web --until-port 8080\ntasks wait --queue gpu --fail-fast",
-		Run:     e.managed(o.run),
+		Run:     e.selecting(&o.selection.Selector, o.run),
 	}
 }
 
