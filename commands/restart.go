@@ -3,6 +3,7 @@ package commands
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"tasks/commands/cli"
 	"tasks/exec"
@@ -31,7 +32,7 @@ func restartVerb(e *env) *cli.Verb {
 		Details: "A new task has the flags and the input of the old. It gets your present environment, unless\n" +
 			"the old one is still running, or was run with --keep-env.",
 		Example: "tasks restart build --wait\ntasks restart -f web\ntasks restart --failed --queue gpu",
-		Run:     e.managed(o.run),
+		Run:     e.selecting(&o.Selector, o.run),
 	}
 }
 
@@ -54,6 +55,7 @@ func (o *restartOptions) run(ctx context.Context, m *exec.Manager, refs []string
 			return nil, err
 		}
 		o.noteChanges(submission)
+		o.noteLeftBehind(m, submission)
 		if !o.wait {
 			o.awaitSuccessors(ctx, m, submission)
 		}
@@ -99,6 +101,23 @@ func (o *restartOptions) noteChanges(submission *exec.Submission) {
 				o.note("%s is another program now: %s, where task %s ran %s", change.Name, change.File, admission.Restarts.ID, change.Was)
 			}
 		}
+	}
+}
+
+func (o *restartOptions) noteLeftBehind(m *exec.Manager, submission *exec.Submission) {
+	if !o.Failed {
+		return
+	}
+	left, err := m.LeftBehind(o.Selector, submission)
+	if err != nil {
+		o.warn(err) // the restart is stored, and goes on
+	}
+	var ids []string
+	for _, t := range left {
+		ids = append(ids, t.ID)
+	}
+	if len(ids) > 0 {
+		o.note("the tasks that these failures cancelled are not restarted; to queue them behind the new ones: tasks restart %s", strings.Join(ids, " "))
 	}
 }
 

@@ -72,6 +72,10 @@ func (p *printer) noteAdmissions(admissions []exec.Admission) {
 		if admission.Resumed() { // these are counted instead
 			continue
 		}
+		if old := admission.Restarts; old != nil && old.ID == admission.ID && old.Status == task.Queued {
+			p.note("task %s has not started yet, so it is left as it is", old.ID)
+			continue
+		}
 		if admission.Admission == exec.Replayed {
 			p.note("replayed: task %s already exists (%s), so nothing was started", admission.ID, admission.Status)
 			continue

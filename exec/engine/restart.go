@@ -97,7 +97,9 @@ func (r *restarter) restartAll() error {
 	if r.order.DryRun {
 		return errDryRun
 	}
-	r.keepOrder()
+	if err := r.keepOrder(); err != nil {
+		return err
+	}
 	if r.order.Stop == nil {
 		return nil
 	}

@@ -84,35 +84,54 @@ func (r *restarter) checkSuccessor(record *task.Record, stops bool) error {
 	return r.checkCommand(record, task.Grant{Placement: queue.Placement})
 }
 
-// successorOf returns the new task that restarts a task, or a restart of it, or else nil.
-func (r *restarter) successorOf(key task.Key) *task.Record {
+// latestRun follows a task's restarts to the last. It is nil if one of them has been removed.
+func (r *restarter) latestRun(key task.Key) *task.Record {
 	var seq int64
 	for {
 		record, err := r.Load(key)
 		if err != nil || record.Seq <= seq { // it was removed, and its id may be another's now
 			return nil
 		}
-		if successor := r.successors[record.ID]; successor != nil || record.RestartedAs == "" {
-			return successor
+		if record.RestartedAs == "" {
+			return record
 		}
 		seq = record.Seq
 		key = record.Sibling(record.RestartedAs)
 	}
 }
 
-// keepOrder makes tasks that are restarted together depend on each other as they did.
-func (r *restarter) keepOrder() {
+// standIn returns the restart that takes the place of a task's dependency, or nil. That is one made
+// just now or, if the dependency was never met, an earlier one that is still active.
+func (r *restarter) standIn(old *task.Record, after task.Dependency) *task.Record {
+	latest := r.latestRun(old.Sibling(after.ID))
+	switch {
+	case latest == nil || latest.ID == after.ID:
+		return nil
+	case r.successors[latest.RestartOf] != nil, !after.Met && latest.Status.Active():
+		return latest
+	}
+	return nil
+}
+
+// keepOrder makes the new tasks depend on the restarts of their dependencies.
+func (r *restarter) keepOrder() error {
 	for _, admission := range r.submission.Admissions {
 		if admission.Replayed {
 			continue
 		}
 		record := admission.Record
+		var dependencies []*task.Record
 		for _, after := range admission.Restarts.After {
-			dependency := r.successorOf(record.Sibling(after.ID))
+			dependency := r.standIn(admission.Restarts, after)
 			if dependency != nil && !r.wouldLoop(record, dependency) {
 				record.After = append(slices.Clip(record.After), after.For(dependency.ID))
+				dependencies = append(dependencies, dependency)
 			}
 		}
 		r.Save(record)
+		if err := r.meetDependencies(record, dependencies); err != nil {
+			return err
+		}
 	}
+	return nil
 }
