@@ -63,7 +63,7 @@ func (p *Pipes) Read(buf []byte) (which, n int, err error) {
 		} else if !ok {
 			continue
 		}
-		n, err := unix.Read(p.fds[which], buf)
+		n, err := ReadNow(p.fds[which], buf)
 		if n <= 0 && !errors.Is(err, unix.EAGAIN) && !errors.Is(err, unix.EINTR) { // a terminal ends with EIO
 			p.open, p.fds[which] = p.open-1, -1
 			continue

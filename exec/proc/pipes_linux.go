@@ -40,7 +40,7 @@ func newReadiness(fds []int) (*readiness, error) {
 	err = unix.SetNonblock(epoll, true)
 	r := &readiness{fds: fds, epoll: epoll, file: os.NewFile(uintptr(epoll), "epoll")}
 	r.poll = func(uintptr) bool {
-		n, _ := unix.EpollWait(epoll, r.event[:], 0)
+		n, _ := epollNow(epoll, &r.event[0])
 		r.found = n > 0
 		return r.found
 	}

@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"net"
 	"os"
 	"os/signal"
@@ -39,6 +38,17 @@ func (c Console) IsTerminal() bool {
 	return term.IsTerminal(int(c.In.Fd())) && term.IsTerminal(int(c.Out.Fd()))
 }
 
+func (c Console) isOneTerminal() bool {
+	in, inErr := c.In.Stat()
+	out, outErr := c.Out.Stat()
+	return inErr == nil && outErr == nil && os.SameFile(in, out)
+}
+
+func (c Console) size() screen.Size {
+	columns, rows, _ := term.GetSize(int(c.Out.Fd())) // the server knows what to make of zeros
+	return screen.Size{Columns: columns, Rows: rows}
+}
+
 // ParseDetachKey reads a control key's name. Escape will not do: arrow keys start with it.
 func ParseDetachKey(name string) (byte, error) {
 	short := name
@@ -64,7 +74,7 @@ const resetTime = 2 * time.Second
 // Attach joins the console to a server until the task ends or its supervisor goes, which is no
 // error, or the user detaches, or ctx ends. By then it has restored the console, stopped reading
 // from it, and closed conn. If the server went before it had shown anything, the error is ErrNoReply.
-func Attach(ctx context.Context, conn net.Conn, console Console) error {
+func Attach(ctx context.Context, conn *net.UnixConn, console Console) error {
 	defer conn.Close()
 	keyboard, err := newKeyReader(console.In)
 	if err != nil {
@@ -82,11 +92,10 @@ func Attach(ctx context.Context, conn net.Conn, console Console) error {
 	defer func() { _ = term.Restore(int(c.In.Fd()), before) }() // it fails only if the terminal has gone
 
 	ctx, end := context.WithCancelCause(ctx)
-	request := askAttach
-	if c.ReadOnly {
-		request = askWatch
+	c.join()
+	if c.lease != nil {
+		defer c.lease.socket.Close()
 	}
-	c.sendSize(request)
 	reset := make(chan struct{})
 	go func() {
 		defer close(reset)
@@ -111,7 +120,8 @@ func Attach(ctx context.Context, conn net.Conn, console Console) error {
 
 type client struct {
 	Console
-	conn net.Conn
+	conn  *net.UnixConn
+	lease *lease // nil if the console was not lent
 }
 
 // send gives up on a server that does not read, so that the detach key is still seen. A frame may
@@ -123,9 +133,20 @@ func (c *client) send(kind frameKind, data []byte) {
 	}
 }
 
-func (c *client) sendSize(kind frameKind) {
-	columns, rows, _ := term.GetSize(int(c.Out.Fd())) // the server knows what to make of zeros
-	c.send(kind, encodeSize(screen.Size{Columns: columns, Rows: rows}))
+func (c *client) sendSize(kind frameKind) { c.send(kind, encodeSize(c.size())) }
+
+// join sends the request.
+func (c *client) join() {
+	if c.ReadOnly {
+		c.sendSize(askWatch)
+		return
+	}
+	if mayLend(c.conn) {
+		c.lease, _ = lend(c.conn, c.Console) // without a loan, typing is only a little slower
+	}
+	if c.lease == nil {
+		c.sendSize(askAttach)
+	}
 }
 
 func (c *client) followSize(ctx context.Context, signals <-chan os.Signal) {
@@ -142,7 +163,13 @@ func (c *client) followSize(ctx context.Context, signals <-chan os.Signal) {
 	}
 }
 
-func (c *client) forwardKeys(keyboard io.Reader) error {
+func (c *client) forwardKeys(keyboard *keyReader) error {
+	if c.lease != nil {
+		c.lease.await(keyboard)
+		if c.lease.recall() {
+			return ErrDetached
+		}
+	}
 	buf := make([]byte, 16<<10)
 	for {
 		n, err := keyboard.Read(buf)
@@ -165,6 +192,9 @@ const saveTitle, restoreTitle = "\x1b[22;0t", "\x1b[23;0t"
 func (c *client) show(ctx context.Context) error {
 	var leave string                                                  // takes the console back to the start of a line on the main screen
 	defer func() { _, _ = c.Out.WriteString(leave + restoreTitle) }() // it fails only if the terminal has gone
+	if c.lease != nil {
+		defer c.lease.recall() // the server must not write after the reset
+	}
 	if _, err := c.Out.WriteString(saveTitle); err != nil {
 		return err
 	}
@@ -190,6 +220,9 @@ func (c *client) show(ctx context.Context) error {
 		onAlternate = f.kind == showAlternate
 		if _, err := c.Out.Write(f.data); err != nil {
 			return fmt.Errorf("writing to the terminal: %w", err)
+		}
+		if c.lease != nil {
+			c.send(shown, nil)
 		}
 	}
 	if leave == "" {

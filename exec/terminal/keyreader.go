@@ -1,11 +1,8 @@
 package terminal
 
 import (
-	"errors"
 	"io"
 	"os"
-
-	"golang.org/x/sys/unix"
 
 	"tasks/exec/proc"
 )
@@ -22,24 +19,16 @@ func newKeyReader(terminal *os.File) (*keyReader, error) {
 	return &keyReader{terminal, woken, waking}, err
 }
 
-// Read returns io.EOF after interrupt. It uses select: macOS cannot poll a terminal.
+// Read returns io.EOF after interrupt.
 func (r *keyReader) Read(buf []byte) (int, error) {
-	terminal, woken := int(r.terminal.Fd()), int(r.woken.Fd())
-	for {
-		var ready unix.FdSet
-		ready.Set(terminal)
-		ready.Set(woken)
-		_, err := unix.Select(max(terminal, woken)+1, &ready, nil, nil, nil)
-		switch {
-		case errors.Is(err, unix.EINTR):
-		case err != nil:
-			return 0, err
-		case ready.IsSet(woken):
-			return 0, io.EOF
-		default:
-			return r.terminal.Read(buf)
-		}
+	ready, err := proc.FirstReadable(proc.Forever, r.woken, r.terminal)
+	if err != nil {
+		return 0, err
 	}
+	if ready == r.woken {
+		return 0, io.EOF
+	}
+	return r.terminal.Read(buf)
 }
 
 // Closing these pipes loses nothing, and doing it twice is harmless.

@@ -5,7 +5,7 @@ import (
 	"sync"
 	"syscall"
 
-	"golang.org/x/sys/unix"
+	"tasks/exec/proc"
 )
 
 // pollable is a descriptor in the runtime's poller.
@@ -33,7 +33,7 @@ func (o *outbox) put(data []byte) bool {
 		return false
 	}
 	if o.flushed == nil {
-		data = data[o.tryWrite(data):]
+		data = data[tryWrite(o.to, data):]
 	}
 	o.waiting = append(o.waiting, data...)
 	if len(o.waiting) > 0 && o.flushed == nil {
@@ -44,10 +44,10 @@ func (o *outbox) put(data []byte) bool {
 }
 
 // tryWrite writes what fits at once, which spares a keystroke a change of goroutine. An error is
-// left for flush to meet.
-func (o *outbox) tryWrite(data []byte) (written int) {
-	if raw, err := o.to.SyscallConn(); err == nil {
-		_ = raw.Control(func(fd uintptr) { written, _ = unix.Write(int(fd), data) })
+// left for the writer of the rest to meet.
+func tryWrite(to pollable, data []byte) (written int) {
+	if raw, err := to.SyscallConn(); err == nil {
+		_ = raw.Control(func(fd uintptr) { written, _ = proc.WriteNow(int(fd), data) })
 	}
 	return max(written, 0)
 }

@@ -2,7 +2,9 @@ package terminal
 
 import (
 	"bufio"
+	"bytes"
 	"errors"
+	"io"
 	"net"
 	"os"
 	"strings"
@@ -106,12 +108,12 @@ func (s *Server) Disconnect() {
 func (s *Server) Show(output []byte) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	shown, answers := s.screen.Write(output)
+	filtered, answers := s.screen.Write(output)
 	now := time.Now()
 	drained := min(now.Sub(s.shownAt).Seconds()*floodRate, float64(s.burst))
-	s.burst = min(s.burst-int(drained), floodBurst) + len(shown)
+	s.burst = min(s.burst-int(drained), floodBurst) + len(filtered)
 	s.shownAt = now
-	s.broadcast(shown)
+	s.broadcast(filtered)
 	s.typeKeys(answers)
 }
 
@@ -154,14 +156,20 @@ func (s *Server) serve(conn *net.UnixConn) {
 		return
 	}
 	defer s.forget(conn)
-	from := bufio.NewReader(conn)
+	first := make([]byte, 1)
+	n, files, err := ipc.ReceiveFiles(conn, first)
+	defer closeAll(files...)
+	if err != nil {
+		return
+	}
+	from := bufio.NewReader(io.MultiReader(bytes.NewReader(first[:n]), conn))
 	var request frame
 	if request.read(from, largestRequest) != nil {
 		return
 	}
 	switch request.kind {
 	case askAttach, askWatch:
-		s.attach(conn, from, request)
+		s.attach(conn, from, request, files)
 	case askScreen:
 		_ = writeFrame(conn, replied, []byte(s.Text())) // a client that has gone needs no reply
 	case askPress:

@@ -3,7 +3,9 @@ package terminal
 import (
 	"io"
 	"net"
+	"os"
 	"strings"
+	"sync"
 	"time"
 
 	"tasks/exec/proc"
@@ -16,6 +18,8 @@ type viewer struct {
 	out      outbox
 	readOnly bool
 	size     screen.Size
+	loan     *loan // nil unless its terminal is lent
+	unshown  int   // frames of output that it has yet to write, which the loan must not overtake
 
 	inSync     bool // it gets the output as it comes
 	stale      bool // it has missed some, and is owed a redraw
@@ -31,13 +35,53 @@ const (
 	redrawPause   = 30 * time.Millisecond
 )
 
-func (s *Server) attach(conn *net.UnixConn, from io.Reader, request frame) {
-	v := &viewer{conn: conn, out: outbox{to: conn, limit: unshownOutput}, readOnly: request.kind == askWatch}
+func (s *Server) attach(conn *net.UnixConn, from io.Reader, request frame, files []*os.File) {
+	lent := newLoan(request, files)
+	v := &viewer{conn: conn, out: outbox{to: conn, limit: unshownOutput}, readOnly: request.kind == askWatch, loan: lent}
 	s.take(v, frame{resized, request.data})
 	s.onJoin()
+	if lent == nil {
+		closeAll(files...) // some did not arrive, and the client must not wait for the rest
+	} else {
+		var borrowing sync.WaitGroup
+		borrowing.Go(func() { s.borrow(v, lent) })
+		defer borrowing.Wait()
+		defer lent.interrupt()
+	}
 	for request.read(from, largestRequest) == nil {
 		s.take(v, request)
 	}
+}
+
+// borrow takes a viewer's keys from its terminal, for as long as that is lent.
+func (s *Server) borrow(v *viewer, lent *loan) {
+	detached := lent.readKeys(func(keys []byte, checkedAt time.Time) {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		lent.typedAt = checkedAt
+		s.typeFor(v, keys)
+	})
+	s.mu.Lock()
+	v.loan = nil
+	s.mu.Unlock()
+	lent.giveBack(detached)
+}
+
+// show sends output, after which the terminal is on the given screen. It reports false, and sends
+// none, if the viewer is too far behind.
+func (v *viewer) show(output []byte, alternate bool) bool {
+	if v.loan != nil && v.unshown == 0 && v.inSync {
+		output = v.loan.show(output)
+		if len(output) == 0 {
+			return true
+		}
+	}
+	if !v.out.put(encodeFrame(showKind(alternate), output)) {
+		return false
+	}
+	v.unshown++
+	v.alternate = alternate
+	return true
 }
 
 // take acts on what a viewer has sent. The screen has the size of whoever acted last.
@@ -57,12 +101,18 @@ func (s *Server) take(v *viewer, f frame) {
 		}
 		s.catchUp(v)
 	case f.kind == typed && !v.readOnly:
-		s.fit(v)
-		s.typeKeys(f.data)
+		s.typeFor(v, f.data)
+	case f.kind == shown:
+		v.unshown--
 	}
 }
 
 // The methods below need the lock.
+
+func (s *Server) typeFor(v *viewer, keys []byte) {
+	s.fit(v)
+	s.typeKeys(keys)
+}
 
 // fit gives the screen a viewer's size.
 func (s *Server) fit(to *viewer) {
@@ -85,19 +135,13 @@ func (s *Server) broadcast(output []byte) {
 	if len(output) == 0 {
 		return
 	}
-	var framed []byte
 	alternate := s.screen.Alternate()
 	for _, v := range s.conns {
 		if v == nil {
 			continue
 		}
 		follows := v.inSync && s.burst <= floodBurst && (alternate || v.knowsMain)
-		if follows && framed == nil {
-			framed = encodeFrame(showKind(alternate), output)
-		}
-		if follows && v.out.put(framed) {
-			v.alternate = alternate
-		} else {
+		if !follows || !v.show(output, alternate) {
 			s.leaveBehind(v)
 		}
 	}
@@ -147,7 +191,7 @@ func (s *Server) serveOwed(v *viewer) (more bool) {
 		return false
 	}
 	if s.screen.MidLine() && !v.alternate {
-		v.out.put(encodeFrame(showMain, []byte("\r\n")))
+		v.show([]byte("\r\n"), false)
 	}
 	return !v.out.put(encodeFrame(ended, nil))
 }
@@ -164,14 +208,17 @@ func (s *Server) redraw(v *viewer) {
 		out = append(out, strings.Repeat("\n", v.size.Rows)...)
 	}
 	out = append(out, s.screen.Redraw(v.size)...)
-	if !v.out.put(encodeFrame(showKind(alternate), out)) {
+	if !v.show(out, alternate) {
 		return
 	}
-	v.alternate = alternate
 	v.knowsMain = !alternate
 	v.usedMain = v.usedMain || !alternate
 	v.inSync = v.size == s.screen.Size()
 	v.stale = false
 }
 
-const enterAlternate, leaveAlternate = "\x1b[?1049h", "\x1b[?1049l"
+const (
+	switchScreens  = "\x1b[?1049"
+	enterAlternate = switchScreens + "h"
+	leaveAlternate = switchScreens + "l"
+)

@@ -4,11 +4,13 @@
 // A client sends one request, and an attached one then sends keys and sizes. If its terminal has
 // the screen's size, it gets a redraw and then the output as it comes, so that the terminal's own
 // scrollback works. If not, or while it is behind or the output floods, it gets redraws instead.
+// Where it can, it lends its terminal to the server, which makes typing quicker (loan.go).
 //
 // Invariants:
 //   - Nothing that the supervisor does waits for a client, or for the program to read.
-//   - What is typed goes from the socket to the terminal, and is written nowhere else.
-//   - A frame holds whole sequences, so a client may stop after any, and reset its terminal.
+//   - What is typed goes to the task's terminal, and is written nowhere else.
+//   - A frame ends with a whole sequence, so a client may stop after any, and reset its terminal.
+//   - Only the client makes its terminal raw or changes its screen, and it restores it unaided.
 package terminal
 
 import (
@@ -30,12 +32,13 @@ type frameKind byte
 
 // What a client sends.
 const (
-	askAttach frameKind = 'a' // with its size
-	askWatch  frameKind = 'w' // the same, read-only
+	askAttach frameKind = 'a' // with its size and, if a loan comes with it, its detach key
+	askWatch  frameKind = 'w' // with its size; read-only
 	askScreen frameKind = 's'
 	askPress  frameKind = 'p' // the names of keys, with NUL between
 	typed     frameKind = 'k'
 	resized   frameKind = 'z'
+	shown     frameKind = 'o' // it has written a frame of output; sent only by one that has lent
 )
 
 // What the server sends.
@@ -51,6 +54,7 @@ const (
 
 const (
 	headerSize     = 5
+	sizeBytes      = 4
 	largestRequest = 1 << 20
 	largestReply   = 64 << 20 // above a redraw of the largest screen
 )
@@ -94,7 +98,7 @@ func encodeSize(size screen.Size) []byte {
 // decodeSize takes a terminal that does not know its size to be of the commonest.
 func decodeSize(data []byte) screen.Size {
 	var size screen.Size
-	if len(data) >= 4 {
+	if len(data) >= sizeBytes {
 		size = screen.Size{Columns: int(binary.LittleEndian.Uint16(data)), Rows: int(binary.LittleEndian.Uint16(data[2:]))}
 	}
 	if size.Columns == 0 || size.Rows == 0 {

@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"strconv"
+	"syscall"
 
 	"tasks/taskfs/disk"
 )
@@ -77,15 +78,36 @@ func withAddress(path string, use func(*net.UnixAddr) error) error {
 	return through(alias)
 }
 
-// FromSameUser reports whether the kernel says that a socket's other end is this user's.
-func FromSameUser(conn *net.UnixConn) (same bool) {
-	raw, err := conn.SyscallConn()
-	if err != nil {
-		return false
-	}
-	err = raw.Control(func(fd uintptr) {
-		uid, err := peerUID(int(fd))
-		same = err == nil && uid == os.Geteuid()
+// Peer is what the kernel says of a socket's other end.
+type Peer struct {
+	UID int
+	PID int // 0 if it cannot be seen from here, and on macOS
+}
+
+// PeerOf returns the process that connected, or listened.
+func PeerOf(conn *net.UnixConn) (peer Peer, err error) {
+	err = control(conn, func(fd int) (err error) {
+		peer, err = peerOf(fd)
+		return err
 	})
-	return same && err == nil
+	return peer, err
+}
+
+// FromSameUser reports whether the kernel says that a socket's other end is this user's.
+func FromSameUser(conn *net.UnixConn) bool {
+	peer, err := PeerOf(conn)
+	return err == nil && peer.UID == os.Geteuid()
+}
+
+// control is for a file that must stay in the runtime's poller, which Fd would end.
+func control(f syscall.Conn, use func(fd int) error) error {
+	raw, err := f.SyscallConn()
+	if err != nil {
+		return err
+	}
+	var failure error
+	if err := raw.Control(func(fd uintptr) { failure = use(int(fd)) }); err != nil {
+		return err
+	}
+	return failure
 }

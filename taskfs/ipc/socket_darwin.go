@@ -2,10 +2,10 @@ package ipc
 
 import "golang.org/x/sys/unix"
 
-func peerUID(fd int) (int, error) {
+func peerOf(fd int) (Peer, error) {
 	peer, err := unix.GetsockoptXucred(fd, unix.SOL_LOCAL, unix.LOCAL_PEERCRED)
 	if err != nil {
-		return 0, err
+		return Peer{}, err
 	}
-	return int(peer.Uid), nil
+	return Peer{UID: int(peer.Uid)}, nil
 }

@@ -2,10 +2,10 @@ package ipc
 
 import "golang.org/x/sys/unix"
 
-func peerUID(fd int) (int, error) {
+func peerOf(fd int) (Peer, error) {
 	peer, err := unix.GetsockoptUcred(fd, unix.SOL_SOCKET, unix.SO_PEERCRED)
 	if err != nil {
-		return 0, err
+		return Peer{}, err
 	}
-	return int(peer.Uid), nil
+	return Peer{UID: int(peer.Uid), PID: int(peer.Pid)}, nil
 }
