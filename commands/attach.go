@@ -2,7 +2,6 @@ package commands
 
 import (
 	"bufio"
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -63,7 +62,7 @@ func (o *attachOptions) run(ctx context.Context, m *exec.Manager, args []string)
 	defer restore()
 	byName := ref == t.Name // a name goes on with the task that restarts it
 	if !t.HasTerminal() {
-		return o.noteDetached(t, 0, o.follow(ctx, m, t, byName))
+		return o.noteDetached(m, t, 0, o.follow(ctx, m, t, byName))
 	}
 	if !o.console.IsTerminal() {
 		return fault.Invalidf("attaching to task %s needs a terminal on stdin and stdout", t.ID).
@@ -71,7 +70,7 @@ func (o *attachOptions) run(ctx context.Context, m *exec.Manager, args []string)
 	}
 	for {
 		if err := o.sitAt(ctx, m, t, o.console); err != nil {
-			return o.noteDetached(t, 0, err)
+			return o.noteDetached(m, t, 0, err)
 		}
 		waited, err := m.Waits.Wait(ctx, []*exec.Task{t}, exec.WaitOptions{})
 		if err != nil {
@@ -121,11 +120,16 @@ func untilQuit(parent context.Context, attend func(context.Context) error) error
 }
 
 // noteDetached turns a detach into an exit code, and passes any other error on.
-func (p *printer) noteDetached(t *exec.Task, code exitCode, err error) error {
+func (p *printer) noteDetached(m *exec.Manager, t *exec.Task, code exitCode, err error) error {
 	if !errors.Is(err, terminal.ErrDetached) {
 		return err
 	}
-	p.note("detached from %s, which is left running", render.Clean(cmp.Or(t.Name, t.ID)))
+	if t.Status == task.Queued { // it may have started since
+		if current, err := m.Current(t); err == nil {
+			t = current
+		}
+	}
+	p.note("%s", render.Detached(t))
 	return code
 }
 

@@ -153,11 +153,11 @@ func TestDetachKeyWorksWithoutAScreen(t *testing.T) {
 	w := harness.NewWorld(t)
 	w.Tasks(t, "run", "--id", "queued", "--hold", "-t", "true")
 	w.Tasks(t, "run", "--id", "plain", "-i", "-c", "echo ready; read x")
-	for id, sign := range map[string]string{"queued": "waiting for task", "plain": "ready"} {
+	for id, c := range map[string]struct{ sign, status string }{"queued": {"waiting for task", "queued"}, "plain": {"ready", "running"}} {
 		s := inTerminal(t, w, 80, "attach", id, "--detach-key", "C-q")
-		s.await(sign)
+		s.await(c.sign)
 		s.press("\x11")
-		s.await("detached from " + id)
+		s.await("detached from " + id + ", which is left " + c.status)
 		s.end(0)
 		if modesOf(t, s.master) != modesOf(t, nil) {
 			t.Errorf("%s: the terminal's modes were not restored", id)

@@ -3,6 +3,7 @@ package commands
 import (
 	"context"
 	"slices"
+	"strings"
 	"time"
 
 	"tasks/commands/cli"
@@ -17,7 +18,7 @@ type msgOptions struct {
 	*env
 	wait      optionalWait
 	eof, list bool
-	keys      string
+	keys      []string
 }
 
 func msgVerb(e *env) *cli.Verb {
@@ -26,7 +27,7 @@ func msgVerb(e *env) *cli.Verb {
 		Name: "msg", Group: groupSteering, Args: "[FLAGS] TASK [TEXT | -]", MinArgs: 1, MaxArgs: cli.Many,
 		Flags: slices.Concat(o.wait.flags("return once it is delivered"), option.Set{
 			{Name: "eof", Usage: "close an interactive task's stdin after the earlier messages", Value: option.Switch(&o.eof)},
-			{Name: "keys", Arg: "KEYS", Usage: "press keys at its terminal, named as in tmux: 'Down Enter', C-c, F5", Excludes: []string{"eof", "list"}, Value: option.Word(&o.keys)},
+			{Name: "keys", Arg: "KEYS", Usage: "press keys at its terminal, named as in tmux: 'Down Enter', C-c, F5", Excludes: []string{"eof", "list"}, Value: option.List(&o.keys, option.NotBlank)},
 			{Name: "list", Usage: "show the task's messages, and when each was delivered", Value: option.Switch(&o.list)},
 		}),
 		TaskStatuses: []task.Status{task.Running},
@@ -41,9 +42,9 @@ func (o *msgOptions) run(ctx context.Context, m *exec.Manager, args []string) er
 	ref := args[0]
 	words := args[1:]
 	switch {
-	case o.keys != "" && len(words) > 0:
-		return fault.Invalidf("--keys takes all the keys as one argument, and no text").Hintf("put them in quotes: --keys 'Down Enter'")
-	case o.keys != "":
+	case len(o.keys) > 0 && len(words) > 0:
+		return fault.Invalidf("--keys takes its keys as one argument, and no text").Hintf("put them in quotes: --keys 'Down Enter'")
+	case len(o.keys) > 0:
 		return o.press(ctx, m, ref)
 	case o.list && (len(words) > 0 || o.eof || o.wait.asked):
 		return fault.Invalidf("--list sends nothing, so it takes no text, --eof or --wait")
@@ -78,7 +79,7 @@ func (o *msgOptions) run(ctx context.Context, m *exec.Manager, args []string) er
 }
 
 func (o *msgOptions) press(ctx context.Context, m *exec.Manager, ref string) error {
-	receipt, err := m.Terminals.Press(ctx, ref, o.keys)
+	receipt, err := m.Terminals.Press(ctx, ref, strings.Join(o.keys, " "))
 	if err != nil {
 		return err
 	}

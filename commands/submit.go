@@ -104,7 +104,7 @@ func (o *submitter) submitAndWait(ctx context.Context, m *exec.Manager, admit ad
 		t := submission.Admissions[0].Task
 		// After an interrupt, Foreground stops the task.
 		if err := o.sitAt(interrupt, m, t, terminal.NewConsole(o.In, o.Out)); err != nil && interrupt.Err() == nil {
-			return o.noteDetached(t, exitCode(exitCodeOf(fault.Timeout)), err)
+			return o.noteDetached(m, t, exitCode(exitCodeOf(fault.Timeout)), err)
 		}
 	}
 	finished, err := m.Waits.Foreground(interrupt, submission, exec.WaitOptions{Asking: o.noteApprovalsOnce()}, destination)

@@ -38,11 +38,11 @@ func describeMessages(stored []taskfs.Message) *Messages {
 	return list
 }
 
-// Receipt is the JSON of msg.
+// Receipt is the JSON of msg. Keys are not stored, so their receipt has only the ID.
 type Receipt struct {
 	ID    string `json:"task_id"`
-	Seq   int    `json:"seq"`
-	Depth int    `json:"depth"` // how many messages are undelivered, this one included
+	Seq   int    `json:"seq,omitempty"`
+	Depth int    `json:"depth,omitempty"` // how many messages are undelivered, this one included
 	key   task.Key
 
 	Untyped bool `json:"-"` // the task has a terminal, at which the message will not be typed

@@ -89,6 +89,14 @@ func Called(t *exec.Task) string {
 	return t.ID
 }
 
+// Detached says what becomes of a task that the user has left.
+func Detached(t *exec.Task) string {
+	if !t.Status.Active() {
+		return "detached from " + Called(t)
+	}
+	return "detached from " + Called(t) + ", which is left " + string(t.Status)
+}
+
 // Bold marks clean text that names something.
 func (s Screen) Bold(text string) string { return s.paint(bold, text) }
 

@@ -62,7 +62,7 @@ func Run(ctx context.Context, options Options) error {
 		case ctx.Err() != nil:
 			return context.Cause(ctx)
 		case errors.Is(err, terminal.ErrDetached):
-			m.footer.say("detached from " + render.Called(t) + ", which is left running")
+			m.footer.say(render.Detached(t))
 		case err != nil:
 			m.footer.fail(err)
 		}
