@@ -30,6 +30,9 @@ func NewTemplate(base Request, width int) (*Template, error) {
 	if err := t.checkUnique(); err != nil {
 		return nil, err
 	}
+	if err := t.checkSettings(); err != nil {
+		return nil, err
+	}
 	if base.Delay > 0 && base.At.IsZero() { // it counts from now, and not from when an item is admitted
 		t.base.At = time.Now().Add(time.Duration(base.Delay))
 		t.base.Delay = 0
@@ -81,6 +84,28 @@ func (t *Template) checkUnique() error {
 	return nil
 }
 
+// checkSettings judges the placeholders of -e. What an --env-file holds is never one.
+func (t *Template) checkSettings() error {
+	for i, setting := range t.base.Env {
+		name, value, _ := strings.Cut(string(setting), "=")
+		if len(item.Find(name, t.width)) > 0 {
+			return fault.Invalidf("-e: a placeholder cannot stand in the name of a variable")
+		}
+		if slices.Contains(t.base.EnvFromFiles, i) || !t.takesText(value) {
+			continue
+		}
+		if err := shell.CheckSetting(name); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// takesText reports whether a text has a placeholder other than the item's number.
+func (t *Template) takesText(text string) bool {
+	return slices.ContainsFunc(item.Find(text, t.width), func(p item.Placeholder) bool { return !p.IsIndex })
+}
+
 // addText has a field filled, and reports whether it holds a placeholder.
 func addText[S ~string | ~[]byte](t *Template, field func(*Request) *S) bool {
 	pattern := item.Plain(string(*field(&t.base)), t.width)
@@ -125,11 +150,6 @@ func (t *Template) addSurroundings() bool {
 
 // addCommand reports whether the command holds a placeholder.
 func (t *Template) addCommand() (found bool, err error) {
-	for _, setting := range t.base.Env {
-		if name, _, _ := strings.Cut(string(setting), "="); len(item.Find(name, t.width)) > 0 {
-			return false, fault.Invalidf("-e: a placeholder cannot stand in the name of a variable")
-		}
-	}
 	words, err := t.commandPatterns()
 	if err != nil || !slices.ContainsFunc(words, func(word item.Pattern) bool { return len(word.Places) > 0 }) {
 		return false, err
@@ -165,6 +185,9 @@ func (t *Template) commandPatterns() (words []item.Pattern, err error) {
 func (t *Template) keepText(word item.Pattern, args []string, index int) (item.Pattern, error) {
 	if index == 0 && !t.base.HasProfileAgent() {
 		return word, fault.Invalidf("a placeholder cannot name the program: an item is never run").Hintf("to run each as a program: env %s", textutil.ShellLine(args))
+	}
+	if err := shell.CheckSetting(shell.VariableSetBy(args, index)); err != nil && t.takesText(word.Text) {
+		return word, err
 	}
 	runner := shell.RunnerOf(args, index)
 	if runner == "" {

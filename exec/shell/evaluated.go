@@ -17,13 +17,16 @@ func errEvaluated(where string) *fault.Error {
 
 // checkPath refuses a place in a line where a shell evaluates even quoted text. Only the
 // constructs that are known to be safe pass.
-func checkPath(nodes []syntax.Node) error {
+func checkPath(nodes []syntax.Node, line *syntax.File) error {
 	for i, node := range nodes {
 		var child syntax.Node
 		if i+1 < len(nodes) {
 			child = nodes[i+1]
 		}
-		if where := evaluatedIn(node, child); where != "" {
+		if feedsShell(node, child) {
+			return errEvaluated("in what a shell reads as its script")
+		}
+		if where := evaluatedIn(node, child, line); where != "" {
 			return errEvaluated(where)
 		}
 	}
@@ -31,7 +34,7 @@ func checkPath(nodes []syntax.Node) error {
 }
 
 // evaluatedIn completes "it stands …" if a node evaluates the text of its child, and else is "".
-func evaluatedIn(node, child syntax.Node) string {
+func evaluatedIn(node, child syntax.Node, line *syntax.File) string {
 	_, inName := child.(*syntax.Lit)
 	switch node := node.(type) {
 	case *syntax.File, *syntax.Stmt, *syntax.BinaryCmd, *syntax.Block, *syntax.Subshell, *syntax.TimeClause,
@@ -41,7 +44,7 @@ func evaluatedIn(node, child syntax.Node) string {
 	case *syntax.FuncDecl:
 		return when(inName, "in a name")
 	case *syntax.WordIter:
-		return cmp.Or(when(inName, "in a name"), evaluatedInValueOf(node.Name.Value))
+		return cmp.Or(when(inName, "in a name"), evaluatedInValueOf(node.Name.Value, line))
 	case *syntax.SglQuoted:
 		return when(node.Dollar, "inside $'…'")
 	case *syntax.DblQuoted:
@@ -53,9 +56,9 @@ func evaluatedIn(node, child syntax.Node) string {
 	case *syntax.ArrayElem:
 		return when(child != node.Value, "in an array's subscript")
 	case *syntax.Assign:
-		return evaluatedInAssignment(node, child)
+		return evaluatedInAssignment(node, child, line)
 	case *syntax.DeclClause:
-		return when(slices.ContainsFunc(node.Args, func(a *syntax.Assign) bool { return a.Name == nil }), "in a declaration")
+		return when(evaluatesValues(node), "in a declaration (assign it afterwards)")
 	case *syntax.Redirect:
 		return evaluatedInRedirection(node)
 	case *syntax.UnaryTest:
@@ -71,16 +74,11 @@ func evaluatedIn(node, child syntax.Node) string {
 	return "in a part of the line that cannot be quoted"
 }
 
-func evaluatedInAssignment(assign *syntax.Assign, child syntax.Node) string {
+func evaluatedInAssignment(assign *syntax.Assign, child syntax.Node, line *syntax.File) string {
 	if assign.Name == nil || child != assign.Value && child != assign.Array {
 		return "in a variable's name or subscript"
 	}
-	return evaluatedInValueOf(assign.Name.Value)
-}
-
-func evaluatedInValueOf(name string) string {
-	evaluated := []string{"RANDOM", "SRANDOM", "SECONDS", "OPTIND", "HISTCMD", "BASHPID", "PS4", "ENV", "BASH_ENV"}
-	return when(slices.Contains(evaluated, name), "in the value of "+name)
+	return evaluatedInValueOf(assign.Name.Value, line)
 }
 
 func evaluatedInRedirection(r *syntax.Redirect) string {
@@ -100,10 +98,31 @@ func evaluatedInCall(words []*syntax.Word, index int) string {
 	if index < 0 {
 		return ""
 	}
+	if where := evaluatedInCommand(words, index); where != "" {
+		return where
+	}
+	kept := lasting(words[:index])
+	if len(kept) == index {
+		return ""
+	}
+	where := evaluatedInCommand(append(kept, words[index:]...), len(kept))
+	return when(where != "", where+" if an unquoted expansion before it is empty (quote that)")
+}
+
+// evaluatedInCommand is evaluatedInCall, given that each word stays one word.
+func evaluatedInCommand(words []*syntax.Word, index int) string {
+	word := words[index]
 	args := commandOf(words)
 	index -= len(words) - len(args)
 	if index <= 0 {
 		return "in the place of a command"
+	}
+	// A shell may be given an item as the name of a script, as any program may.
+	if file, runsOne := scriptFile(args); runsOne && file == index && (isSource(args[0]) || isCommandOutput(word)) {
+		return "in the place of a script"
+	}
+	if name := VariableSetBy(args, index); evaluatedIfInherited(name) {
+		return "in the value of " + name
 	}
 	switch name := args[0]; {
 	case slices.Contains(evaluatingBuiltins(), name):

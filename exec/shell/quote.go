@@ -48,7 +48,7 @@ func (t *Template) QuoterAt(start, end int) (Quoter, error) {
 	if before := t.line[:start]; !inSingleQuotes && (len(before)-len(strings.TrimRight(before, `\`)))%2 == 1 {
 		return nil, nil
 	}
-	if err := checkPath(path); err != nil {
+	if err := checkPath(path, t.file); err != nil {
 		return nil, err
 	}
 	if inSingleQuotes {

@@ -14,35 +14,40 @@ import (
 // RunnerOf names the shell that is told to run the argument at an index, as in
 // "sudo bash -ec SCRIPT". It is "" if there is none.
 func RunnerOf(args []string, index int) string {
-	shells := []string{"sh", "bash", "rbash", "dash", "ash", "ksh", "mksh", "zsh", "fish", "csh", "tcsh"}
 	for i, arg := range args[:index] {
-		if slices.Contains(shells, path.Base(arg)) && i+1+scriptOperand(args[i+1:]) == index {
+		if !isShell(arg) {
+			continue
+		}
+		letters, operand := splitOptions(args[i+1:])
+		if strings.Contains(letters, "c") && i+1+operand == index {
 			return path.Base(arg)
 		}
 	}
 	return ""
 }
 
-// scriptOperand is the index of a shell's first operand if its options include -c, and else -1.
-func scriptOperand(args []string) int {
-	hasScript := false
+func isShell(program string) bool {
+	return slices.Contains([]string{"sh", "bash", "rbash", "dash", "ash", "ksh", "mksh", "zsh", "fish", "csh", "tcsh"}, path.Base(program))
+}
+
+// splitOptions returns the letters of a shell's short options, and the index of its first operand,
+// which is len(args) if it has none.
+func splitOptions(args []string) (letters string, operand int) {
 	for i := 0; i < len(args); i++ {
 		switch arg := args[i]; {
-		case hasScript && (arg == "--" || arg == "-"):
-			return i + 1
+		case arg == "--" || arg == "-":
+			return letters, i + 1
 		case arg == "--rcfile" || arg == "--init-file":
 			i++
 		case strings.HasPrefix(arg, "--"):
 		case isOption(arg):
-			hasScript = hasScript || strings.Contains(arg, "c")
+			letters += arg[1:]
 			i += strings.Count(strings.ToLower(arg), "o") // a value follows for each
-		case hasScript:
-			return i
 		default:
-			return -1
+			return letters, i
 		}
 	}
-	return -1
+	return letters, len(args)
 }
 
 // CheckQuoting refuses a shell, given by its name or path, in which a Quoter's work on a line

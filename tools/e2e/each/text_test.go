@@ -4,6 +4,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -129,12 +130,18 @@ func TestPlacesThatEvaluateAreRefused(t *testing.T) {
 		"printf -v x {} y", "printf -v{} x", "printf -v x -v {} y", "[ -{1} {1} ]", "for OPTIND in {}; do :; done",
 		"exec -a name {}", "time -- {}", `$SHELL -c "echo {}"`, `"${BASH}" -c 'echo {}'`, "sh -c : sh -c 'echo {}'",
 		"echo $\\\n{}", "echo \\\r\n {}", "x=1\recho {}",
+		"$empty {}", "$(true) $empty {}", `"$@" {}`, `"${a[@]}" {}`, "${x:-} {}", "${x-cat} {}", "exec $empty {}", "$sudo eval echo {}",
+		". {}", "source -- envs/{}.sh", "command . {}", ". <(echo {})", "bash <(echo {})",
+		`bash <<< "{}"`, "echo {} | sh", "echo {} | cat | sudo -u me bash -es x", "sh < <(echo {})", ". /dev/stdin <<< {}", "{ sh; } <<< {}", "echo {} | $SHELL",
+		"BASH_ENV={} x", "PS1={} x", "env BASH_ENV={} x", "nice env -u A B=1 ENV={} x", "BASH_CMDS[x]={}",
+		"a=(); declare a={}", "f() { local a={}; }", "declare -i n; n={}", "typeset -n r; for r in {}; do :; done",
 	} {
 		commands = append(commands, []string{"-c", line})
 	}
 	commands = append(commands,
 		[]string{"--", "{}"}, []string{"--", "sh", "-c", "{}"}, []string{"--", "sh", "-c"}, []string{"--", "fish", "-c", "echo {}"},
-		[]string{"-e", "{}=1", "--", "true"})
+		[]string{"-e", "{}=1", "--", "true"}, []string{"-e", "BASH_ENV={}", "--", "true"}, []string{"-e", "ENV=a/{.}", "--", "true"},
+		[]string{"-e", "BASH_FUNC_f%%=() { {}; }", "--", "true"}, []string{"--", "/usr/bin/env", "-i", "BASH_ENV={}", "true"})
 	for _, misread := range []string{"echo &>log {}", "[[ -f {} || {} ]]", `echo $'\'' {}`} {
 		commands = append(commands, []string{"--", "sh", "-c", misread})
 	}
@@ -145,5 +152,63 @@ func TestPlacesThatEvaluateAreRefused(t *testing.T) {
 	}
 	if _, err := os.Stat(w.Root); err == nil {
 		t.Error("a task was made")
+	}
+}
+
+func TestOrdinaryLinesAreNotRefused(t *testing.T) {
+	t.Parallel()
+	w := harness.NewWorld(t)
+	commands := [][]string{{"--", "bash", "{}"}, {"--", "env", "A=1", "make", "ENV={}"}, {"-e", "ENV=test{#}", "-e", "SECONDS={}", "--", "true"}}
+	for _, line := range []string{
+		"$CC $CFLAGS -c {}", `"$EDITOR" {}`, "${EDITOR:-vi} {}", "${EDITOR:?} {}", "$HOME/bin/x {}", "$sudo rm {}",
+		". ./env && x {}", ". ./lib.sh {}", "bash {}", "sh -e <{}", "bash x.sh <(cat {})",
+		"echo {} | grep bash", "echo {} | sh x.sh", "echo {} | bash -c 'wc -c'", "wc <<< {}", "sh <x.sh >{}", "cat x.sh | sh >{}",
+		"make ENV={}", "env A={} x", "export A={}", "declare -i n; f={}", "declare -a a; a+=({})",
+	} {
+		commands = append(commands, []string{"-c", line})
+	}
+	for _, command := range commands {
+		if got := w.Try(slices.Concat([]string{"each", "--dry-run"}, command, []string{":::", "x"})...); got.Code != 0 {
+			t.Errorf("%q: %+v", command, got)
+		}
+	}
+}
+
+// Whatever stands before a placeholder, either the line is refused or bash runs no item.
+func TestNoCommandThatIsAcceptedRunsAnItem(t *testing.T) {
+	bash, err := exec.LookPath("bash")
+	if err != nil {
+		t.Skip(err)
+	}
+	t.Parallel()
+	w, d := harness.NewWorld(t), newDice()
+	w.Tasks(t, "config", "shell", bash)
+	if err := os.WriteFile(filepath.Join(w.Dir, "script"), []byte("#!/bin/sh\n: >ran\n"), 0o700); err != nil {
+		t.Fatal(err)
+	}
+	items := []string{"./script", ">ran", "$(>ran)", "($(>ran))", "x[$(>ran)]"}
+	slots := map[string][]string{
+		"WRAPPER": {"", "", "$none", `"$none"`, `"$@"`, "$(:)", "${none:-}", "${none:-echo}", "command", "builtin"},
+		"READER":  {"cat", "bash", "sh -s", "env sh", "sh -c :", ". /dev/stdin"},
+		"NAME":    {"A", "BASH_ENV"},
+	}
+	accepted := 0
+	for range 40 {
+		line := d.pick("", "", "a=(); ", "declare -i a; ", "declare -n a; ") + d.pick(
+			"WRAPPER WRAPPER {}", "WRAPPER echo {}", "WRAPPER . {}", "WRAPPER source /dev/null {}", "WRAPPER eval : {}",
+			"WRAPPER READER <<< {}", "WRAPPER echo {} | WRAPPER READER", "WRAPPER READER < <(echo {})",
+			"a={}", "for a in {}; do :; done", "WRAPPER declare a={}", "export a={}", "readonly a={}",
+			"NAME={} bash -c :", "WRAPPER env NAME={} bash -c :",
+		)
+		line = regexp.MustCompile("WRAPPER|READER|NAME").ReplaceAllStringFunc(line, func(slot string) string { return d.pick(slots[slot]...) })
+		if got := w.Try(slices.Concat([]string{"each", "-c", line, ":::"}, items)...); got.Code != 64 {
+			accepted++
+		}
+		if _, err := os.Stat(filepath.Join(w.Dir, "ran")); err == nil {
+			t.Fatalf("%s ran one of %q", line, items)
+		}
+	}
+	if accepted == 0 {
+		t.Error("every line was refused")
 	}
 }
