@@ -12,6 +12,7 @@ import (
 	"tasks/exec/launcher"
 	"tasks/exec/proc"
 	"tasks/exec/supervisor"
+	"tasks/taskfs"
 	"tasks/taskfs/task"
 	"tasks/taskfs/units"
 )
@@ -31,6 +32,8 @@ func run(args []string) int {
 	switch {
 	case len(args) == 3 && args[0] == engine.RoleSupervisor:
 		err = supervisor.Main(args[1], task.Key(args[2]))
+	case len(args) == 4 && args[0] == engine.RoleSupervisor && args[2] == engine.StandbyFlag:
+		err = supervisor.StandBy(args[1], args[3])
 	case len(args) == 3 && args[0] == engine.RoleLauncher:
 		err = launcher.Main(args[1], task.ContextID(args[2]))
 	case len(args) == 4 && args[0] == engine.RoleStandIn:
@@ -38,6 +41,7 @@ func run(args []string) int {
 	case len(args) == 3 && args[0] == engine.RoleRetention:
 		err = exec.Retain(args[1])
 	default:
+		go taskfs.WarmUp() // on another core, while the command line is read
 		return commands.Main(args, umask, commands.Streams{In: os.Stdin, Out: os.Stdout, Err: os.Stderr})
 	}
 	if err != nil { // the next reconciliation deals with what is left

@@ -49,6 +49,10 @@ func (d Dir) load() (*task.Record, stored, error) {
 	return record, file, nil
 }
 
+// WarmUp has encoding/json work out the fields of a record, which takes a millisecond. It is
+// for a process with a core, or a moment, to spare before it first needs them.
+func WarmUp() { _, _ = json.Marshal(&task.Record{}) } // only the side effect is wanted
+
 // ErrDamaged marks a file that was read, but makes no sense.
 var ErrDamaged = errors.New("is unreadable")
 

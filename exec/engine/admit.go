@@ -26,6 +26,7 @@ type admitter struct {
 	env      []string
 	preparer *request.Preparer
 	spools   map[*request.Input]*taskfs.Spool
+	search   *standbySearch
 
 	environment int64              // the name of env, once it is stored
 	stored      map[int64][]string // the environments of earlier tasks, once read

@@ -8,6 +8,7 @@
 //	admit.go       makes its record, or finds the one that answers a replay
 //	dispatch.go    gives it a slot
 //	spawn.go       starts its supervisor
+//	standby.go     or hands it to one that is ready
 //	run.go         is that supervisor's hold on it
 //	stop.go        stores a request that it end
 //	run_finish.go  takes its ending from the supervisor
@@ -17,7 +18,7 @@
 // on a running task, task.Record.Assess judges it, and reconcile.go acts on the verdict.
 //
 // Invariants:
-//   - Processes are started and woken only after the commit that calls for them.
+//   - A process is given its work, or woken, only after the commit that calls for that.
 //   - Whoever frees a slot decides who is next, in the same transaction, but only a process
 //     of a task's own context forks for it (context.go).
 //   - A lost task's processes are killed before it is settled.

@@ -39,6 +39,10 @@ func InheritRun(dir string, key task.Key) (*Run, error) {
 	if err != nil {
 		return nil, err
 	}
+	return e.takeRun(key, live)
+}
+
+func (e *Engine) takeRun(key task.Key, live *ipc.Live) (*Run, error) {
 	// The transaction that started the task may have failed to publish it.
 	e.Warn(e.root.Recover())
 	record, err := e.root.Load(key)
@@ -59,6 +63,7 @@ func (e *Engine) newRun(rootTag string, l startedRun) *Run {
 	r.backlog = newBacklog(e, l.record)
 	r.gap = &commandGap{engine: e, runtime: r.Dir().Runtime()}
 	r.note(func(record *task.Record) { record.Run.Supervisor, record.Run.Session = proc.OwnSession() })
+	r.startGrace()
 	return r
 }
 
@@ -115,14 +120,20 @@ func (r *Run) Refresh(n ipc.Notification) {
 	if n.Stop != nil {
 		r.note(stopRequest(*n.Stop, n.KillAt))
 	}
-	if r.record.Stop != nil && r.record.Run.KillAt == 0 { // a fallback marker names no grace
-		killAt := proc.Now().Uptime.Add(r.record.Grace)
-		r.note(func(record *task.Record) {
-			if record.Stop != nil && record.Run.KillAt == 0 {
-				record.Run.KillAt = killAt
-			}
-		})
+	r.startGrace()
+}
+
+// startGrace is for a stop that came in a fallback marker, which names no grace.
+func (r *Run) startGrace() {
+	if r.record.Stop == nil || r.record.Run.KillAt != 0 {
+		return
 	}
+	killAt := proc.Now().Uptime.Add(r.record.Grace)
+	r.note(func(record *task.Record) {
+		if record.Stop != nil && record.Run.KillAt == 0 {
+			record.Run.KillAt = killAt
+		}
+	})
 }
 
 // note alters the record, and leaves the storing to the next transaction.

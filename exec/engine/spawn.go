@@ -16,7 +16,7 @@ import (
 
 // The first arguments with which this program starts itself, detached. The second is the root.
 const (
-	RoleSupervisor = "__supervise" // then the task's key
+	RoleSupervisor = "__supervise" // then the task's key, or StandbyFlag and an address
 	RoleLauncher   = "__launch"    // then its context
 	RoleStandIn    = "__stand-in"  // then its context, and the limits to take on before it becomes RoleLauncher
 	RoleRetention  = "__retain"    // then its subject in helpers.log
@@ -26,18 +26,22 @@ const (
 // as a test, would start itself again without end.
 var CanStartHelpers bool
 
-// startHelper starts this program again, detached. It gets none of the caller's variables,
-// which may be secrets, except the race detector's, and other roots' marks: to those roots
-// it is just another descendant.
-func (e *Engine) startHelper(role string, files []*os.File, args ...string) error {
-	if !CanStartHelpers {
-		return errors.New("this program has no helper roles")
-	}
+// helperEnv has none of the caller's variables, which may be secrets, except the race
+// detector's, and other roots' marks: to those roots a helper is just another descendant.
+func (e *Engine) helperEnv() []string {
 	env := slices.DeleteFunc(os.Environ(), func(setting string) bool {
 		return !strings.HasPrefix(setting, proc.MarkPrefix) && !strings.HasPrefix(setting, "GORACE=")
 	})
 	// One thread's worth of runtime is enough, and the smallest.
-	env = task.MergeEnv(slices.Concat(env, crash.Environ(), []string{helperMark(e.root.Tag()), "GOMAXPROCS=1"}))
+	return task.MergeEnv(slices.Concat(env, crash.Environ(), []string{helperMark(e.root.Tag()), "GOMAXPROCS=1"}))
+}
+
+// startHelper starts this program again, detached.
+func (e *Engine) startHelper(role string, files []*os.File, args ...string) error {
+	if !CanStartHelpers {
+		return errors.New("this program has no helper roles")
+	}
+	env := e.helperEnv()
 	stderr, err := e.root.HelperLog().Open()
 	if err == nil { // a helper does its work without a log, too
 		defer stderr.Close()
@@ -81,6 +85,9 @@ func LogFailure(role, arg string, err error) {
 func helperSubject(role, arg string) string {
 	switch role {
 	case RoleSupervisor:
+		if arg == StandbyFlag {
+			return "supervisor"
+		}
 		return taskSubject(task.Key(arg))
 	case RoleRetention:
 		return arg

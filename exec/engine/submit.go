@@ -56,6 +56,8 @@ func (e *Engine) Submit(caller Caller, requests []*request.Request, intent Inten
 	if err != nil {
 		return nil, err
 	}
+	a.search = e.findStandby(requests)
+	defer a.search.dismiss()
 	return e.submit(a, requests, func() error {
 		for _, r := range requests {
 			if err := a.admit(r); err != nil {
@@ -110,6 +112,7 @@ func (e *Engine) admit(a *admitter, enter func() error) (*Submission, error) {
 	if err != nil {
 		return nil, err
 	}
+	tx.standby = a.search
 	tx.spawn()
 	for _, record := range a.submission.Stopped {
 		e.ContinueSupervisor(record)

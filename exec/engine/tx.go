@@ -21,7 +21,8 @@ type Tx struct {
 
 	startNothing bool // leave the starting of tasks to a later transaction
 	started      []startedRun
-	atFileLimit  bool // more could start, but not with this many descriptors open
+	standby      *standbySearch // for the first of them
+	atFileLimit  bool           // more could start, but not with this many descriptors open
 
 	plan          launcherPlan
 	lookForChores bool // check that a launcher keeps watch, though no timer has changed
@@ -110,7 +111,9 @@ func (tx *Tx) changes() *taskfs.Changes {
 func (tx *Tx) spawn() {
 	e := tx.engine
 	for _, l := range tx.started {
-		e.Warn(e.startHelper(RoleSupervisor, l.live.Files(), string(l.record.Key())))
+		if !tx.standby.give(l) {
+			e.Warn(e.startHelper(RoleSupervisor, l.live.Files(), string(l.record.Key())))
+		}
 		l.live.Close()
 	}
 	for _, effect := range tx.afterCommit {

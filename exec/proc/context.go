@@ -103,6 +103,9 @@ func setFileLimit(limit unix.Rlimit) {
 	_ = unix.Setrlimit(unix.RLIMIT_NOFILE, &limit) // the process has had this value, so it is allowed
 }
 
+// InheritedDescriptorLimit is the soft limit on open files that this process was given.
+func InheritedDescriptorLimit() uint64 { return fileLimit.learn().Cur }
+
 // DescriptorLimit is how many files this process may have open when it forks.
 func DescriptorLimit() int {
 	defer fileLimit.lower()()

@@ -79,6 +79,12 @@ func (t *Tree) ReapEach(pid int, resources *task.Resources, ended func(child int
 	}
 }
 
+// HasChildren reports whether this process may have a child, dead or alive.
+func HasChildren() bool {
+	_, has := peekChild()
+	return has
+}
+
 // ForgetEnded keeps what a supervisor remembers from growing with each attempt. Call it after Reap.
 func ForgetEnded() {
 	known.Lock()

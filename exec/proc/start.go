@@ -161,6 +161,18 @@ func reapLater(pid int) {
 
 var devNull = sync.OnceValues(func() (int, error) { return unix.Open(os.DevNull, unix.O_RDWR|unix.O_CLOEXEC, 0) })
 
+// SetStderr replaces this process's stderr by a file, or by /dev/null if that is nil. If it
+// fails, the old one stays.
+func SetStderr(file *os.File) {
+	fd, err := devNull()
+	if file != nil {
+		fd = int(file.Fd())
+	}
+	if err == nil {
+		_ = unix.Dup2(fd, unix.Stderr)
+	}
+}
+
 // sealDescriptors keeps what the caller left open, such as the pipe of a $(…), from
 // every child.
 var sealDescriptors = sync.OnceFunc(func() {

@@ -38,3 +38,6 @@ func awaitExit(context.Context, task.Process) {}
 
 // SleepUntil returns at a date or somewhat before, or when ctx ends.
 func SleepUntil(ctx context.Context, t time.Time) { sleepRoughlyUntil(ctx, t) }
+
+// ProgramID is empty: the file at a process's path need not be the one that it runs.
+func ProgramID() string { return "" }

@@ -2,6 +2,7 @@ package proc
 
 import (
 	"context"
+	"fmt"
 	"math"
 	"os"
 	"time"
@@ -20,6 +21,15 @@ const (
 
 // selfPath names this program even after its file is replaced or removed.
 func selfPath() string { return "/proc/self/exe" }
+
+// ProgramID tells this build of the program from any other, or is empty.
+func ProgramID() string {
+	var stat unix.Stat_t
+	if unix.Stat(selfPath(), &stat) != nil {
+		return ""
+	}
+	return fmt.Sprint(stat.Dev, stat.Ino, stat.Ctim)
+}
 
 // NameSelf keeps ps from calling a detached process "exe".
 func NameSelf() { _ = os.WriteFile("/proc/self/comm", []byte(programName), 0) }

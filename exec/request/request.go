@@ -55,6 +55,9 @@ type Request struct {
 	ReplayOnly error
 }
 
+// Waits reports whether something besides a free slot must come before it starts.
+func (r *Request) Waits() bool { return r.Hold || len(r.After) > 0 || r.Delay > 0 || !r.At.IsZero() }
+
 // EnvBindPID is the default of --bind-pid.
 const EnvBindPID = "TASKS_BIND_PID"
 

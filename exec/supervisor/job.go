@@ -49,7 +49,6 @@ func (j *job) stopping() bool { return j.record().Stop != nil }
 
 // perform runs the task to its end, and returns the evidence.
 func (j *job) perform() (end task.Ending) {
-	j.run.Refresh(ipc.Notification{})
 	j.serveTerminal()
 	switch {
 	case j.stopping():

@@ -23,6 +23,7 @@ import (
 
 	"tasks/exec/engine"
 	"tasks/exec/proc"
+	"tasks/taskfs"
 	"tasks/taskfs/task"
 )
 
@@ -41,17 +42,44 @@ func (p *supervisor) exiting() bool { return len(p.toldToExit) > 0 }
 // logoutTime is ample for a logout or a shutdown to signal every process that it is going to.
 const logoutTime = 500 * time.Millisecond
 
-// Main is the whole life of a supervisor.
+// Main is the whole life of a supervisor that is started for a task.
 func Main(dir string, key task.Key) error {
+	p := newSupervisor()
+	run, err := engine.InheritRun(dir, key)
+	if err != nil {
+		return err
+	}
+	p.supervise(run)
+	return nil
+}
+
+// StandBy is the whole life of one that is started ahead of its task, and may stay for others.
+func StandBy(dir, address string) error {
+	p := newSupervisor()
+	standby, err := engine.InheritStandby(dir, address)
+	if err != nil {
+		return err
+	}
+	taskfs.WarmUp()
+	run, err := standby.First()
+	for run != nil && p.supervise(run) {
+		run, err = standby.Next()
+	}
+	return err
+}
+
+func newSupervisor() *supervisor {
 	p := &supervisor{childEnded: make(chan os.Signal, 1), exitSignals: make(chan os.Signal, 1), toldToExit: make(chan os.Signal, 1)}
 	signal.Notify(p.toldToExit, unix.SIGTERM, unix.SIGINT, unix.SIGHUP)
 	signal.Notify(p.exitSignals, unix.SIGTERM, unix.SIGINT, unix.SIGHUP)
 	signal.Notify(p.childEnded, unix.SIGCHLD)
 	proc.AdoptOrphans()
-	run, err := engine.InheritRun(dir, key)
-	if err != nil {
-		return err
-	}
+	return p
+}
+
+// supervise runs a task, and those that it carries on with. It reports whether this process is
+// then fit for another.
+func (p *supervisor) supervise(run *engine.Run) (fit bool) {
 	run.RetireWhen(p.exiting, logoutTime)
 	for {
 		j := newJob(p, run)
@@ -62,7 +90,8 @@ func Main(dir string, key task.Key) error {
 			run.Tidy()
 			p.background.Wait()
 			j.keepSurvivors()
-			return nil
+			// The orphans of a helper that it has started would come back among the next task's.
+			return j.mayCarryOn() && !proc.HasChildren()
 		}
 		run = next
 	}

@@ -46,11 +46,12 @@ func (l *Live) Acquire(dirPath, wakePath string) error {
 func (l *Live) Files() []*os.File { return []*os.File{l.wake, l.lock} }
 
 // InheritLive is the other side of Files: they are descriptors 3 and 4.
-func InheritLive() *Live {
-	const wake, lock = 3, 4
+func InheritLive() *Live { return liveOn(3, 4) }
+
+func liveOn(wake, lock int) *Live {
 	// If the command inherited the lock, a dead supervisor would seem alive.
 	unix.CloseOnExec(lock)
-	return &Live{wake: inheritFIFO(wake, "wake"), lock: os.NewFile(lock, "lock")}
+	return &Live{wake: inheritFIFO(wake, "wake"), lock: os.NewFile(uintptr(lock), "lock")}
 }
 
 // Notifications yields what is sent to the task, until Close or CloseWake.

@@ -223,7 +223,7 @@ func (c *client) awaitStart(ids ...string) {
 func (c *client) quiet() bool {
 	calls := c.referee.callCount()
 	for range 3 {
-		if len(c.Processes()) > 0 {
+		if !c.Quiet() {
 			return false
 		}
 	}

@@ -15,7 +15,10 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"tasks/exec/engine"
 	"tasks/exec/proc"
+	"tasks/taskfs"
+	"tasks/taskfs/ipc"
 	"tasks/taskfs/task"
 	"tasks/taskfs/textutil"
 )
@@ -118,6 +121,22 @@ func (w *World) Processes() (processes []task.Process) {
 	return processes
 }
 
+// Quiet reports whether no process is left. It dismisses any supervisor that stands by for
+// another task, which spares a test the wait.
+func (w *World) Quiet() bool {
+	sockets, _ := os.ReadFile("/proc/net/unix") // without it, the supervisor leaves by itself
+	prefix := engine.StandbyPrefix(taskfs.TagOf(w.Root))
+	for word := range strings.FieldsSeq(string(sockets)) {
+		if !strings.HasPrefix(word, prefix) {
+			continue
+		}
+		if standby := ipc.CallStandby(word); standby != nil {
+			standby.Close()
+		}
+	}
+	return len(w.Processes()) == 0
+}
+
 // commandLine has a NUL after each argument.
 func commandLine(p task.Process) string {
 	args, _ := os.ReadFile(fmt.Sprintf("/proc/%d/cmdline", p.PID)) // one that has gone has none
@@ -133,7 +152,7 @@ func (w *World) end() (err error) {
 			w.Try("cancel", "--all", "--force", "--owner", owner.Str)
 		}
 	}
-	if !Eventually(func() bool { return len(w.Processes()) == 0 }) {
+	if !Eventually(w.Quiet) {
 		for _, p := range w.Processes() {
 			err = errors.Join(err, fmt.Errorf("process %d was left behind: %q", p.PID, commandLine(p)))
 			_ = proc.Signal(p, syscall.SIGKILL)
