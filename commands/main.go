@@ -27,7 +27,7 @@ func Main(args []string, umask int, streams Streams) int {
 }
 
 func dispatch(e *env, args []string) error {
-	program := newProgram(e)
+	program := newProgram(e, verbsFor(args))
 	if len(args) > 0 && args[0] == completeWord {
 		complete(e, program, args[1:])
 		return nil
@@ -45,7 +45,7 @@ func dispatch(e *env, args []string) error {
 }
 
 // Definition returns the command tree, to be read and not run.
-func Definition() *cli.Program { return newProgram(newEnv(Streams{}, 0)) }
+func Definition() *cli.Program { return newProgram(newEnv(Streams{}, 0), allVerbs()) }
 
 // The headings of the help.
 const (
@@ -57,7 +57,35 @@ const (
 	groupUpkeep   = "Upkeep"
 )
 
-func newProgram(e *env) *cli.Program {
+type verbDefinition struct {
+	name   string
+	define func(*env) *cli.Verb
+}
+
+// allVerbs lists them in the order of the help.
+func allVerbs() []verbDefinition {
+	return []verbDefinition{
+		{"run", runVerb}, {"each", eachVerb}, {"ls", lsVerb}, {"status", statusVerb}, {"output", outputVerb}, {"wait", waitVerb}, {"cancel", cancelVerb},
+		{"top", topVerb}, {"attach", attachVerb}, {"msg", msgVerb}, {"signal", signalVerb}, {"events", eventsVerb}, {"restart", restartVerb},
+		{"up", upVerb}, {"down", downVerb},
+		{"queue", queueVerb}, {"edit", editVerb}, {"start", startVerb}, {"lease", leaseVerb},
+		{"resume", resumeVerb}, {"approve", approveVerb}, {"deny", denyVerb}, {"updates", updatesVerb}, {"recv", recvVerb}, {"emit", emitVerb}, {"mcp", mcpVerb}, {"setup", setupVerb},
+		{"rm", rmVerb}, {"prune", pruneVerb}, {"config", configVerb}, {"doctor", doctorVerb}, {"completion", completionVerb}, {"version", versionVerb}, {"help", helpVerb},
+	}
+}
+
+// verbsFor lists the verbs that a line may need. Defining all takes half a millisecond.
+func verbsFor(args []string) []verbDefinition {
+	all := allVerbs()
+	for _, v := range all {
+		if len(args) > 0 && args[0] == v.name {
+			return []verbDefinition{v}
+		}
+	}
+	return all
+}
+
+func newProgram(e *env, verbs []verbDefinition) *cli.Program {
 	root := &cli.Verb{
 		Name: "tasks", Args: "COMMAND [FLAGS]",
 		Summary: "Run commands and agents in the background, with no daemon",
@@ -67,14 +95,9 @@ func newProgram(e *env) *cli.Program {
 			"follow": "output -f", "tail": "output --tail 10", "clean": "prune", "remove": "rm", "send": "msg",
 			"rerun": "restart", "retry": "restart", "stash": "edit --hold", "enqueue": "start", "group": "queue",
 		},
-		Subverbs: []*cli.Verb{ // in the order of the help
-			runVerb(e), eachVerb(e), lsVerb(e), statusVerb(e), outputVerb(e), waitVerb(e), cancelVerb(e),
-			topVerb(e), attachVerb(e), msgVerb(e), signalVerb(e), eventsVerb(e), restartVerb(e),
-			upVerb(e), downVerb(e),
-			queueVerb(e), editVerb(e), startVerb(e), leaseVerb(e),
-			resumeVerb(e), approveVerb(e), denyVerb(e), updatesVerb(e), recvVerb(e), emitVerb(e), mcpVerb(e), setupVerb(e),
-			rmVerb(e), pruneVerb(e), configVerb(e), doctorVerb(e), completionVerb(e), versionVerb(e), helpVerb(e),
-		},
+	}
+	for _, v := range verbs {
+		root.Subverbs = append(root.Subverbs, v.define(e))
 	}
 	return cli.New(root, globalFlags(e))
 }
