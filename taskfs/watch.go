@@ -21,6 +21,8 @@ const (
 	// settleDelay covers the instant in which a dying supervisor has closed its FIFO,
 	// but not yet its lock.
 	settleDelay = 10 * time.Millisecond
+	// commitPause is the least time between two reports of a commit.
+	commitPause = 10 * time.Millisecond
 	maxHangups  = 32
 )
 
@@ -161,6 +163,11 @@ func (w *Watcher) forward(notify *fsnotify.Watcher) {
 		case event, open := <-notify.Events:
 			if !open {
 				return
+			}
+			if event.Name == journal.Path(&w.root.tree) {
+				w.mark("")
+				time.Sleep(commitPause) // meanwhile the kernel merges the events of a busy root
+				continue
 			}
 			// …/OWNER/SHARD/ID/FILE
 			dir := filepath.Dir(event.Name)
