@@ -16,10 +16,10 @@ import (
 // Settings reads config.json.
 func (r *Root) Settings() (task.Settings, error) {
 	path := r.abs(configFile)
-	if size, err := disk.Size(path); err == nil && size > task.MaxConfigBytes {
+	data, err := disk.ReadFileUpTo(path, task.MaxConfigBytes)
+	if errors.Is(err, unix.EFBIG) {
 		return nil, fault.Invalidf("%s is longer than %s", path, units.Size(task.MaxConfigBytes))
 	}
-	data, err := disk.ReadFile(path)
 	if err != nil {
 		return task.Settings{}, disk.IgnoreMissing(err)
 	}

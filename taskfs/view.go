@@ -68,10 +68,9 @@ func (v *View) merge(sets []Set, backward bool) iter.Seq[Ref] {
 
 // Any reports whether a set has a member.
 func (v *View) Any(set Set) bool {
-	for range v.Oldest(set) {
-		return true
-	}
-	return false
+	return slices.ContainsFunc(v.index.Pages(string(set)), func(page string) bool {
+		return len(v.index.Newest(string(set), page, 1)) > 0
+	})
 }
 
 // Owners lists the owners, as file names.

@@ -96,18 +96,25 @@ func (f File) Size() (int64, error) {
 // ReadAt fills buf, or as much of it as the file holds.
 func (f File) ReadAt(buf []byte, offset int64) ([]byte, error) {
 	filled := 0
-	n := 1
-	for filled < len(buf) && n > 0 {
-		err := call("read", f.Path, func() (err error) {
-			n, err = unix.Pread(f.FD, buf[filled:], offset+int64(filled))
-			return err
-		})
+	for filled < len(buf) {
+		n, err := f.read(buf[filled:], offset+int64(filled))
 		if err != nil {
 			return nil, err
+		}
+		if n == 0 {
+			break
 		}
 		filled += n
 	}
 	return buf[:filled], nil
+}
+
+func (f File) read(buf []byte, offset int64) (n int, err error) {
+	err = call("read", f.Path, func() (err error) {
+		n, err = unix.Pread(f.FD, buf, offset)
+		return err
+	})
+	return max(n, 0), err
 }
 
 // WriteAt reports how much it wrote, which on a full disk may be a part.
@@ -146,24 +153,39 @@ func (f File) TryLock(how int) error {
 const maxFileBytes = 256 << 20
 
 // ReadFile reads a whole file. It does not block on a FIFO.
-func ReadFile(path string) (data []byte, err error) {
+func ReadFile(path string) ([]byte, error) { return ReadFileUpTo(path, maxFileBytes) }
+
+// ReadFileUpTo is ReadFile that fails with EFBIG if the file is longer than a limit of a block or more.
+func ReadFileUpTo(path string, limit int64) (data []byte, err error) {
 	err = With(path, unix.O_RDONLY|unix.O_NONBLOCK, func(f File) error {
-		for want := int64(4096); want <= maxFileBytes; {
-			data = slices.Grow(data, int(want)-len(data))
-			more, err := f.ReadAt(data[len(data):cap(data)], int64(len(data)))
-			data = data[:len(data)+len(more)]
-			if err != nil || len(data) < cap(data) {
-				return err
-			}
-			size, err := f.Size()
-			if err != nil {
-				return err
-			}
-			want = max(size, int64(len(data))) + 1
+		var block [BlockSize]byte
+		n, err := f.read(block[:], 0)
+		data = slices.Clone(block[:n])
+		// Most files end within a block, and no file system cuts so small a read short.
+		for more := n == len(block); more && err == nil; {
+			data, more, err = f.readMore(data, limit)
 		}
-		return &fs.PathError{Op: "read", Path: path, Err: unix.EFBIG}
+		return err
 	})
-	return data, err
+	if err != nil {
+		return nil, err
+	}
+	return data, nil
+}
+
+// readMore extends data to the file's present size, and reports whether the file has grown since.
+func (f File) readMore(data []byte, limit int64) (all []byte, grown bool, err error) {
+	size, err := f.Size()
+	if err != nil {
+		return nil, false, err
+	}
+	if max(size, int64(len(data))) > limit {
+		return nil, false, &fs.PathError{Op: "read", Path: f.Path, Err: unix.EFBIG}
+	}
+	data = slices.Grow(data, max(int(size)-len(data), 0)+1)
+	more, err := f.ReadAt(data[len(data):cap(data)], int64(len(data)))
+	data = data[:len(data)+len(more)]
+	return data, len(data) == cap(data), err
 }
 
 // ReadNames lists a directory, less what is staged in it. A missing one is empty.
