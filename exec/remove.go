@@ -113,11 +113,13 @@ func discardInBatches(e *engine.Engine, keys []task.Key, removal *Removal, choos
 	if !root.Exists() {
 		return nil
 	}
+	if len(keys) > discardBatch { // each transaction copies what is left in the journal
+		e.Warn(root.EmptyJournal())
+	}
 	for done, size := 0, discardBatch; done < len(keys); {
 		progress(done, len(keys))
 		batch := keys[done:min(done+size, len(keys))]
 		var ids []string
-		_ = root.Flush() // it only shortens the removal's own checkpoint, which reports any error
 		err := e.Transact(func(tx *engine.Tx) error {
 			for _, record := range tx.Find.RecordsOf(batch) {
 				if choose(record, checkRemovable(tx.Find, record)) {

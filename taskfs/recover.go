@@ -72,16 +72,24 @@ func (r *Root) Checkpoint() error {
 	if !journal.SeemsLong(&r.tree) {
 		return nil
 	}
+	return r.EmptyJournal()
+}
+
+// EmptyJournal drops what the journal holds now. It waits for the disk without the lock.
+func (r *Root) EmptyJournal() error {
+	var mark journal.Mark
+	err := r.exclusively(func(j *journal.Journal) error {
+		mark = j.Mark()
+		return nil
+	})
+	if err != nil {
+		return err
+	}
 	if err := r.Flush(); err != nil {
 		return err
 	}
-	return r.exclusively(func(j *journal.Journal) error {
-		if !j.Long() {
-			return nil
-		}
-		return j.Checkpoint()
-	})
+	return r.exclusively(func(j *journal.Journal) error { return j.CheckpointAt(mark) })
 }
 
-// Flush syncs the file system without the lock, so that a checkpoint holds it only briefly.
+// Flush syncs the file system, without the lock.
 func (r *Root) Flush() error { return disk.SyncAll(r.path) }

@@ -1,7 +1,6 @@
 package taskfs
 
 import (
-	"errors"
 	"fmt"
 	"io"
 	"math/rand/v2"
@@ -106,11 +105,14 @@ func (r *Root) Sweep() error {
 		names, err = disk.ReadNames(r.abs(tmpDir))
 		return err
 	})
-	for _, name := range names {
-		path := r.abs(tmpDir + "/" + name)
-		if !disk.IsLocked(path) {
-			err = errors.Join(err, disk.Remove(path))
-		}
+	if err != nil {
+		return err
 	}
-	return err
+	return disk.InParallel(names, func(name string) error {
+		path := r.abs(tmpDir + "/" + name)
+		if disk.IsLocked(path) {
+			return nil
+		}
+		return disk.Remove(path)
+	})
 }

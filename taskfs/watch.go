@@ -9,7 +9,6 @@ import (
 	"github.com/fsnotify/fsnotify"
 
 	"tasks/taskfs/ipc"
-	"tasks/taskfs/journal"
 	"tasks/taskfs/task"
 )
 
@@ -67,8 +66,9 @@ func (w *Watcher) Activity(key task.Key) {
 	w.watch(w.root.Dir(key).Path(), key)
 }
 
-// Commits watches for any transaction.
-func (w *Watcher) Commits() { w.watch(journal.Path(&w.root.tree), "") }
+// Commits watches for any transaction. It watches the journal's directory, since the file may
+// be replaced.
+func (w *Watcher) Commits() { w.watch(w.root.path, "") }
 
 // Forget stops watching a finished task.
 func (w *Watcher) Forget(key task.Key) { w.unwatch(w.root.Dir(key).Path()) }

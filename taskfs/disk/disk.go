@@ -9,7 +9,6 @@ package disk
 import (
 	"errors"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -190,19 +189,25 @@ func (f File) readMore(data []byte, limit int64) (all []byte, grown bool, err er
 
 // ReadNames lists a directory, less what is staged in it. A missing one is empty.
 func ReadNames(path string) (names []string, err error) {
-	err = With(path, unix.O_RDONLY|unix.O_DIRECTORY, func(dir File) error {
-		return call("list", path, func() error {
-			var buf [8192]byte
-			for {
-				n, err := unix.ReadDirent(dir.FD, buf[:])
-				if n <= 0 {
-					return err
-				}
-				_, _, names = unix.ParseDirent(buf[:n], -1, names)
-			}
-		})
+	err = With(path, unix.O_RDONLY|unix.O_DIRECTORY, func(dir File) (err error) {
+		names, err = dir.names()
+		return err
 	})
 	return slices.DeleteFunc(names, func(name string) bool { return strings.HasSuffix(name, StagedSuffix) }), IgnoreMissing(err)
+}
+
+func (f File) names() (names []string, err error) {
+	err = call("list", f.Path, func() error {
+		var buf [8192]byte
+		for {
+			n, err := unix.ReadDirent(f.FD, buf[:])
+			if n <= 0 {
+				return err
+			}
+			_, _, names = unix.ParseDirent(buf[:n], -1, names)
+		}
+	})
+	return names, err
 }
 
 // Size is the length of the file at path. It does not follow a link.
@@ -263,6 +268,16 @@ func SyncDir(path string) error {
 	})
 }
 
+// SyncDirs is SyncDir for many directories, less those that are missing. On macOS it only hands
+// them to the drive, which stores them at the next Sync of any file.
+func SyncDirs(dirs []string) error {
+	return InParallel(dirs, func(path string) error {
+		return IgnoreMissing(With(path, unix.O_RDONLY|unix.O_DIRECTORY, func(dir File) error {
+			return mutate("sync", path, func() error { return unix.Fsync(dir.FD) })
+		}))
+	})
+}
+
 // SyncAll makes all that was written below path durable, by syncing its file system.
 func SyncAll(path string) error {
 	return With(path, unix.O_RDONLY|unix.O_DIRECTORY, func(dir File) error {
@@ -299,30 +314,6 @@ func Rename(from, to string) error {
 // Link makes a hard link.
 func Link(from, to string) error {
 	return mutate("link", to, func() error { return unix.Link(from, to) })
-}
-
-// RemoveEmptyDir removes a directory if it is empty. Failing to is harmless.
-func RemoveEmptyDir(path string) { _ = mutate("rmdir", path, func() error { return unix.Rmdir(path) }) }
-
-// Remove deletes a file or a tree, if it is there.
-func Remove(path string) error {
-	return IgnoreMissing(mutate("remove", path, func() error {
-		if err := unix.Unlink(path); err == nil || errors.Is(err, unix.ENOENT) {
-			return nil
-		}
-		if os.RemoveAll(path) == nil {
-			return nil
-		}
-		// Commands leave read-only directories in their scratch space; Go's own cache does.
-		// If a chmod fails, so does the removal that follows, and that is reported.
-		_ = filepath.WalkDir(path, func(name string, entry fs.DirEntry, err error) error {
-			if err == nil && entry.IsDir() {
-				_ = os.Chmod(name, dirMode)
-			}
-			return nil
-		})
-		return os.RemoveAll(path)
-	}))
 }
 
 // Replacing runs create, and again after removing whatever was in its way.

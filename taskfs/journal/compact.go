@@ -16,8 +16,16 @@ func compact(ops []Op) []Op {
 		}
 		return erased[name]
 	}
+	patched := map[extent]bool{} // likewise
 	var kept []Op
 	for _, o := range slices.Backward(foldWrites(ops)) {
+		if o.Kind == Patch {
+			at := extent{o.Path, o.Offset, len(o.Data)}
+			if patched[at] {
+				continue
+			}
+			patched[at] = true
+		}
 		if !superseded(o.Path) {
 			kept = append(kept, o)
 			erased[o.Path] = o.erases()
@@ -25,6 +33,13 @@ func compact(ops []Op) []Op {
 	}
 	slices.Reverse(kept)
 	return kept
+}
+
+// extent is some bytes of a file.
+type extent struct {
+	path   string
+	offset int64
+	length int
 }
 
 // erases reports whether nothing that was at an op's path, or below it, is left.

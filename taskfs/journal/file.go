@@ -75,9 +75,11 @@ func (f *file) header() []byte {
 	return header
 }
 
+func newGeneration() uint64 { return rand.Uint64() | 1 }
+
 // reset voids all entries, then erases them, because they hold -e values and messages.
 func (f *file) reset(boot string) error {
-	f.generation = rand.Uint64() | 1
+	f.generation = newGeneration()
 	f.end = headerSize
 	f.boot = boot
 	if err := f.Write(f.header(), 0); err != nil {
@@ -136,11 +138,13 @@ func (f *file) begin(ops []Op) (int64, error) {
 
 // commit makes the entry at the end durable.
 func (f *file) commit() error {
-	if err := f.Write([]byte{1}, f.end+entryHeaderSize-1); err != nil {
+	if err := f.markCommitted(); err != nil {
 		return err
 	}
 	return f.Sync()
 }
+
+func (f *file) markCommitted() error { return f.Write([]byte{1}, f.end+entryHeaderSize-1) }
 
 // uncommit takes back a commit whose sync failed.
 func (f *file) uncommit() error { return f.Write([]byte{0}, f.end+entryHeaderSize-1) }

@@ -113,11 +113,15 @@ func (j *Journal) undo(ops []Op) error {
 	return j.file.abandon()
 }
 
-// retire marks a published entry as done. One that discards a directory forces a checkpoint:
-// if it were redone later, it could discard a new directory of the same name.
+// retire marks a published entry as done.
 func (j *Journal) retire(e *entry) error {
-	discards := slices.ContainsFunc(e.ops, func(o Op) bool { return o.Kind == Discard })
-	if discards || j.file.end+e.size > checkpointForced {
+	switch {
+	case slices.ContainsFunc(e.ops, Op.discards):
+		if j.forget(e) != nil { // a checkpoint does as much, and needs no room
+			return j.Checkpoint()
+		}
+		return nil
+	case j.file.end+e.size > checkpointForced:
 		return j.Checkpoint()
 	}
 	return j.file.done(e.size)

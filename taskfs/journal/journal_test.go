@@ -90,6 +90,14 @@ func (f *fixture) expect(want map[string]string) {
 	}
 }
 
+// holds reports whether a text is anywhere in the journal's file.
+func (f *fixture) holds(text string) bool {
+	f.t.Helper()
+	data, err := os.ReadFile(Path(f.tree))
+	check(f.t, err)
+	return bytes.Contains(data, []byte(text))
+}
+
 func put(path, text string) Op { return Op{Kind: Put, Path: path, Data: []byte(text)} }
 
 func TestCommitCarriesOutEachKind(t *testing.T) {
@@ -107,8 +115,8 @@ func TestCommitCarriesOutEachKind(t *testing.T) {
 	if disk.Exists(f.tree.abs("set")) || !slices.Equal(f.woken, []string{"fifo"}) {
 		t.Errorf("the empty directory stayed, or the wrong FIFOs were woken: %q", f.woken)
 	}
-	if f.file.end != headerSize {
-		t.Error("a discard did not empty the journal")
+	if f.holds("kept") {
+		t.Error("the journal still holds what was discarded")
 	}
 }
 
@@ -196,9 +204,7 @@ func TestCheckpointErasesEntries(t *testing.T) {
 	f := newFixture(t)
 	f.commit(put("a", "secret"))
 	check(t, f.Checkpoint())
-	data, err := os.ReadFile(Path(f.tree))
-	check(t, err)
-	if bytes.Contains(data, []byte("secret")) {
+	if f.holds("secret") {
 		t.Error("the journal still holds the entry")
 	}
 }

@@ -1,0 +1,46 @@
+package disk
+
+import (
+	"errors"
+	"sync"
+	"sync/atomic"
+
+	"golang.org/x/sys/unix"
+)
+
+const (
+	// maxWorkers is many more than there are cores, because a sync or a removal mostly waits: a
+	// file system that is mounted with "discard" may ask the drive about each block that it frees.
+	maxWorkers = 64
+	// A worker is a thread, and holds a few descriptors.
+	itemsPerWorker       = 4
+	descriptorsPerWorker = 16
+)
+
+// InParallel calls do for every item, in no order, and returns all their errors. A few items
+// are done one by one.
+func InParallel[T any](items []T, do func(T) error) error {
+	var next atomic.Int64
+	errs := make([]error, len(items))
+	work := func() {
+		for i := next.Add(1) - 1; i < int64(len(items)); i = next.Add(1) - 1 {
+			errs[i] = do(items[i])
+		}
+	}
+	var others sync.WaitGroup
+	for range workersFor(len(items)) - 1 {
+		others.Go(work)
+	}
+	work()
+	others.Wait()
+	return errors.Join(errs...)
+}
+
+func workersFor(items int) int {
+	workers := min(items/itemsPerWorker, maxWorkers)
+	var limit unix.Rlimit
+	if workers <= 1 || unix.Getrlimit(unix.RLIMIT_NOFILE, &limit) != nil {
+		return 1
+	}
+	return int(max(min(uint64(workers), limit.Cur/descriptorsPerWorker), 1))
+}
