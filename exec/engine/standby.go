@@ -24,9 +24,9 @@ import (
 // StandbyFlag stands in place of a supervisor's key, and is followed by an address.
 const StandbyFlag = "--standby"
 
-// standbyTime is how long a supervisor stays for another task. It spans the gap between two
+// StandbyTime is how long a supervisor stays for another task. It spans the gap between two
 // commands of a script.
-const standbyTime = 250 * time.Millisecond
+const StandbyTime = 250 * time.Millisecond
 
 // minStandbyFiles is enough open files for a search and a transaction at once.
 const minStandbyFiles = 64
@@ -143,7 +143,7 @@ func (s *Standby) Next() (*Run, error) {
 		return nil, nil
 	}
 	proc.SetStderr(nil) // so that the root's file system can be unmounted
-	caller := ipc.AwaitCaller(s.address, standbyTime, func() bool { return !e.Contexts.retired() })
+	caller := ipc.AwaitCaller(s.address, StandbyTime, func() bool { return !e.Contexts.retired() })
 	if caller == nil {
 		return nil, nil
 	}

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strconv"
 	"time"
+
+	"tasks/exec/engine"
 )
 
 // figure is one measurement, and how to print it.
@@ -19,6 +21,22 @@ type trial func() time.Duration
 
 func (b *bench) timing(t tool, args ...string) trial {
 	return func() time.Duration { return b.run(t, args...) }
+}
+
+// again times the second of two in a row.
+func (t trial) again() trial {
+	return func() time.Duration {
+		t()
+		return t()
+	}
+}
+
+// afresh first waits until no supervisor can be standing by.
+func (t trial) afresh() trial {
+	return func() time.Duration {
+		time.Sleep(engine.StandbyTime + rest)
+		return t()
+	}
 }
 
 func (t trial) measure() figure {

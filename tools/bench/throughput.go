@@ -11,7 +11,11 @@ func (b *bench) submit(bin string) []row {
 	nq, hasNq := b.nq()
 	pueue, hasPueue := b.pueue()
 	runAndWait := b.timing(root, bin, "run", "--wait", "--", "true")
-	rows := []row{timed("`run --wait -- true`", b.samples, runAndWait, when(hasSpooler, "`tsp -f`", b.timing(tsp, "tsp", "-f", "true")))}
+	spoolAndWait := b.timing(tsp, "tsp", "-f", "true")
+	rows := []row{
+		timed("`run --wait -- true`, back to back", b.samples, runAndWait.again(), when(hasSpooler, "`tsp -f`", spoolAndWait.again())),
+		timed("`run --wait -- true`, no helper alive", b.samples, runAndWait.afresh(), when(hasSpooler, "`tsp -f`", spoolAndWait.afresh())),
+	}
 	if hasPueue {
 		slow := timed("`run --wait -- true`", 3, runAndWait, rival{"`pueue add`, `pueue wait`", func() time.Duration {
 			return b.run(pueue, "pueue", "add", "true") + b.run(pueue, "pueue", "wait")
