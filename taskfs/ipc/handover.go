@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"golang.org/x/sys/unix"
+
+	"tasks/taskfs/crash"
 )
 
 // Handover is a connection between a caller and a supervisor that has no task. The caller
@@ -99,6 +101,9 @@ func AwaitCaller(address string, timeout time.Duration, willing func() bool) *Ha
 // Send gives the supervisor a task. The descriptors count as held while they are on their way,
 // and are dropped if it dies first.
 func (h *Handover) Send(key string, live *Live) error {
+	if err := crash.At("spawn", "standby"); err != nil {
+		return err
+	}
 	var fds []int
 	for _, file := range live.Files() {
 		fds = append(fds, int(file.Fd()))

@@ -52,7 +52,7 @@ func TestFaultAtEveryPoint(t *testing.T) {
 			var faults []fault
 			for _, p := range trace(t, s) {
 				points.Add(1)
-				for _, m := range mishaps {
+				for _, m := range mishapsAt(p) {
 					faults = append(faults, fault{p, m})
 				}
 			}

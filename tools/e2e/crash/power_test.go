@@ -154,7 +154,7 @@ func TestPowerCutAfterRequeue(t *testing.T) {
 			}
 		},
 	}
-	if !endureAfter(t, s, fault{point{"run", "spawn", "exe", 1}, kill}, counted(t)) {
+	if !endureAfter(t, s, fault{point{"run", "spawn", "standby", 1}, kill}, counted(t)) {
 		t.Error("the point was not reached")
 	}
 }

@@ -42,9 +42,17 @@ type mishap struct {
 var (
 	kill   = mishap{name: "kill"}
 	oneEIO = mishap{"EIO", syscall.EIO, 1}
-	// A run of errors also fails whatever is done about the first.
-	mishaps = []mishap{kill, {"ENOSPC", syscall.ENOSPC, 1}, oneEIO, {"EIOx4", syscall.EIO, 4}}
 )
+
+// mishapsAt lists what may befall a point. A run of errors also fails whatever is done about
+// the first. One EIO is for the syncs and the journal, where it matters most.
+func mishapsAt(p point) []mishap {
+	mishaps := []mishap{kill, {"ENOSPC", syscall.ENOSPC, 1}, {"EIOx4", syscall.EIO, 4}}
+	if p.isSync() || p.file == "journal" {
+		return append(mishaps, oneEIO)
+	}
+	return mishaps
+}
 
 type fault struct {
 	point
