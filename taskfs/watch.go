@@ -164,13 +164,13 @@ func (w *Watcher) forward(notify *fsnotify.Watcher) {
 			if !open {
 				return
 			}
-			if event.Name == journal.Path(&w.root.tree) {
+			dir := filepath.Dir(event.Name)
+			if dir == w.root.path {
 				w.mark("")
 				time.Sleep(commitPause) // meanwhile the kernel merges the events of a busy root
 				continue
 			}
 			// …/OWNER/SHARD/ID/FILE
-			dir := filepath.Dir(event.Name)
 			w.mark(task.Key(filepath.Base(filepath.Dir(filepath.Dir(dir))) + "/" + filepath.Base(dir)))
 		case _, open := <-notify.Errors: // an overflow; the backstop makes up for it
 			if !open {
