@@ -65,7 +65,7 @@ func (s ProjectService) AwaitUp(ctx context.Context, submission *Submission, rep
 }
 
 func (s ProjectService) reportIfBlocked(t *Task, report UpReport) (reported bool) {
-	if t.Status != task.Queued || slices.ContainsFunc(t.record.After, func(after task.Dependency) bool { return !after.Met }) {
+	if t.Status != task.Queued || t.record.After.Unmet() != nil {
 		return false
 	}
 	explainer, err := s.engine.WaitExplainer()

@@ -194,7 +194,7 @@ func (t *Task) Shell() string {
 func (t *Task) StartTime() time.Time {
 	onTime := *t.record
 	onTime.NotBefore = time.Time{}
-	if t.Status != task.Queued || onTime.Held() != "" {
+	if t.Status != task.Queued || onTime.Precondition() != "" {
 		return time.Time{}
 	}
 	return t.record.NotBefore

@@ -163,7 +163,7 @@ func entriesOf(r *task.Record) (e entries) {
 		return e
 	}
 	e.Counters = append(e.Counters, queuedCounter, queueCounter(r.Queue))
-	if r.Held() == "" {
+	if r.Precondition() == "" {
 		e.add(readyKind+"/"+task.FileName(r.Queue), readyPage(r, page), line)
 	}
 	if alarm := r.Alarm(); !alarm.IsZero() {

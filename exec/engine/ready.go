@@ -21,7 +21,7 @@ func (e *Engine) Sees(record *task.Record) bool { return record.Run.Space.Is(e.h
 // successorToAwait is the restart of a task that ended before the dependent saw it ready, or nil.
 // Whoever restarts a server that is slow to come up still wants what waits for it.
 func (tx *Tx) successorToAwait(dependent, dependency *task.Record) *task.Record {
-	if dependency.Status.Active() || dependency.RestartedAs == "" || !dependent.AwaitsReadiness(dependency.ID) {
+	if dependency.Status.Active() || dependency.RestartedAs == "" || !dependent.After.AwaitReadiness(dependency.ID) {
 		return nil
 	}
 	successor, err := tx.Load(dependency.Sibling(dependency.RestartedAs))

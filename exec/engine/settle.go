@@ -54,7 +54,7 @@ func (tx *Tx) meetDependency(dependent, dependency *task.Record) error {
 		return nil
 	}
 	if successor := tx.successorToAwait(dependent, dependency); successor != nil {
-		dependent.AwaitInstead(dependency.ID, successor.ID)
+		dependent.After.AwaitInstead(dependency.ID, successor.ID)
 		tx.Save(dependent)
 		if err := tx.meetDependency(dependent, successor); err != nil {
 			return err
@@ -62,14 +62,14 @@ func (tx *Tx) meetDependency(dependent, dependency *task.Record) error {
 		return tx.meetDependency(dependent, dependency) // it may be named by --after as well
 	}
 	ready := dependency.CompletedUnchecked() || tx.engine.Ready(dependency)
-	met := ready && dependent.MeetReadiness(dependency.ID)
+	met := ready && dependent.After.MeetReadiness(dependency.ID)
 	if dependency.Status.Active() && !met {
 		return nil
 	}
-	if !dependent.MeetDependency(dependency.ID, dependency.Status) {
-		return tx.settle(dependent, dependent.DependencyFailed(dependency), tx.Now.Time)
+	if !dependent.After.Meet(dependency.ID, dependency.Status) {
+		return tx.settle(dependent, dependent.After.FailedBy(dependency), tx.Now.Time)
 	}
-	if dependent.Held() != "" {
+	if dependent.Precondition() != "" {
 		tx.SaveInPlace(dependent)
 		return nil
 	}

@@ -1,7 +1,6 @@
 package task
 
 import (
-	"slices"
 	"strconv"
 	"strings"
 
@@ -78,47 +77,3 @@ func (r *Record) IsReady() bool {
 // CompletedUnchecked reports whether a task with no check has completed. That will do for whoever
 // waits for it to be ready, who would otherwise have to catch it while it ran.
 func (r *Record) CompletedUnchecked() bool { return r.Status == Completed && !r.Ready.Given() }
-
-// MeetReadiness tells a queued task that another is ready, and reports whether it waited for that.
-func (r *Record) MeetReadiness(id string) (awaited bool) {
-	for i, dependency := range r.After {
-		if dependency.ID == id && dependency.Ready && !dependency.Met {
-			r.After[i].Met = true
-			awaited = true
-		}
-	}
-	return awaited
-}
-
-// AwaitsReadiness reports whether a queued task still waits for another to be ready.
-func (r *Record) AwaitsReadiness(id string) bool {
-	return slices.Contains(r.After, Dependency{ID: id, Ready: true})
-}
-
-// AwaitInstead has a queued task wait for the readiness of successor, in place of that of id.
-func (r *Record) AwaitInstead(id, successor string) {
-	for i, dependency := range r.After {
-		if dependency == (Dependency{ID: id, Ready: true}) {
-			r.After[i].ID = successor
-		}
-	}
-}
-
-// For is the same dependency, still to be met, on the task with the given id.
-func (d Dependency) For(id string) Dependency { return Dependency{ID: id, Any: d.Any, Ready: d.Ready} }
-
-// awaited completes "waiting for …".
-func (d Dependency) awaited() string {
-	if d.Ready {
-		return "dependency " + d.ID + " to be ready"
-	}
-	return "dependency " + d.ID
-}
-
-// DependencyFailed is the ending of a task that can never start, because of how another ended.
-func (r *Record) DependencyFailed(other *Record) Ending {
-	if r.AwaitsReadiness(other.ID) {
-		return Endedf(CodeDependencyFailed, "its dependency %s ended without being ready (%s)", other.ID, other.Status)
-	}
-	return Endedf(CodeDependencyFailed, "its dependency %s did not complete (%s)", other.ID, other.Status)
-}

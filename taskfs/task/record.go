@@ -49,7 +49,7 @@ type Record struct {
 	ResumedFrom string       `json:"resumed_from,omitempty"`
 	Chain       string       `json:"chain,omitempty"` // the first task of a resume chain
 	Home        string       `json:"home,omitempty"`  // the earlier task whose scratch directory it shares
-	After       []Dependency `json:"after,omitempty"`
+	After       Dependencies `json:"after,omitempty"`
 	NotBefore   time.Time    `json:"not_before,omitzero"` // cleared once it has passed
 	Bind        *Binding     `json:"bind,omitempty"`
 
@@ -87,14 +87,6 @@ type Caller struct {
 	Limits      Limits    `json:"limits,omitzero"`
 	Umask       int       `json:"umask"`
 	Environment int64     `json:"environment"` // names the stored environment, which a batch shares
-}
-
-// Dependency is a task that must finish, or be ready, first.
-type Dependency struct {
-	ID    string `json:"task_id"`
-	Any   bool   `json:"any,omitempty"`   // any outcome will do
-	Ready bool   `json:"ready,omitempty"` // it need only be ready
-	Met   bool   `json:"met,omitempty"`
 }
 
 // Run is one grant of the right to run, and the processes that use it.

@@ -61,7 +61,7 @@ func (s *Scheduler) Block(r *Record) *Block {
 	if feature := r.Requires.Unsupported(); feature != "" {
 		return featureBlock(BlockTaskFeature, feature)
 	}
-	if why := r.Held(); why != "" {
+	if why := r.Precondition(); why != "" {
 		return &Block{Kind: BlockHeld, Reason: why}
 	}
 	return s.DemandBlock(r.Demand(), r.Rank())

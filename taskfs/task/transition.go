@@ -126,28 +126,13 @@ func (r *Record) NextAttempt(logOffset int64, now Moment) error {
 	return nil
 }
 
-// MeetDependency tells a queued task how another ended. It reports false if that rules
-// out the task's ever starting.
-func (r *Record) MeetDependency(id string, status Status) bool {
-	for i, dependency := range r.After {
-		if dependency.ID != id || status.Active() || dependency.Ready && dependency.Met {
-			continue
-		}
-		if dependency.Ready || status != Completed && !dependency.Any {
-			return false
-		}
-		r.After[i].Met = true
-	}
-	return true
-}
-
-// Held says what keeps a queued task from competing for a slot, or is empty.
-func (r *Record) Held() string {
+// Precondition is what must happen before a queued task competes for a slot, or is empty.
+func (r *Record) Precondition() string {
 	if r.OnHold() {
 		return "tasks start " + r.ID + " (it is held)"
 	}
-	if i := slices.IndexFunc(r.After, func(d Dependency) bool { return !d.Met }); i >= 0 {
-		return r.After[i].awaited()
+	if unmet := r.After.Unmet(); unmet != nil {
+		return unmet.awaited()
 	}
 	if !r.NotBefore.IsZero() {
 		return "its start time, " + r.NotBefore.Format(time.RFC3339)
