@@ -22,7 +22,7 @@ func (a Admission) ProgramChanges() []task.ProgramChange {
 	if a.Restarts == nil || a.Admission == Replayed {
 		return nil
 	}
-	return a.record.ProgramsChangedSince(a.Restarts.record)
+	return task.ProgramChanges(a.Restarts.record.Programs, a.record.Programs)
 }
 
 // The values of Admission.Admission.

@@ -96,7 +96,7 @@ func (i *Inspector) FinalStatus(record *task.Record) task.Status {
 	}
 	end := i.inspectActive(record).Ending
 	end.Report = i.root.Dir(record.Key()).Report().Merge(end.Report)
-	return record.StatusAfter(end)
+	return end.Status(record.Stop)
 }
 
 func (i *Inspector) withResult(record *task.Record) (Observation, error) {

@@ -104,7 +104,7 @@ func (w *Worker) applyApprovals(u *WorkerUpdate, now time.Time) {
 
 // Unanswered lists the approvals that a caller can answer now, oldest first.
 func (r *Record) Unanswered() (open []Approval) {
-	if r.Status != Running || r.Stop != nil || !r.Run.InCommand() {
+	if !r.atWork() {
 		return nil
 	}
 	for _, approval := range r.Worker.Approvals {
@@ -138,7 +138,7 @@ func (r *Record) Attention() string {
 	}
 	activity := r.Worker.Activity
 	switch {
-	case r.Status != Running || r.Stop != nil || !r.Run.InCommand():
+	case !r.atWork():
 		return ""
 	case activity == nil || activity.Kind != ActivityIdle:
 		return ""

@@ -70,12 +70,12 @@ const contextAdvice = "the conversation no longer fits the model's context; star
 
 // judge ranks the evidence: a stop, the tool's own finding, the worker's own
 // error, then the way the process ended.
-func (r *Record) judge(end Ending) (Status, *Failure) {
+func (end Ending) judge(stop *Stop) (Status, *Failure) {
 	switch {
-	case r.Stop != nil && r.Stop.Origin == OriginDeadline:
-		return Failed, &Failure{CodeDeadline, r.Stop.Origin.Message()}
-	case r.Stop != nil:
-		return Cancelled, &Failure{CodeShutdown, r.Stop.Origin.Message()}
+	case stop != nil && stop.Origin == OriginDeadline:
+		return Failed, &Failure{CodeDeadline, stop.Origin.Message()}
+	case stop != nil:
+		return Cancelled, &Failure{CodeShutdown, stop.Origin.Message()}
 	case end.Failure.Code == CodeDependencyFailed:
 		return Cancelled, &end.Failure
 	case end.Failure.Code != "":
@@ -96,9 +96,9 @@ func (r *Record) judge(end Ending) (Status, *Failure) {
 	return Completed, nil
 }
 
-// StatusAfter is the status that Settle would give the task.
-func (r *Record) StatusAfter(end Ending) Status {
-	status, _ := r.judge(end)
+// Status is what Settle would make of the ending, in a task with this stop, which may be nil.
+func (end Ending) Status(stop *Stop) Status {
+	status, _ := end.judge(stop)
 	return status
 }
 
@@ -120,7 +120,7 @@ func workerFailure(claimed Failure) *Failure {
 // Settle gives an active task its final status, and returns its result, to which
 // the caller adds what only the disk knows: the preview and the unread messages.
 func (r *Record) Settle(end Ending, now time.Time) (*Result, error) {
-	status, failure := r.judge(end)
+	status, failure := end.judge(r.Stop)
 	result := &Result{
 		Version: Version, ID: r.ID, Status: status, Error: failure, CreatedAt: now,
 		ExitCode: end.Exit.Code, Signal: end.Exit.SignalName, SignalNumber: end.Exit.Signal,

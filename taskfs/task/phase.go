@@ -20,6 +20,9 @@ const (
 // phase, and gives a detail in every other.
 func (r *Run) InCommand() bool { return r.Phase == PhaseCommand && r.PhaseDetail == "" }
 
+// atWork reports whether the task's command runs, and has not been told to stop.
+func (r *Record) atWork() bool { return r.Status == Running && r.Stop == nil && r.Run.InCommand() }
+
 // EnterPhase suspends the deadline while no command of the task runs. detail is the back
 // end's own account of the phase, if it has one.
 func (r *Record) EnterPhase(phase Phase, detail string) {

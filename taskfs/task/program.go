@@ -14,10 +14,10 @@ type ProgramChange struct {
 	Was textutil.Bytes
 }
 
-// ProgramsChangedSince compares r's programs with those of an earlier task.
-func (r *Record) ProgramsChangedSince(earlier *Record) (changes []ProgramChange) {
-	for _, now := range r.Programs {
-		for _, then := range earlier.Programs {
+// ProgramChanges compares the programs of a task with those of a later one.
+func ProgramChanges(earlier, later []Program) (changes []ProgramChange) {
+	for _, now := range later {
+		for _, then := range earlier {
 			if now.Name == then.Name && now.File != then.File {
 				changes = append(changes, ProgramChange{now, then.File})
 			}

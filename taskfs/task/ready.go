@@ -68,7 +68,7 @@ const (
 // IsReady reports whether the task's current attempt is up. With no check, it is once its
 // command has started.
 func (r *Record) IsReady() bool {
-	if r.Status != Running || r.Stop != nil || !r.Run.InCommand() || r.Run.PID == 0 {
+	if !r.atWork() || r.Run.PID == 0 {
 		return false
 	}
 	return r.Run.Readiness == CheckPassed || r.Run.Readiness == Unchecked && !r.Ready.Given()

@@ -103,7 +103,7 @@ type AttemptEnd struct {
 // NoteAttemptEnd remembers how the current attempt ended. It must come before EndAttempt,
 // which forgets the attempt's deadline.
 func (r *Record) NoteAttemptEnd(end Ending, at time.Time, pause units.Duration) {
-	_, failure := r.judge(end)
+	_, failure := end.judge(r.Stop)
 	if failure != nil {
 		failure.Message = textutil.Clip(failure.Message, MaxFailureLength)
 	}

@@ -80,7 +80,8 @@ func (s Stop) ForDescendants(id string) Stop {
 	if s.Origin == OriginDeadline {
 		s.Origin = OriginTargeted
 	}
-	s.RequestedBy, s.Final = ByTask(id), true
+	s.RequestedBy = ByTask(id)
+	s.Final = true
 	return s
 }
 

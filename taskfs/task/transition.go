@@ -51,7 +51,8 @@ func (r *Record) Requeue() error {
 	r.Status = Queued
 	r.Run = nil
 	r.Attempt = 0
-	r.StartedAt, r.DeadlineAt = time.Time{}, time.Time{}
+	r.StartedAt = time.Time{}
+	r.DeadlineAt = time.Time{}
 	return nil
 }
 
@@ -83,7 +84,7 @@ func (r *Record) MayRetry(end Ending) bool {
 	if !r.HasAttemptsLeft() || end.Failure.Code == CodeWorkerLost || r.Stop != nil && r.Stop.Final {
 		return false
 	}
-	status := r.StatusAfter(end)
+	status := end.Status(r.Stop)
 	return status == Failed || status == Completed && r.Restart == RestartAlways
 }
 

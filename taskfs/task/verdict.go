@@ -78,7 +78,7 @@ func (r *Record) Assess(e Evidence) Verdict {
 	case e.Supervisor == PresenceUnknown:
 		return Verdict{Condition: Undetermined}
 	case e.Supervisor == Absent:
-		return Verdict{r.lossCondition(e), r.lossEnding(e), e.Now.Time}
+		return Verdict{e.lossCondition(r), e.lossEnding(r), e.Now.Time}
 	case e.Here.OtherBoot(r.Run.Space): // so on another machine, whose clock this is not
 		return Verdict{Condition: Supervised}
 	case r.Overdue() != 0 && r.Overdue() <= e.Now.Uptime && !e.NoCommand:
@@ -87,7 +87,7 @@ func (r *Record) Assess(e Evidence) Verdict {
 	return Verdict{Condition: Supervised}
 }
 
-func (r *Record) lossCondition(e Evidence) Condition {
+func (e Evidence) lossCondition(r *Record) Condition {
 	space := r.Run.Space
 	boot := r.BootOfRun(e.Here, e.Now)
 	// The proof is given up without a sync, so it proves nothing after a reboot.
@@ -107,7 +107,7 @@ func (r *Record) lossCondition(e Evidence) Condition {
 	return OutOfSight
 }
 
-func (r *Record) lossEnding(e Evidence) Ending {
+func (e Evidence) lossEnding(r *Record) Ending {
 	const died = "its supervisor died before it could store an outcome"
 	space := r.Run.Space
 	boot := r.BootOfRun(e.Here, e.Now)
