@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"tasks/exec/engine"
-	"tasks/exec/proc"
 	"tasks/taskfs"
 	"tasks/taskfs/fault"
 	"tasks/taskfs/task"
@@ -127,12 +126,6 @@ func activeAmong(keys []task.Key) func(engine.Finder) []*task.Record {
 	}
 }
 
-func (s *session) stopOrder(origin task.Origin, grace units.Duration) engine.StopOrder {
-	order := engine.StopOrder{Stop: task.NewStop(origin, s.requester(), proc.Now().Time), Grace: grace}
-	order.ByCancel = origin != task.OriginProcess
-	return order
-}
-
 // previewCancel lists the tasks that cancel would stop.
 func (s *session) previewCancel(choose func(engine.Finder) []*task.Record) (*Cancellation, error) {
 	f := s.engine.Finder()
@@ -169,13 +162,6 @@ func (s *session) cancel(ctx context.Context, origin task.Origin, options Cancel
 		}
 	}
 	return result, errors.Join(missed, waitErr)
-}
-
-func (s *session) requester() task.Requester {
-	if id := s.enclosing(); id != "" && s.options.Requester == task.ByUser {
-		return task.ByTask(id)
-	}
-	return s.options.Requester
 }
 
 // awaitStop waits until a task's processes are gone. unstored says why its outcome is not

@@ -4,9 +4,7 @@ import (
 	"context"
 	"slices"
 
-	"tasks/exec/engine"
 	"tasks/taskfs/task"
-	"tasks/taskfs/units"
 )
 
 // failFast ends a wait that has met a failure. It makes the first task to fail the decisive
@@ -33,13 +31,6 @@ func (s WaitService) failFast(ctx context.Context, waited *Waited, options WaitO
 		return err
 	}
 	return s.await(ctx, &Waited{Tasks: waited.Tasks}, options)
-}
-
-// failFastOrder stops tasks because another has failed.
-func (s *session) failFastOrder(culprit *Task) engine.StopOrder {
-	order := s.stopOrder(task.OriginTargeted, units.Unset)
-	order.FailFast(culprit.record)
-	return order
 }
 
 func (s WaitService) refreshUnfinished(tasks []*Task) error {

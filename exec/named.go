@@ -12,28 +12,16 @@ func (m *Manager) selectEach(selection Selection) (tasks []*Task, err error) {
 	if selection.IsSet() {
 		return m.Select(selection)
 	}
-	var problems []error
-	seen := map[task.Key]bool{}
-	for _, ref := range selection.Refs {
-		t, err := m.observeNamed(ref)
+	keys, problems := m.resolveEach(selection.Refs)
+	for _, key := range keys {
+		t, err := m.observe(key)
 		if err != nil {
 			problems = append(problems, err)
 			continue
 		}
-		if !seen[t.key] {
-			seen[t.key] = true
-			tasks = append(tasks, t)
-		}
+		tasks = append(tasks, t)
 	}
 	return tasks, errors.Join(problems...)
-}
-
-func (s *session) observeNamed(ref string) (*Task, error) {
-	key, err := s.resolve(ref)
-	if err != nil {
-		return nil, err
-	}
-	return s.observe(key)
 }
 
 func (s *session) allAsRecorded(records []*task.Record) []*Task {

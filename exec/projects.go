@@ -20,9 +20,7 @@ type ProjectService struct{ *session }
 
 // Up gives each entry a task, unless it has one as it is defined now, and waits for none.
 func (s ProjectService) Up(entries []*project.Entry) (*Submission, error) {
-	order := s.stopOrder(task.OriginTargeted, units.Unset)
-	order.Reason = "to be restarted"
-	made, err := s.engine.Up(s.caller(), entries, order, Intent{})
+	made, err := s.engine.Up(s.caller(), entries, s.replacementOrder(), Intent{})
 	if err != nil {
 		return nil, err
 	}

@@ -7,10 +7,8 @@ import (
 	"slices"
 
 	"tasks/exec/engine"
-	"tasks/exec/proc"
 	"tasks/exec/request"
 	"tasks/taskfs/task"
-	"tasks/taskfs/units"
 )
 
 // RestartOptions says which tasks to run again.
@@ -48,7 +46,8 @@ func (m *Manager) Restart(options RestartOptions, intent Intent) (*Submission, e
 		r.BindPID = options.BindPID
 		restarts = append(restarts, engine.Restart{Old: t.record, Request: r})
 	}
-	made, err := m.engine.Restart(m.caller(), restarts, options.order(m.requester()), intent)
+	order := engine.RestartOrder{Stop: m.replacementOrder(), ServicesOnly: !options.Force, OfSet: options.IsSet(), Once: options.Failed, DryRun: options.DryRun}
+	made, err := m.engine.Restart(m.caller(), restarts, order, intent)
 	if err != nil {
 		return nil, err
 	}
@@ -66,13 +65,6 @@ func (o RestartOptions) takes(t *Task) bool {
 		return false
 	}
 	return !t.Status.Active() || (o.Force || t.record.IsService()) && t.Status == task.Running
-}
-
-func (o RestartOptions) order(by task.Requester) engine.RestartOrder {
-	stop := &engine.StopOrder{Stop: task.NewStop(task.OriginTargeted, by, proc.Now().Time), Grace: units.Unset}
-	stop.ByCancel = true
-	stop.Reason = "to be restarted"
-	return engine.RestartOrder{Stop: stop, ServicesOnly: !o.Force, OfSet: o.IsSet(), Once: o.Failed, DryRun: o.DryRun}
 }
 
 func (s *session) restartRequest(record *task.Record) (*request.Request, error) {

@@ -167,18 +167,3 @@ func (s *session) member(ref taskfs.Ref, match *matcher) (*Task, error) {
 	}
 	return s.asObserved(seen), nil
 }
-
-// lineage is the task that the caller is inside, and that task's ancestors.
-func (s *session) lineage(f engine.Finder) map[task.Key]bool {
-	lineage := map[task.Key]bool{}
-	var child *task.Record
-	for id := s.enclosing(); id != ""; id = child.Parent {
-		record, err := f.Load(s.key(id))
-		if err != nil || child != nil && record.Seq >= child.Seq { // it was removed, and its id may be another's now
-			break
-		}
-		lineage[record.Key()] = true
-		child = record
-	}
-	return lineage
-}

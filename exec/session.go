@@ -15,40 +15,9 @@ import (
 
 // session is one caller's view of a root, which the Manager and its services share.
 type session struct {
-	engine  *engine.Engine
-	root    *taskfs.Root
-	options Options
-	// enclosing is the id of the task that the caller is inside, or empty.
-	enclosing func() string
-}
-
-// ownerName is the owner as the index knows it.
-func (s *session) ownerName() string { return task.FileName(s.options.Owner) }
-
-// ownerNames lists the caller's owner, or all of them.
-func (s *session) ownerNames(f engine.Finder, all bool) []string {
-	if all {
-		return f.Owners()
-	}
-	return []string{s.ownerName()}
-}
-
-func (s *session) key(id string) task.Key { return task.KeyOf(s.options.Owner, id) }
-
-// enclosingKey is the task that the caller is inside, or empty.
-func (s *session) enclosingKey() task.Key {
-	if s.enclosing() == "" {
-		return ""
-	}
-	return s.key(s.enclosing())
-}
-
-// inside returns the key of the caller's task, for a verb that makes sense only there.
-func (s *session) inside(verb string) (task.Key, error) {
-	if s.enclosing() == "" {
-		return "", engine.ErrNotInside(verb)
-	}
-	return s.key(s.enclosing()), nil
+	identity
+	engine *engine.Engine
+	root   *taskfs.Root
 }
 
 func (s *session) resolve(ref string) (task.Key, error) {

@@ -16,6 +16,9 @@ import (
 // signalTimeout is how long the supervisors have to say that they have passed a signal on.
 const signalTimeout = 5 * time.Second
 
+// signaller is the steps of Signal.
+type signaller struct{ *session }
+
 // Signal has the supervisors of the selected tasks send them a signal, and returns those tasks
 // when that is done. If some that are named have no process, the others still get it, and both
 // they and the errors come back.
@@ -23,8 +26,9 @@ func (m *Manager) Signal(ctx context.Context, selection Selection, sig unix.Sign
 	if err := m.root.CheckOwn(); err != nil {
 		return nil, err
 	}
+	s := signaller{m.session}
 	// All are chosen before any is signalled, so a task that takes a freed slot is left alone.
-	chosen, failure := m.signallable(selection)
+	chosen, failure := s.signallable(selection)
 	if dryRun {
 		return chosen, failure
 	}
@@ -35,15 +39,15 @@ func (m *Manager) Signal(ctx context.Context, selection Selection, sig unix.Sign
 			m.engine.ContinueSupervisor(t.record)
 			sent = append(sent, t)
 		} else if !selection.IsSet() {
-			failures = append(failures, m.errJustEnded(t))
+			failures = append(failures, s.errJustEnded(t))
 		}
 	}
-	failures = append(failures, m.awaitSignals(ctx, sent))
+	failures = append(failures, s.awaitSignals(ctx, sent))
 	return sent, errors.Join(failures...)
 }
 
 // signallable returns those of the selected tasks that have a process to signal.
-func (s *session) signallable(selection Selection) (tasks []*Task, err error) {
+func (s signaller) signallable(selection Selection) (tasks []*Task, err error) {
 	keys, failures := s.signalTargets(selection)
 	for _, key := range keys {
 		t, err := s.status(key)
@@ -61,7 +65,7 @@ func (s *session) signallable(selection Selection) (tasks []*Task, err error) {
 	return tasks, errors.Join(failures...)
 }
 
-func (s *session) signalTargets(selection Selection) (keys []task.Key, failures []error) {
+func (s signaller) signalTargets(selection Selection) (keys []task.Key, failures []error) {
 	if err := selection.Check(); err != nil {
 		return nil, []error{err}
 	}
@@ -95,7 +99,7 @@ func errNoProcess(t *Task) error {
 }
 
 // errJustEnded is for a task whose supervisor no longer listens.
-func (s *session) errJustEnded(t *Task) error {
+func (s signaller) errJustEnded(t *Task) error {
 	now, err := s.observe(t.key)
 	if err != nil {
 		return err
@@ -104,7 +108,7 @@ func (s *session) errJustEnded(t *Task) error {
 }
 
 // awaitSignals replaces each task with how it stands once its supervisor has passed the signal on.
-func (s *session) awaitSignals(ctx context.Context, tasks []*Task) error {
+func (s signaller) awaitSignals(ctx context.Context, tasks []*Task) error {
 	deadline := time.Now().Add(signalTimeout)
 	var failures []error
 	for i, before := range tasks {

@@ -51,10 +51,6 @@ func (m *Manager) Submit(requests []*request.Request, intent Intent) (*Submissio
 	return m.submissionOf(made), nil
 }
 
-func (s *session) caller() engine.Caller {
-	return engine.Caller{Owner: s.options.Owner, Enclosing: s.enclosing(), Umask: s.options.Umask}
-}
-
 func (s *session) submissionOf(made *engine.Submission) *Submission {
 	submission := &Submission{Refusal: errors.Join(made.Refusals...), relay: made.Relay, stopped: made.Stopped}
 	for _, a := range made.Admissions {

@@ -22,15 +22,15 @@ type Restart struct {
 
 // RestartOrder says what to do with the tasks of a Restart call.
 type RestartOrder struct {
-	Stop         *StopOrder // for the running ones; without it they are refused
-	ServicesOnly bool       // Stop is for no others
-	OfSet        bool       // pass over those that cannot be restarted as they stand
-	Once         bool       // pass over those that have been restarted
+	Stop         StopOrder // for the running ones
+	ServicesOnly bool      // the other running ones are refused
+	OfSet        bool      // pass over those that cannot be restarted as they stand
+	Once         bool      // pass over those that have been restarted
 	DryRun       bool
 }
 
 func (o RestartOrder) mayStop(record *task.Record) bool {
-	return o.Stop != nil && (record.IsService() || !o.ServicesOnly)
+	return record.IsService() || !o.ServicesOnly
 }
 
 // errDryRun takes back a transaction that was only tried.
@@ -100,10 +100,7 @@ func (r *restarter) restartAll() error {
 	if err := r.keepOrder(); err != nil {
 		return err
 	}
-	if r.order.Stop == nil {
-		return nil
-	}
-	_, err := r.stop(r.submission.Stopped, *r.order.Stop)
+	_, err := r.stop(r.submission.Stopped, r.order.Stop)
 	return err
 }
 
