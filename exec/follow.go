@@ -127,18 +127,12 @@ func (s OutputService) advance(ctx context.Context, f *Follower) (ended *Task, e
 
 // moveToRestart puts a follower at the start of the task that restarts one which has ended.
 func (s OutputService) moveToRestart(f *Follower, ended *Task) (moved bool, err error) {
-	if f.Restarted == nil || ended.RestartedAs == "" {
+	if f.Restarted == nil {
 		return false, nil
 	}
-	next, err := s.root.Load(ended.record.Sibling(ended.RestartedAs))
-	if errors.Is(err, taskfs.ErrNoTask) {
-		return false, nil
-	}
-	if err != nil {
+	next, err := s.engine.Finder().Successor(ended.record)
+	if next == nil || next.RestartOf != ended.ID { // a later task may have taken its id
 		return false, err
-	}
-	if next.RestartOf != ended.ID || next.Seq <= ended.record.Seq { // it was removed, and its id is another's
-		return false, nil
 	}
 	f.Key = next.Key()
 	f.Query.Since = 0

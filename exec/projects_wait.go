@@ -2,7 +2,6 @@ package exec
 
 import (
 	"context"
-	"errors"
 	"slices"
 	"time"
 
@@ -25,16 +24,17 @@ type UpReport struct {
 // AwaitUp keeps a submission's tasks up to date until all are up. It returns early with the first
 // that has ended badly or keeps failing.
 func (s ProjectService) AwaitUp(ctx context.Context, submission *Submission, report UpReport) (failed *Task, err error) {
-	var all []*ascent
+	var all []*startup
 	for i := range submission.Admissions {
 		admission := &submission.Admissions[i]
-		all = append(all, &ascent{Admission: admission, firstAttempt: max(admission.Attempt, 1), isStep: submission.awaitsEnd(admission.ID)})
+		all = append(all, &startup{Admission: admission, firstAttempt: max(admission.Attempt, 1), isStep: submission.awaitsEnd(admission.ID)})
 	}
 	err = s.watch(ctx, func(w *taskfs.Watcher) (done bool, err error) {
 		done = true
 		// Dependents are read first, so that the cause of a failure is seen whenever its effect is.
 		for _, a := range slices.Backward(all) {
-			if a.Task, err = s.observeLatest(a.Task); err != nil {
+			a.Task, err = s.observeLatest(a.Task)
+			if err != nil {
 				return false, err
 			}
 		}
@@ -98,21 +98,15 @@ func (s ProjectService) observeLatest(t *Task) (*Task, error) {
 	if err != nil {
 		return t, err
 	}
-	for now.RestartedAs != "" {
-		next, err := s.observe(s.key(now.RestartedAs))
-		if errors.Is(err, taskfs.ErrNoTask) || err == nil && OldestFirst(now, next) >= 0 { // it was removed, or its id is another's
-			break
-		}
-		if err != nil {
-			return t, err
-		}
-		now = next
+	next, err := s.engine.Finder().Successor(now.record)
+	if next == nil {
+		return now, err
 	}
-	return now, nil
+	return s.observeLatest(s.asRecorded(next))
 }
 
-// ascent is one task on its way up.
-type ascent struct {
+// startup is one task on its way up.
+type startup struct {
 	*Admission
 	isStep       bool // it is meant to finish
 	firstAttempt int  // that this caller has waited for
@@ -122,7 +116,7 @@ type ascent struct {
 	shownBlocked bool
 }
 
-func (a *ascent) hasFailed() bool {
+func (a *startup) hasFailed() bool {
 	if a.Result != nil {
 		return a.Status != task.Completed
 	}
@@ -130,7 +124,7 @@ func (a *ascent) hasFailed() bool {
 	return !passed && a.record.KeepsFailing(a.firstAttempt)
 }
 
-func (a *ascent) isUp(w *taskfs.Watcher) bool {
+func (a *startup) isUp(w *taskfs.Watcher) bool {
 	switch {
 	case a.Status == task.Completed, a.Held:
 		return true

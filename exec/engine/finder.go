@@ -176,6 +176,18 @@ func (f Finder) Descendants(key task.Key) []*task.Record {
 	return all
 }
 
+// Successor is the task that has restarted record, or nil if there is none, or it was removed.
+func (f Finder) Successor(record *task.Record) (*task.Record, error) {
+	if record.RestartedAs == "" {
+		return nil, nil
+	}
+	next, err := f.Load(record.Sibling(record.RestartedAs))
+	if errors.Is(err, taskfs.ErrNoTask) || err == nil && next.Seq <= record.Seq { // an older task cannot be it
+		return nil, nil
+	}
+	return next, err
+}
+
 // Predecessor is the task that record resumed, or nil if there is none, or it was removed.
 func (f Finder) Predecessor(record *task.Record) *task.Record {
 	if record.ResumedFrom == "" {

@@ -19,12 +19,12 @@ func (e *Engine) Up(caller Caller, entries []*project.Entry, stop StopOrder, int
 	if err != nil {
 		return nil, err
 	}
-	u := &upper{admitter: a, order: stop, entries: entries, tasks: map[string]*task.Record{}}
+	u := &projectStarter{admitter: a, order: stop, entries: entries, tasks: map[string]*task.Record{}}
 	return e.submit(a, project.Requests(entries), u.bringAllUp)
 }
 
-// upper is the transaction of one Up.
-type upper struct {
+// projectStarter is the transaction of one Up.
+type projectStarter struct {
 	*admitter
 	order   StopOrder
 	entries []*project.Entry
@@ -33,7 +33,7 @@ type upper struct {
 	tasks   map[string]*task.Record // for each entry, its newest
 }
 
-func (u *upper) bringAllUp() error {
+func (u *projectStarter) bringAllUp() error {
 	dir := u.entries[0].ProjectDir()
 	u.active = u.Find.ActiveIn(u.caller.Owner, dir)
 	u.ports = project.PortsOf(u.Find.Members(taskfs.ActiveInProjects()))
@@ -64,7 +64,7 @@ func isCurrent(record *task.Record, entry *project.Entry) bool {
 
 // completedInUse finds the steps, such as a migration, that have been done for something that is
 // still up. They are not run again until that has been taken down.
-func (u *upper) completedInUse() map[string]bool {
+func (u *projectStarter) completedInUse() map[string]bool {
 	inUse := map[string]bool{}
 	for _, entry := range slices.Backward(u.entries) {
 		record := u.tasks[entry.Name]
@@ -89,13 +89,13 @@ func (u *upper) completedInUse() map[string]bool {
 
 // completedBesideActive reports whether a task that is plainly no server has completed since the
 // project came up.
-func (u *upper) completedBesideActive(record *task.Record) bool {
+func (u *projectStarter) completedBesideActive(record *task.Record) bool {
 	wasUp := func(active *task.Record) bool { return !active.CreatedAt.After(record.FinishedAt) }
 	return record.CompletedUnchecked() && !record.IsService() && slices.ContainsFunc(u.active, wasUp)
 }
 
 // isSound reports whether a task is up, or can be expected to come up.
-func (u *upper) isSound(record *task.Record) bool {
+func (u *projectStarter) isSound(record *task.Record) bool {
 	if !record.Status.Active() || record.Stop != nil || record.BetweenAttempts() && record.KeepsFailing(1) {
 		return false
 	}
@@ -107,7 +107,7 @@ func (u *upper) isSound(record *task.Record) bool {
 }
 
 // start makes an entry's task, and stops those that it replaces.
-func (u *upper) start(entry *project.Entry) error {
+func (u *projectStarter) start(entry *project.Entry) error {
 	for i, dependency := range entry.After {
 		entry.After[i].ID = u.tasks[dependency.ID].ID
 	}
@@ -149,7 +149,7 @@ func (u *upper) start(entry *project.Entry) error {
 
 // checkProgram looks for a program before a running task is stopped for its sake, unless a step
 // that comes first may still build it.
-func (u *upper) checkProgram(entry *project.Entry, record *task.Record) error {
+func (u *projectStarter) checkProgram(entry *project.Entry, record *task.Record) error {
 	mayBuild := func(dependency task.Dependency) bool {
 		return !dependency.Ready && slices.ContainsFunc(entry.Project.Needs, func(name string) bool { return u.tasks[name].ID == dependency.ID })
 	}
