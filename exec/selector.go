@@ -1,12 +1,12 @@
 package exec
 
 import (
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"time"
 
+	"tasks/exec/request"
 	"tasks/taskfs/fault"
 	"tasks/taskfs/task"
 	"tasks/taskfs/textutil"
@@ -66,11 +66,11 @@ func (s Selector) compile() (*matcher, error) {
 		m.since = time.Now().Add(-time.Duration(*s.NewerThan))
 	}
 	if s.Here {
-		dir, err := os.Getwd()
+		dir, err := request.Absolute(".")
 		if err != nil {
-			return nil, fault.Invalidf("the current directory is gone: %w", err)
+			return nil, err
 		}
-		m.under = newSubtree(dir)
+		m.under = newSubtree(filepath.Clean(dir))
 	}
 	return m, nil
 }

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"syscall"
 
+	"tasks/exec/request"
 	"tasks/taskfs/fault"
 	"tasks/taskfs/textutil"
 )
@@ -82,15 +83,11 @@ func checkTrusted(file File) error {
 }
 
 func resolve(given string) (string, error) {
-	dir := given
-	if !filepath.IsAbs(dir) {
-		here, err := os.Getwd()
-		if err != nil {
-			return "", fault.Invalidf("the current directory is gone: %w", err)
-		}
-		dir = here + "/" + dir // Join would tidy "link/.." into another directory
+	dir, err := request.Absolute(given)
+	if err != nil {
+		return "", err
 	}
-	dir, err := filepath.EvalSymlinks(dir)
+	dir, err = filepath.EvalSymlinks(dir)
 	if err != nil {
 		return "", fault.Invalidf("cannot read %s: %w", textutil.Quote(given), fault.Reason(err))
 	}

@@ -2,17 +2,12 @@ package request
 
 import (
 	"cmp"
-	"os"
-	"path/filepath"
 	"slices"
 	"time"
-
-	"golang.org/x/sys/unix"
 
 	"tasks/exec/proc"
 	"tasks/exec/shell"
 	"tasks/exec/worktree"
-	"tasks/taskfs/disk"
 	"tasks/taskfs/fault"
 	"tasks/taskfs/task"
 	"tasks/taskfs/textutil"
@@ -108,33 +103,6 @@ func (p *Preparer) resolveDir(r *Request) error {
 	}
 	r.Worktree = p.worktrees[r.Cwd]
 	return err
-}
-
-// checkDir makes a directory absolute. One that cannot be used comes back with the error.
-func checkDir(given string) (textutil.Bytes, error) {
-	dir := given
-	if !filepath.IsAbs(dir) {
-		here, err := os.Getwd()
-		if err != nil {
-			return "", fault.Invalidf("the current directory is gone: %w", err).Hintf("give an absolute --cwd")
-		}
-		dir = here + "/" + dir
-	}
-	info, err := os.Stat(dir)
-	if err == nil && !info.IsDir() {
-		err = unix.ENOTDIR
-	} else if err == nil {
-		err = unix.Access(dir, unix.X_OK)
-	}
-	if err != nil {
-		return textutil.Bytes(filepath.Clean(dir)), fault.Invalidf("cannot run in %s: %w", textutil.Quote(cmp.Or(given, dir)), fault.Reason(err))
-	}
-	// Tidying "link/.." by its spelling would name another directory.
-	if clean := filepath.Clean(dir); disk.SameFile(clean, dir) {
-		return textutil.Bytes(clean), nil
-	}
-	dir, err = filepath.EvalSymlinks(dir)
-	return textutil.Bytes(dir), err
 }
 
 func prepareBinding(r *Request) error {
