@@ -12,7 +12,6 @@ import (
 	"tasks/exec/request/option"
 	"tasks/taskfs/fault"
 	"tasks/taskfs/task"
-	"tasks/taskfs/units"
 )
 
 type outputOptions struct {
@@ -85,23 +84,13 @@ func (o *outputOptions) run(ctx context.Context, m *exec.Manager, refs []string)
 
 // resolve is the query that the flags ask for.
 func (o *outputOptions) resolve() output.Query {
-	structured := o.structured()
 	query := o.query
 	if o.stdout != o.stderr {
-		query.Stdout, query.Stderr = o.stdout, o.stderr
+		query.Stdout = o.stdout
+		query.Stderr = o.stderr
 	}
-	query.WholeCharacters = structured
 	query.Follows = o.follow
-	if structured && query.MaxBytes == units.Unset {
-		query.MaxBytes = output.PageBytes
-	}
-	if query.MaxBytes == 0 {
-		query.MaxBytes = units.Unset
-	}
-	if o.follow && structured && query.Tail == units.Unset && !query.New { // page by page, from the start
-		query.Since = max(query.Since, 0)
-	}
-	return query
+	return o.fitQuery(query)
 }
 
 func (o *outputOptions) printOne(ctx context.Context, m *exec.Manager) error {

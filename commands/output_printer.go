@@ -6,6 +6,7 @@ import (
 	"tasks/commands/render"
 	"tasks/exec"
 	"tasks/exec/output"
+	"tasks/taskfs/units"
 )
 
 // excerptPrinter prints one task's output, in one excerpt or in many.
@@ -20,6 +21,22 @@ type excerptPrinter struct {
 	pager       *exec.Pager       // for JSON
 	midLine     bool
 	saidUndated bool
+}
+
+// fitQuery suits a query to the form of the output: JSON comes in pages of whole characters.
+func (p *printer) fitQuery(query output.Query) output.Query {
+	structured := p.structured()
+	query.WholeCharacters = structured
+	if structured && query.MaxBytes == units.Unset {
+		query.MaxBytes = output.PageBytes
+	}
+	if query.MaxBytes == 0 {
+		query.MaxBytes = units.Unset
+	}
+	if query.Follows && structured && query.Tail == units.Unset && !query.New { // page by page, from the start
+		query.Since = max(query.Since, 0)
+	}
+	return query
 }
 
 func newExcerptPrinter(base *printer, to io.Writer, query output.Query) *excerptPrinter {

@@ -66,7 +66,7 @@ func (o *restartOptions) run(ctx context.Context, m *exec.Manager, refs []string
 func (o *restartOptions) check() error {
 	switch {
 	case o.IsBlank() && !o.Failed:
-		return fault.Invalidf("restart needs tasks, or flags that select some").Hintf("try: tasks restart @, or tasks restart --failed")
+		return errNoTasks("restart", "@, or tasks restart --failed")
 	case o.Failed && len(o.Refs) > 0:
 		return fault.Invalidf("--failed selects the tasks itself, so none can be named")
 	case o.ID != "" && !o.IsSingle():

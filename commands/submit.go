@@ -11,7 +11,6 @@ import (
 	"tasks/exec/terminal"
 	"tasks/taskfs/fault"
 	"tasks/taskfs/task"
-	"tasks/taskfs/textutil"
 )
 
 // submitter starts tasks and reports them, for run, restart and resume.
@@ -65,25 +64,6 @@ func (o *submitter) showAdmissions(submission *exec.Submission, failure error, t
 		return showPartial(o.printer, bulkDocument{o.group, append([]exec.Admission{}, submission.Admissions...)}, failure, text)
 	}
 	return showPartial(o.printer, submission.Admissions[0], failure, text)
-}
-
-func (p *printer) noteAdmissions(admissions []exec.Admission) {
-	for _, admission := range admissions {
-		if admission.Resumed() { // these are counted instead
-			continue
-		}
-		if old := admission.Restarts; old != nil && old.ID == admission.ID && old.Status == task.Queued {
-			p.note("task %s has not started yet, so it is left as it is", old.ID)
-			continue
-		}
-		if admission.Admission == exec.Replayed {
-			p.note("replayed: task %s already exists (%s), so nothing was started", admission.ID, admission.Status)
-			continue
-		}
-		for _, dir := range admission.WidenedEdits() {
-			p.note("--attach lets the agent of task %s edit all of %s, which is outside its directory", admission.ID, textutil.Quote(string(dir)))
-		}
-	}
 }
 
 func (o *submitter) submitAndWait(ctx context.Context, m *exec.Manager, admit admitFunc) error {

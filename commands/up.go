@@ -166,11 +166,12 @@ const lastLines = 10
 func (o *upOptions) followers(submission *exec.Submission) (followers []exec.Follower) {
 	prefixed := render.Prefixes(o.out, o.screen(), submission.Tasks(), true)
 	for i, a := range submission.Admissions {
-		like := outputOptions{env: o.env, query: output.NewQuery(), follow: true}
+		query := output.NewQuery()
+		query.Follows = true
 		if a.Admission == exec.Replayed {
-			like.query.Tail = lastLines
+			query.Tail = lastLines
 		}
-		printer := newExcerptPrinter(o.printer, prefixed[i], like.resolve())
+		printer := newExcerptPrinter(o.printer, prefixed[i], o.fitQuery(query))
 		printer.endsLine = true
 		followers = append(followers, exec.Follower{Key: keyOf(a.Task), Query: printer.query, Visit: printer.print, Restarted: printer.restart, OfSet: true})
 	}

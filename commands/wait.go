@@ -9,6 +9,7 @@ import (
 	"tasks/commands/render"
 	"tasks/exec"
 	"tasks/exec/output"
+	"tasks/exec/ready"
 	"tasks/exec/request/option"
 	"tasks/taskfs/fault"
 	"tasks/taskfs/task"
@@ -20,7 +21,7 @@ type waitOptions struct {
 	exec.WaitOptions
 	selection exec.Selection
 	ready     exec.Readiness
-	own       bool // --ready
+	ownChecks bool // --ready
 	idle      bool
 	timeout   units.Duration
 }
@@ -31,9 +32,9 @@ func waitVerb(e *env) *cli.Verb {
 		{Name: "any", Usage: "return at the first to finish, and print its id", Excludes: []string{"fail-fast", "until-output", "until-port"}, Value: option.Switch(&o.Any)},
 		{Name: "fail-fast", Usage: "at the first failure cancel all but --always tasks, and exit as that one", Excludes: []string{"until-output", "until-port"}, Value: option.Switch(&o.FailFast)},
 		timeoutFlag(&o.timeout),
-		{Name: "ready", Usage: "wait only until it is ready, by its own --ready-* checks", Excludes: []string{"any", "fail-fast", "until-output", "until-port", "until-idle"}, Value: option.Switch(&o.own)},
+		{Name: "ready", Usage: "wait only until it is ready, by its own --ready-* checks", Excludes: []string{"any", "fail-fast", "until-output", "until-port", "until-idle"}, Value: option.Switch(&o.ownChecks)},
 		{Name: "until-output", Arg: "REGEX", Usage: "wait only until the output matches", Value: option.Parsed(option.KindText, &o.ready.Output, output.ParsePattern)},
-		{Name: "until-port", Arg: "PORT", Usage: "wait only until this loopback port accepts connections", Value: option.Number(&o.ready.Port, 1, 65535)},
+		{Name: "until-port", Arg: "PORT", Usage: "wait only until this loopback port accepts connections", Value: option.Number(&o.ready.Port, 1, ready.MaxPort)},
 		{Name: "until-idle", Usage: "wait only until an agent needs an answer or has ended its turn", Excludes: []string{"fail-fast", "until-output", "until-port"}, Value: option.Switch(&o.idle)},
 	}
 	return &cli.Verb{
@@ -48,8 +49,8 @@ func waitVerb(e *env) *cli.Verb {
 
 func (o *waitOptions) run(ctx context.Context, m *exec.Manager, refs []string) error {
 	o.selection.Refs = refs
-	readiness := o.own || o.ready != exec.Readiness{}
-	if o.own && o.selection.IsBlank() {
+	readiness := o.ownChecks || o.ready != exec.Readiness{}
+	if o.ownChecks && o.selection.IsBlank() {
 		return fault.Invalidf("--ready needs a task")
 	}
 	if readiness && o.selection.IsBlank() {
@@ -103,42 +104,15 @@ func (o *waitOptions) noteState(t *exec.Task) {
 	}
 }
 
-// noteLeftovers says so if a finished task's command left processes behind, which is easily
-// missed: it may have completed, while its real work was killed.
-func (p *printer) noteLeftovers(t *exec.Task) {
-	switch n := t.Result.LeftoversKilled; {
-	case n == 1:
-		p.note("task %s: 1 leftover process was killed when its command exited; --keep-orphans leaves it", t.ID)
-	case n > 1:
-		p.note("task %s: %d leftover processes were killed when its command exited; --keep-orphans leaves them", t.ID, n)
-	}
-}
-
-func (p *printer) noteApproval(t *exec.Task) {
-	p.note("task %s asks: %s %s", t.ID, t.Approval.Kind, t.Approval.Title)
-	p.note("answer with: %s", t.Approval.Commands(t.ID))
-}
-
-// noteApprovalsOnce returns what a wait calls for a task that asks, however often it finds it so.
-func (p *printer) noteApprovalsOnce() func(*exec.Task) {
-	noted := map[string]bool{}
-	return func(t *exec.Task) {
-		if !noted[t.Approval.ID] {
-			noted[t.Approval.ID] = true
-			p.noteApproval(t)
-		}
-	}
-}
-
 func (o *waitOptions) waitReady(ctx context.Context, m *exec.Manager, tasks []*exec.Task) error {
 	code := 0
 	for i, t := range tasks {
-		now, ready, err := m.Waits.Ready(ctx, t, o.ready, func(text string) { o.note("%s", text) })
+		now, isReady, err := m.Waits.Ready(ctx, t, o.ready, func(text string) { o.note("%s", text) })
 		if err != nil {
 			return explainTimeout(m, tasks[i:], err)
 		}
 		tasks[i] = now
-		if !ready {
+		if !isReady {
 			o.note("task %s ended before it was ready: %s", now.ID, render.Outcome(now))
 			code = cmp.Or(now.Result.WaitCode(), task.ExitOther)
 			break

@@ -1,0 +1,78 @@
+package commands
+
+import (
+	"tasks/exec"
+	"tasks/taskfs/task"
+	"tasks/taskfs/textutil"
+)
+
+// The notes that several verbs make of tasks.
+
+func (p *printer) noteAdmissions(admissions []exec.Admission) {
+	for _, admission := range admissions {
+		if admission.Resumed() { // these are counted instead
+			continue
+		}
+		if old := admission.Restarts; old != nil && old.ID == admission.ID && old.Status == task.Queued {
+			p.note("task %s has not started yet, so it is left as it is", old.ID)
+			continue
+		}
+		if admission.Admission == exec.Replayed {
+			p.note("replayed: task %s already exists (%s), so nothing was started", admission.ID, admission.Status)
+			continue
+		}
+		for _, dir := range admission.WidenedEdits() {
+			p.note("--attach lets the agent of task %s edit all of %s, which is outside its directory", admission.ID, textutil.Quote(string(dir)))
+		}
+	}
+}
+
+// noteIfQueued is for a task that its user expects to be running.
+func (p *printer) noteIfQueued(t *exec.Task) {
+	if t.Status == task.Queued {
+		p.note("task %s waits for %s", t.ID, t.WaitingFor)
+	}
+}
+
+// noteHeld says, as a wait begins, that it will last until someone acts.
+func (p *printer) noteHeld(tasks []*exec.Task) {
+	var held []string
+	for _, t := range tasks {
+		if t.Held {
+			held = append(held, t.ID)
+		}
+	}
+	switch {
+	case len(held) == 1:
+		p.note("task %s is held, and waits for: tasks start %[1]s", held[0])
+	case len(held) > 1:
+		p.note("%d tasks are held, and wait for tasks start; the first is %s", len(held), held[0])
+	}
+}
+
+// noteLeftovers says so if a finished task's command left processes behind, which is easily
+// missed: it may have completed, while its real work was killed.
+func (p *printer) noteLeftovers(t *exec.Task) {
+	switch n := t.Result.LeftoversKilled; {
+	case n == 1:
+		p.note("task %s: 1 leftover process was killed when its command exited; --keep-orphans leaves it", t.ID)
+	case n > 1:
+		p.note("task %s: %d leftover processes were killed when its command exited; --keep-orphans leaves them", t.ID, n)
+	}
+}
+
+func (p *printer) noteApproval(t *exec.Task) {
+	p.note("task %s asks: %s %s", t.ID, t.Approval.Kind, t.Approval.Title)
+	p.note("answer with: %s", t.Approval.Commands(t.ID))
+}
+
+// noteApprovalsOnce returns what a wait calls for a task that asks, however often it finds it so.
+func (p *printer) noteApprovalsOnce() func(*exec.Task) {
+	noted := map[string]bool{}
+	return func(t *exec.Task) {
+		if !noted[t.Approval.ID] {
+			noted[t.Approval.ID] = true
+			p.noteApproval(t)
+		}
+	}
+}
