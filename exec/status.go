@@ -37,7 +37,8 @@ func (m *Manager) WithResult(t *Task) *Task {
 
 // Named returns the tasks that refs name, each once, as their records have them.
 func (m *Manager) Named(refs []string) (tasks []*Task, err error) {
-	f, seen := m.engine.Finder(), map[task.Key]bool{}
+	f := m.engine.Finder()
+	seen := map[task.Key]bool{}
 	for _, ref := range refs {
 		record, err := f.Resolve(m.Owner(), ref)
 		if err != nil {

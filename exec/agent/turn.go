@@ -137,7 +137,7 @@ func isConversationID(id string) bool {
 }
 
 func (t *turn) fail(message string, update *task.WorkerUpdate) {
-	if t.overflows(message) {
+	if Overflows(t.profile, message) {
 		t.failure = &task.Failure{Code: task.CodeContextLimit}
 		t.messages.retract(message, update)
 	} else if t.failure == nil || t.failure.Code != task.CodeContextLimit {
@@ -146,11 +146,10 @@ func (t *turn) fail(message string, update *task.WorkerUpdate) {
 	}
 }
 
-func (t *turn) overflows(message string) bool { return Overflows(t.profile, message) }
-
 // Overflows reports whether a failure's message says that the conversation is too long.
 func Overflows(profile *task.Profile, message string) bool {
-	signs, message := profile.Overflow, strings.ToLower(message)
+	message = strings.ToLower(message)
+	signs := profile.Overflow
 	if len(signs) == 0 {
 		signs = overflowSigns()
 	}
@@ -162,7 +161,8 @@ func Overflows(profile *task.Profile, message string) bool {
 func (t *turn) readUsage(l *line) {
 	usage := map[string]json.RawMessage{}
 	for _, selector := range t.profile.Usage {
-		switch value, ok := l.pick(selector); {
+		value, ok := l.pick(selector)
+		switch {
 		case !ok || !value.Exists() || len(value.Raw) > maxUsageBytes || !gjson.Valid(value.Raw):
 		case value.IsObject():
 			_ = json.Unmarshal([]byte(value.Raw), &usage) // a valid object always fits
@@ -181,7 +181,8 @@ func (t *turn) report() (report task.Report) {
 		report.Usage, _ = json.Marshal(t.usage) // each value was checked as it came
 	}
 	if t.failure != nil {
-		report.Status, report.Error = task.TurnFailed, *t.failure
+		report.Status = task.TurnFailed
+		report.Error = *t.failure
 	}
 	return report
 }

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"io"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -81,7 +80,8 @@ func (e *Excerpt) scan(from, to int64, visit func(tasklog.Chunk) error) error {
 		if !e.query.Wants(chunk.Stream) || skip >= int64(len(chunk.Data)) {
 			return nil
 		}
-		chunk.Offset, chunk.Data = chunk.Offset+skip, chunk.Data[skip:]
+		chunk.Offset += skip
+		chunk.Data = chunk.Data[skip:]
 		return visit(chunk)
 	})
 	if errors.Is(err, errEnough) {
@@ -247,7 +247,7 @@ func (e *Excerpt) startsLine() bool {
 	if e.query.Stderr {
 		stream = tasklog.Stderr
 	}
-	end, _ := e.log.LineBefore(stream, e.from, 1)
+	end, _ := e.log.LineBefore(stream, e.from, 1) // as above
 	return len(end) == 0 || end[0] == '\n'
 }
 
@@ -255,7 +255,7 @@ func (e *Excerpt) startsLine() bool {
 func (e *Excerpt) Copy(out Destination) error {
 	return e.visit(func(chunk tasklog.Chunk) (err error) {
 		if chunk.Missing == 0 {
-			_, err = [...]io.Writer{out.Stdout, out.Stderr}[chunk.Stream].Write(chunk.Data)
+			_, err = out.writer(chunk.Stream).Write(chunk.Data)
 		}
 		e.explain(chunk, out.Gap)
 		return err

@@ -17,7 +17,7 @@ type Matcher struct {
 	pattern  *Pattern
 	offset   int64
 	window   []byte
-	searched int // how much of the window has been
+	searched int // how much of the window has been searched
 }
 
 // NewMatcher starts at the beginning of a log.

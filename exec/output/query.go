@@ -90,6 +90,13 @@ type Destination struct {
 	Gap func(tasklog.Gap)
 }
 
+func (d Destination) writer(stream tasklog.Stream) io.Writer {
+	if stream == tasklog.Stderr {
+		return d.Stderr
+	}
+	return d.Stdout
+}
+
 // Preview is the end of a finished log, as a result holds it.
 func Preview(log *tasklog.Log) (text string, truncated bool, err error) {
 	query := NewQuery()

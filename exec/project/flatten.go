@@ -36,7 +36,7 @@ type flattener struct {
 	parser   unstable.Parser
 	settings []setting
 	line     int // of the last key
-	offset   int // likewise
+	offset   int // of the last key
 }
 
 // flattenTOML returns a document's settings in order, or an error and its line.

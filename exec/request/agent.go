@@ -2,7 +2,6 @@ package request
 
 import (
 	"crypto/sha256"
-	"encoding/hex"
 	"strings"
 
 	"tasks/exec/agent"
@@ -86,7 +85,8 @@ const promptPreviewLength = 240
 
 // PinPrompt records the digest and the start of an agent's prompt.
 func PinPrompt(a *task.Agent, prompt []byte) {
-	sum := sha256.Sum256(prompt)
-	a.PromptDigest = "sha256:" + hex.EncodeToString(sum[:])
+	sum := sha256.New()
+	sum.Write(prompt)
+	a.PromptDigest = digestOf(sum)
 	a.PromptPreview = textutil.Clip(string(prompt[:min(len(prompt), 8*promptPreviewLength)]), promptPreviewLength)
 }

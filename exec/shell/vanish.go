@@ -33,7 +33,8 @@ func hasFallback(param *syntax.ParamExp) bool {
 	if param.Exp == nil {
 		return false
 	}
-	op, word := param.Exp.Op, param.Exp.Word
+	op := param.Exp.Op
+	word := param.Exp.Word
 	return op == syntax.ErrorUnsetOrNull || (op == syntax.DefaultUnsetOrNull || op == syntax.AssignUnsetOrNull) && word != nil && !mayVanish(word)
 }
 
