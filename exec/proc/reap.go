@@ -109,8 +109,7 @@ func exitOf(status unix.WaitStatus) task.Exit {
 // left here are noted as strangers too, while their marks can still be read.
 func (t *Tree) isStranger(pid int) bool {
 	zombie, _ := lookup(pid) // one that is hidden is no helper
-	// A zombie has no environment, but a helper is known by its name and its session.
-	helper := zombie.name == programName && zombie.session == pid && !zombie.Is(t.Run.Process) && !known.members[zombie.Process]
+	helper := t.looksLikeHelper(zombie) && !known.members[zombie.Process] // a zombie has no environment
 	if !helper && !known.strangers[pid] {
 		return false
 	}

@@ -46,6 +46,21 @@ func (t *Tree) ownership(pid int) ownership {
 	return unmarked
 }
 
+// isAnothers also knows a helper that is exiting, and has lost its mark with its memory.
+func (t *Tree) isAnothers(row info) bool {
+	whose := t.ownership(row.PID)
+	if whose != unmarked || !t.looksLikeHelper(row) {
+		return whose == anothers
+	}
+	now, exists := lookup(row.PID)
+	return !exists || now.memoryless
+}
+
+// looksLikeHelper goes by a process's name and its session.
+func (t *Tree) looksLikeHelper(row info) bool {
+	return row.name == programName && row.session == row.PID && !row.Is(t.Run.Process)
+}
+
 // followsChildren reports whether every process of a tree can be reached from its supervisor.
 func followsChildren() bool { return adopting && listsChildren() }
 
@@ -85,7 +100,7 @@ func (t *Tree) descend(pending []info, children func(pid int) []info) (members [
 	seen := map[int]bool{}
 	for ; len(pending) > 0; pending = pending[1:] {
 		row := pending[0]
-		if seen[row.PID] || row.dead || t.ownership(row.PID) == anothers {
+		if seen[row.PID] || row.dead || t.isAnothers(row) {
 			continue
 		}
 		seen[row.PID] = true
