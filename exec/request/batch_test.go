@@ -13,6 +13,7 @@ import (
 	"tasks/taskfs/textutil"
 )
 
+// FuzzBatchLine checks that a shell line is unchanged, and that no line alters another.
 func FuzzBatchLine(f *testing.F) {
 	for _, seed := range []string{
 		"echo one", "{ a; b; }", `{"command":["a","b"],"env":{"A":"b"},"meta":{"k":1},"lease":["x","y"]}`, `{"command":"a","timeout":1.5,"no_queue":true}`,

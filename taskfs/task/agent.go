@@ -37,7 +37,7 @@ type Attachment struct {
 func (a Attachment) AgentPath() textutil.Bytes { return cmp.Or(a.InWorktree, a.Path) }
 
 // Profile says how to drive an agent's command-line program and read its JSON
-// Lines. docs/agents.md describes each field.
+// Lines. docs/reference.md describes each field.
 type Profile struct {
 	// These two need FeatureACP.
 	Protocol Protocol           `json:"protocol,omitempty"`

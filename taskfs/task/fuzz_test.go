@@ -58,6 +58,7 @@ func checkForgesNoStop(t *testing.T, record Record, event Event, now time.Time) 
 	}
 }
 
+// FuzzFileName checks that a name is one path element, and differs from others even where case is ignored.
 func FuzzFileName(f *testing.F) {
 	f.Add("Build", "build")
 	f.Add("..", "../x")

@@ -8,6 +8,8 @@ import (
 	"unicode/utf8"
 )
 
+// FuzzPlain checks that no control character is left, that plain text is unchanged, and that it
+// does not matter how the input is cut up.
 func FuzzPlain(f *testing.F) {
 	for _, seed := range []string{
 		"plain\ttext\n", "\x1b[31mred\x1b[0m", "10%\r50%\r100%\n", "a\r\nb", "\x1b]0;title\a", "\x1b]8;;url\x1b\\link", "\u009b2J", "£\xc2", "\x1b[",

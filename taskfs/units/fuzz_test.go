@@ -26,6 +26,7 @@ func nearExact(got int64, want *big.Rat) bool {
 	return max(off, -off) <= 1+float64(got)*1e-12
 }
 
+// FuzzDuration checks that a duration agrees with a grammar and exact arithmetic, and reads back as stored.
 func FuzzDuration(f *testing.F) {
 	for _, seed := range []string{"90", "90s", "1.5h", "1H30m", "2d", "010", " 1ms ", "1µs", "", "-1", "1e3", "36500d", "36501d", "1h1", "."} {
 		f.Add(seed)
@@ -52,6 +53,7 @@ func FuzzDuration(f *testing.F) {
 	})
 }
 
+// FuzzSize checks that a size agrees with a grammar and exact arithmetic.
 func FuzzSize(f *testing.F) {
 	for _, seed := range []string{"4096", "64k", "10MB", "1GiB", "1.5 kib", "010", "0", "1.5", "-1", "1e3", "1048577t", "k"} {
 		f.Add(seed)

@@ -11,7 +11,10 @@ import (
 	"tasks/commands"
 )
 
-const regenerate = "go run ./tools/manual"
+const (
+	regenerate    = "go run ./tools/manual"
+	referencePath = "docs/reference.md"
+)
 
 func main() {
 	for path, text := range files() {
@@ -24,5 +27,5 @@ func main() {
 
 func files() map[string]string {
 	pages := commands.Definition().Manual()
-	return map[string]string{"docs/reference.md": markdown(pages), "docs/tasks.1": roff(pages)}
+	return map[string]string{referencePath: markdown(pages), "docs/tasks.1": roff(pages)}
 }

@@ -39,6 +39,9 @@ func Scripts(t *testing.T, dir string, env ...string) {
 //	send SIGNAL PID                 signal a process that the scenario started
 //	kill-launcher                   kill the one launcher, so that it acts on nothing (needs /proc)
 //	damaged                         skip the closing doctor
+//	[!] example NAME                run a block of the manual; a console block must print what it shows
+//	example-file NAME FILE          save a block of the manual
+//	example-typing NAME TEXT KEYS   run a block at a terminal, and type the keys once it shows the text
 //
 // The condition [root] holds for uid 0, [sandbox] where CanSandbox does, and [timens] where
 // a time namespace may be made. As on macOS, [subreaper] is false where orphans do not return to
@@ -61,6 +64,10 @@ func Params(dir string, env ...string) testscript.Params {
 			"send":          NoNegation(sendCmd),
 			"kill-launcher": NoNegation(killLauncherCmd),
 			"damaged":       NoNegation(damagedCmd),
+
+			"example":        exampleCmd,
+			"example-file":   NoNegation(exampleFileCmd),
+			"example-typing": NoNegation(exampleTypingCmd),
 		},
 	}
 }
