@@ -92,8 +92,9 @@ func (r *release) tarball(prefix string, files []file) ([]byte, error) {
 
 func compress(data []byte) []byte {
 	var packed bytes.Buffer
-	w := gzip.NewWriter(&packed)
-	_, _ = w.Write(data) // to memory, which cannot fail
+	// Debian asks for this level. It is a valid one, and writing to memory cannot fail.
+	w, _ := gzip.NewWriterLevel(&packed, gzip.BestCompression)
+	_, _ = w.Write(data)
 	_ = w.Close()
 	return packed.Bytes()
 }

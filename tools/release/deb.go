@@ -1,55 +1,89 @@
 package main
 
 import (
-	"bytes"
 	"cmp"
+	_ "embed"
 	"fmt"
 	"os"
-	"slices"
+	"os/exec"
+	"path/filepath"
 	"strings"
+	"time"
 )
 
-const control = `Package: tasks
-Version: %s
-Architecture: %s
-Maintainer: %s
-Installed-Size: %d
-Section: utils
-Priority: optional
-Suggests: git
-Description: run commands and agents in the background, with no daemon
- It keeps each task's output and exit code, queues tasks, and stops a task
- together with every process that it started.
+// nfpm is run as a tool, so that it is no dependency of the module. Later versions need a
+// newer Go than go.mod asks for.
+const nfpm = "github.com/goreleaser/nfpm/v2/cmd/nfpm@v2.46.0"
+
+//go:embed nfpm.yaml
+var nfpmConfig []byte
+
+const changelog = `tasks (%s) unstable; urgency=medium
+
+  * Built from commit %s.
+
+ -- %s  %s
 `
 
-// deb is a Debian package as deb(5) describes it: an ar archive of three members.
-func (r *release) deb(arch string, files []file) ([]byte, error) {
-	files, kibibytes := slices.Clone(files), 0
-	for i, f := range files {
+const lintianOverrides = `# It is static on purpose: one build serves every distribution, and it starts sooner.
+tasks: statically-linked-binary [usr/bin/tasks]
+`
+
+func maintainer() string { return cmp.Or(os.Getenv("DEBEMAIL"), "unknown") }
+
+// debianVersion has a tilde for a hyphen, so that 1.2.0-rc1 sorts before 1.2.0.
+func (r *release) debianVersion() string { return strings.ReplaceAll(r.version, "-", "~") }
+
+// forDebian puts an archive's files where Debian wants them, and adds those that its policy asks for.
+func (r *release) forDebian(files []file) []file {
+	entry := fmt.Appendf(nil, changelog, r.debianVersion(), r.commit, maintainer(), r.time.Format(time.RFC1123Z))
+	debian := []file{
+		{path: "share/doc/tasks/changelog.gz", data: compress(entry)},
+		{path: "share/lintian/overrides/tasks", data: []byte(lintianOverrides)},
+	}
+	for _, f := range files {
 		switch f.path {
 		case manPage:
-			files[i] = file{path: manPage + ".gz", data: compress(f.data)}
-		case zshCompletion: // where Debian's zsh looks
-			files[i].path = "share/zsh/vendor-completions/_tasks"
+			f = file{path: manPage + ".gz", data: compress(f.data)}
+		case zshCompletion:
+			f.path = "share/zsh/vendor-completions/_tasks"
 		}
-		kibibytes += len(files[i].data)/1024 + 1
+		debian = append(debian, f)
 	}
-	data, err := r.tarball("./usr/", files)
+	return debian
+}
+
+func (r *release) deb(arch string, files []file) ([]byte, error) {
+	dir, err := os.MkdirTemp("", "tasks-deb-")
 	if err != nil {
 		return nil, err
 	}
-	// With a tilde, 1.2.0-rc1 sorts before 1.2.0.
-	version := strings.ReplaceAll(r.version, "-", "~")
-	maintainer := cmp.Or(os.Getenv("DEBEMAIL"), "unknown")
-	description, err := r.tarball("./", []file{{path: "control", data: fmt.Appendf(nil, control, version, arch, maintainer, kibibytes)}})
+	defer os.RemoveAll(dir)
+	if err := layOut(filepath.Join(dir, "usr"), r.forDebian(files)); err != nil {
+		return nil, err
+	}
+	if err := os.WriteFile(filepath.Join(dir, "nfpm.yaml"), nfpmConfig, 0o644); err != nil {
+		return nil, err
+	}
+	cmd := exec.Command("go", "run", nfpm, "package", "--target", "tasks.deb")
+	cmd.Dir = dir
+	cmd.Env = append(os.Environ(), "ARCH="+arch, "VERSION="+r.debianVersion(), "MAINTAINER="+maintainer(),
+		fmt.Sprintf("SOURCE_DATE_EPOCH=%d", r.time.Unix()))
+	if out, err := cmd.CombinedOutput(); err != nil {
+		return nil, fmt.Errorf("nfpm: %w\n%s", err, out)
+	}
+	return os.ReadFile(filepath.Join(dir, "tasks.deb"))
+}
 
-	deb := bytes.NewBufferString("!<arch>\n")
-	for _, member := range []file{{path: "debian-binary", data: []byte("2.0\n")}, {path: "control.tar.gz", data: description}, {path: "data.tar.gz", data: data}} {
-		fmt.Fprintf(deb, "%-16s%-12d%-6d%-6d%-8s%-10d`\n", member.path, r.time.Unix(), 0, 0, "100644", len(member.data))
-		deb.Write(member.data)
-		if len(member.data)%2 == 1 {
-			deb.WriteByte('\n')
+func layOut(prefix string, files []file) error {
+	for _, f := range files {
+		path := filepath.Join(prefix, f.path)
+		if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+			return err
+		}
+		if err := os.WriteFile(path, f.data, os.FileMode(cmp.Or(f.mode, 0o644))); err != nil {
+			return err
 		}
 	}
-	return deb.Bytes(), err
+	return nil
 }

@@ -18,6 +18,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"syscall"
 	"time"
 )
 
@@ -26,6 +27,7 @@ func main() {
 	targets := flag.String("targets", "linux/amd64,linux/arm64,darwin/amd64,darwin/arm64", "what to build for")
 	out := flag.String("out", "dist", "the directory to write to")
 	flag.Parse()
+	syscall.Umask(0o022) // nfpm takes modes from the disk
 	r, err := describe(*version)
 	if err == nil {
 		err = r.write(*out, strings.Split(*targets, ","))
