@@ -17,18 +17,18 @@ func (b *bench) timestamps(bin string) []row {
 	flood, size := b.flood()
 	lines := 200_000 / b.shrink
 	lineByLine := fmt.Sprintf("i=0; while [ $i -lt %d ]; do echo line $i; i=$((i+1)); done", lines)
-	root := b.root(bin)
 	return []row{
-		timed("a supervisor's CPU for "+size, 9, b.supervisorCPU(root, bin, flood)),
-		timed("a supervisor's CPU for "+count(lines)+" writes of a line", 9, b.supervisorCPU(root, bin, lineByLine)),
-		timed("a supervisor's CPU to start a task that prints nothing", 3*b.samples, b.supervisorCPU(root, bin, ":")),
+		timed("a supervisor's CPU for "+size, 9, b.supervisorCPU(bin, flood)),
+		timed("a supervisor's CPU for "+count(lines)+" writes of a line", 9, b.supervisorCPU(bin, lineByLine)),
+		timed("a supervisor's CPU to start a task that prints nothing", 3*b.samples, b.supervisorCPU(bin, ":")),
 	}
 }
 
 // supervisorCPU runs a shell line as a task, which then reads how long its parent has run.
-func (b *bench) supervisorCPU(root tool, bin, line string) trial {
+func (b *bench) supervisorCPU(bin, line string) trial {
 	report := filepath.Join(b.scratch(), "schedstat")
 	return func() (used time.Duration) {
+		root := b.root(bin) // a new one, or the supervisor might have run earlier tasks
 		b.run(root, bin, "run", "--id", "timed", "--wait", "--json", "-c", line+"; cat /proc/$PPID/task/*/schedstat >"+report)
 		b.run(root, bin, "rm", "timed")
 		threads, err := os.ReadFile(report)
@@ -50,10 +50,11 @@ func (b *bench) grep(bin string) (rows []row) {
 		write := fmt.Sprintf("for i in $(seq %d); do cat %s; done", size, b.file(trainingLog(log.level)))
 		b.run(root, bin, "run", "--id", log.id, "--max-output", "0", "--wait", "--json", "-c", write)
 		file := b.read(root, bin, "status", log.id, "--field", "dir") + "/output.log"
-		for _, pattern := range []string{"Killed", "CUDA|Killed", "out of memory|error"} {
-			work := fmt.Sprintf("`--grep '%s'`, %d MiB %s: CPU", strings.ReplaceAll(pattern, "|", `\|`), size, log.id)
-			grep := rival{"`grep -E`", b.cpu(tool{}, "grep", "-E", pattern, file)}
-			r := timed(work, 7, b.cpu(root, bin, "output", log.id, "--grep", pattern), grep)
+		for _, search := range [][]string{{"Killed"}, {"CUDA|Killed"}, {"out of memory|error"}, {"cuda|killed", "-i"}, {"[A-Z][a-z]{4,}$"}} {
+			typed := strings.Join(append([]string{"'" + search[0] + "'"}, search[1:]...), " ")
+			work := fmt.Sprintf("`--grep %s`, %d MiB %s: CPU", strings.ReplaceAll(typed, "|", `\|`), size, log.id)
+			grep := rival{"`grep -E`", b.cpu(tool{}, append([]string{"grep", file, "-E", "-e"}, search...)...)}
+			r := timed(work, 5, b.cpu(root, append([]string{bin, "output", log.id, "--grep"}, search...)...), grep)
 			r.repeat = true // an earlier commit may have no --grep
 			rows = append(rows, r)
 		}
