@@ -22,6 +22,7 @@ type outputOptions struct {
 	follow, noPrefix  bool
 	patch, transcript bool
 	showScreen        bool
+	ignoreCase        bool
 }
 
 func outputVerb(e *env) *cli.Verb {
@@ -38,6 +39,7 @@ func outputVerb(e *env) *cli.Verb {
 		{Name: "plain", Usage: "no escape codes, and only the last frame of a progress line", Value: option.Switch(&o.query.Plain)},
 		{Name: "timestamps", Short: 't', Usage: "start each line with when it arrived", Value: option.Switch(&o.query.Timestamps)},
 		{Name: "grep", Arg: "REGEX", Usage: "only the lines whose plain text matches", Value: option.Parsed(option.KindText, &o.query.Grep, output.ParsePattern)},
+		{Name: "ignore-case", Short: 'i', Usage: "with --grep, match in any letter case", Value: option.Switch(&o.ignoreCase)},
 		{Name: "context", Short: 'C', Arg: "N", Usage: "with --grep, also N lines around each match", Value: option.Number(&o.query.Context, 0, output.MaxContext)},
 		{Name: "no-prefix", Usage: "print several tasks one after another, oldest first", Value: option.Switch(&o.noPrefix)},
 		{Name: "attempt", Arg: "N", Usage: "only that attempt's output", Value: option.Number(&o.query.Attempt, 1, math.MaxInt)},
@@ -68,8 +70,8 @@ func (o *outputOptions) run(ctx context.Context, m *exec.Manager, refs []string)
 	if !o.selection.IsSet() {
 		o.selection.Refs = orLast(refs)
 	}
-	if o.query.Context > 0 && o.query.Grep == nil {
-		return fault.Invalidf("--context needs --grep")
+	if err := o.prepareSearch(); err != nil {
+		return err
 	}
 	switch {
 	case o.showScreen:
@@ -80,6 +82,18 @@ func (o *outputOptions) run(ctx context.Context, m *exec.Manager, refs []string)
 		return o.printTranscript(ctx, m, o.selection.Refs[0])
 	}
 	return o.printOne(ctx, m)
+}
+
+func (o *outputOptions) prepareSearch() (err error) {
+	switch {
+	case o.query.Grep == nil && o.query.Context > 0:
+		return fault.Invalidf("--context needs --grep")
+	case o.query.Grep == nil && o.ignoreCase:
+		return fault.Invalidf("--ignore-case needs --grep")
+	case o.ignoreCase:
+		o.query.Grep, err = o.query.Grep.IgnoringCase()
+	}
+	return err
 }
 
 // resolve is the query that the flags ask for.

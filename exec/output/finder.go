@@ -7,10 +7,11 @@ import (
 
 // finder finds the lines that a pattern matches, in one block of text after another.
 type finder struct {
-	pattern *Pattern
-	needles []needle
-	blocks  int
-	text    []byte
+	pattern   *Pattern
+	automaton *automaton
+	needles   []needle
+	blocks    int
+	text      []byte
 }
 
 // needle is a literal, looked for by its rarest byte: a search for one byte is the quickest there is.
@@ -28,6 +29,10 @@ const (
 	sampleEvery = 64 // blocks, as a log may change its nature
 	commonShare = 12 // a byte is common if it is one in so many
 )
+
+func newFinder(pattern *Pattern) finder {
+	return finder{pattern: pattern, automaton: newAutomaton(pattern)}
+}
 
 // reset starts on a block.
 func (f *finder) reset(text []byte) {
@@ -74,7 +79,7 @@ func (f *finder) nextLine(from int) (start, end int) {
 		}
 		start = from + bytes.LastIndexByte(f.text[from:at], '\n') + 1
 		end = lineEnd(f.text, at)
-		if f.pattern.required.exact || f.pattern.regexp.Match(bytes.TrimSuffix(f.text[start:end], newline)) {
+		if f.pattern.required.exact || f.automaton.matches(bytes.TrimSuffix(f.text[start:end], newline)) {
 			return start, end
 		}
 		from = end

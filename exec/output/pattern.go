@@ -15,6 +15,7 @@ import (
 // times slower than a search for a string, so a Pattern knows which strings a match must hold.
 type Pattern struct {
 	regexp   *regexp.Regexp
+	program  *syntax.Prog // for an automaton
 	required literals
 }
 
@@ -31,8 +32,15 @@ func ParsePattern(text string) (*Pattern, error) {
 	if err != nil {
 		return nil, fault.Invalidf("%w", err)
 	}
-	return &Pattern{compiled, literalsOf(tree)}, nil
+	program, err := syntax.Compile(tree.Simplify())
+	if err != nil {
+		return nil, fault.Invalidf("%w", err)
+	}
+	return &Pattern{compiled, program, literalsOf(tree)}, nil
 }
+
+// IgnoringCase is the same pattern, in any letter case.
+func (p *Pattern) IgnoringCase() (*Pattern, error) { return ParsePattern("(?i)" + p.regexp.String()) }
 
 // literals is a set of strings of which every match holds one. An empty set says nothing.
 type literals struct {

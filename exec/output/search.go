@@ -42,7 +42,7 @@ type search struct {
 }
 
 func newSearch(query Query, show func(line) error) *search {
-	s := &search{finder: finder{pattern: query.Grep}, context: query.Context, show: show}
+	s := &search{finder: newFinder(query.Grep), context: query.Context, show: show}
 	s.plain = textutil.NewPlain(&s.text)
 	return s
 }

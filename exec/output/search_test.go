@@ -212,7 +212,7 @@ func FuzzPattern(f *testing.F) {
 		if err != nil {
 			return
 		}
-		finder := finder{pattern: pattern}
+		finder := newFinder(pattern)
 		finder.reset([]byte(text))
 		var got, want []string
 		for start, end := finder.nextLine(0); start < end; start, end = finder.nextLine(end) {
