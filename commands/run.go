@@ -61,6 +61,9 @@ func (o *runOptions) run(ctx context.Context, m *exec.Manager, args []string) er
 
 func (o *runOptions) runBatch(ctx context.Context, m *exec.Manager) error {
 	o.formGroup(&o.request, m.Owner(), false)
+	if err := bindByDefault([]*request.Request{&o.request}); err != nil {
+		return err
+	}
 	batch, err := request.ReadBatch(o.files(), o.batch, o.request)
 	if err != nil {
 		return err
@@ -69,7 +72,7 @@ func (o *runOptions) runBatch(ctx context.Context, m *exec.Manager) error {
 		o.note("%s", note)
 	}
 	o.isBatch = true
-	return o.submit(ctx, m, batch.Requests)
+	return o.submitWith(ctx, m, func(intent exec.Intent) (*exec.Submission, error) { return m.SubmitBatch(batch, intent) })
 }
 
 func errWordsAfterLine(words []string) error {

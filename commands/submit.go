@@ -44,7 +44,7 @@ func (o *submitter) submitWith(ctx context.Context, m *exec.Manager, admit admit
 	if o.wait {
 		return o.submitAndWait(ctx, m, admit)
 	}
-	submission, err := admit(exec.Intent{})
+	submission, err := admit(exec.Intent{OnlyIDs: !o.structured()})
 	if err != nil {
 		return err
 	}
@@ -55,7 +55,11 @@ func (o *submitter) submitWith(ctx context.Context, m *exec.Manager, admit admit
 	if o.structured() {
 		m.Refresh(submission)
 	}
-	return o.showAdmissions(submission, nil, func() { o.printIDs(submission.Tasks()) })
+	return o.showAdmissions(submission, nil, func() {
+		for _, id := range submission.IDs {
+			o.println(id)
+		}
+	})
 }
 
 func (o *submitter) showAdmissions(submission *exec.Submission, failure error, text func()) error {

@@ -36,8 +36,9 @@ type Intent = engine.Intent
 
 // Submission is what Submit made.
 type Submission struct {
-	Admissions []Admission
-	Refusal    error // of the tasks that a restart had to leave out
+	IDs        []string    // one for each request
+	Admissions []Admission // likewise, but for those that Intent.OnlyIDs has left out
+	Refusal    error       // of the tasks that a restart had to leave out
 	relay      *ipc.RelayReader
 	stopped    []*task.Record
 }
@@ -51,9 +52,22 @@ func (m *Manager) Submit(requests []*request.Request, intent Intent) (*Submissio
 	return m.submissionOf(made), nil
 }
 
+// SubmitBatch is Submit for the requests of a file.
+func (m *Manager) SubmitBatch(batch *request.Batch, intent Intent) (*Submission, error) {
+	made, err := m.engine.SubmitBatch(m.caller(), batch, intent)
+	if err != nil {
+		return nil, err
+	}
+	return m.submissionOf(made), nil
+}
+
 func (s *session) submissionOf(made *engine.Submission) *Submission {
 	submission := &Submission{Refusal: errors.Join(made.Refusals...), relay: made.Relay, stopped: made.Stopped}
 	for _, a := range made.Admissions {
+		submission.IDs = append(submission.IDs, a.ID)
+		if a.Record == nil {
+			continue
+		}
 		admission := Admission{Task: s.asRecorded(a.Record), Admission: Admitted}
 		if a.Replayed {
 			admission.Admission = Replayed

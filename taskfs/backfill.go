@@ -27,6 +27,7 @@ func laterEntries(r *task.Record) (members []index.Member) {
 	if mayCompleteUnnoticed(r) || r.Status == task.Completed {
 		sets = append(sets, WithStatus(owner, task.Completed))
 	}
+	members = make([]index.Member, 0, 8) // entriesOf adds to them
 	for _, set := range sets {
 		members = append(members, index.Member{Set: string(set), Page: page, Line: line})
 	}

@@ -88,8 +88,10 @@ func (c *checker) advise() {
 func (c *checker) checkTask(key task.Key, record *task.Record, err error) {
 	setAside := c.repair.setAside(taskDir(key))
 	switch {
+	case errors.Is(err, errStaged):
+		return
 	case errors.Is(err, ErrNoTask):
-		if !c.root.Dir(key).neverPublished() {
+		if dir := c.root.Dir(key); !dir.neverPublished() && !dir.listedAsStaged() {
 			c.report(taskDir(key), setAside, "a directory with no record")
 		}
 		return
@@ -168,7 +170,7 @@ func (c *checker) checkEvents(record *task.Record) {
 	switch {
 	case err != nil:
 		c.report(path, nil, "%v", err)
-	case size != whole || !ordered:
+	case size > whole || !ordered:
 		c.report(path, mend, "it has lines that are damaged or out of order")
 	case record.Status.Active() && settled > 0:
 		c.report(path, mend, "a %s task has a %s event", record.Status, task.EventSettled)

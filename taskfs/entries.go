@@ -147,7 +147,7 @@ func entriesOf(r *task.Record) (e entries) {
 		join(true, Labelled(owner, key, value))
 	}
 	if r.HasEnvironment() {
-		e.Counters = append(e.Counters, envCounter+strconv.FormatInt(r.Caller.Environment, 10))
+		e.Counters = append(e.Counters, environmentCounter(r.Caller.Environment))
 	}
 	if !r.Status.Active() {
 		return e

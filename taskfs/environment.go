@@ -17,25 +17,32 @@ import (
 
 // An inherited environment may hold secrets, so it stays out of the journal and
 // the record. It is one file, env/N, for all the tasks of one admission, N being
-// the first one's Seq. Restarts may share it too, and it is removed when the last
-// task lets go. Each variable ends in a NUL, and one more NUL shows that the file is whole.
+// the first one's Seq, or the name of their Batch. Restarts may share it too, and it is removed
+// when the last task lets go.
+// Each variable ends in a NUL, and one more NUL shows that the file is whole.
 
 // StoreEnvironment keeps env for the tasks about to be added, and returns its name.
 func (tx *Tx) StoreEnvironment(env []string) int64 {
 	name := tx.index.Count(seqCounter) + 1
-	users := envCounter + strconv.FormatInt(name, 10)
+	tx.storeEnvironment(name, env)
+	return name
+}
+
+func environmentCounter(name int64) string { return envCounter + strconv.FormatInt(name, 10) }
+
+func (tx *Tx) storeEnvironment(name int64, env []string) {
+	users := environmentCounter(name)
 	tx.index.NewCounter(users)
 	tx.first.add(journal.Own, envFile(name))
 	tx.alongside = append(tx.alongside, func() error {
 		if tx.index.Count(users) == 0 { // they all settled as they were admitted
 			return nil
 		}
-		durable := slices.ContainsFunc(tx.changed, func(d *draft) bool {
+		durable := tx.batch != nil || slices.ContainsFunc(tx.changed, func(d *draft) bool {
 			return d.record.Caller.Environment == name && outlivesPowerCut(d.record)
 		})
 		return environments{tx.root}.write(name, env, durable)
 	})
-	return name
 }
 
 // outlivesPowerCut reports whether a new task's environment is of use after one. That of a task

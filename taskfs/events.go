@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
+	"io/fs"
 	"os"
 	"time"
 
@@ -89,6 +90,30 @@ func (l *eventLog) addSettled(record *task.Record, result []byte, endedAt time.T
 	return l.add(record, task.Event{Type: task.EventSettled, Payload: result}, endedAt)
 }
 
+// A task of a large batch has no events.jsonl until it is first changed, which spares the batch a
+// third of its files. Until then its record implies the one event that it has had.
+
+// impliedLog returns the log that a record stands for, or nil.
+func impliedLog(record *task.Record) (*eventLog, error) {
+	if record.Batch == 0 || record.Status != task.Queued {
+		return nil, nil
+	}
+	log := &eventLog{}
+	return log, log.addQueued(record)
+}
+
+func (l *eventLog) addQueued(record *task.Record) error {
+	return l.add(record, record.LifecycleEvent(task.EventQueued), record.CreatedAt)
+}
+
+// LogAdmission writes the first event of a task that has just been added, unless that is implied.
+func (tx *Tx) LogAdmission(record *task.Record) error {
+	if record.Batch != 0 {
+		return nil
+	}
+	return tx.loaded[record.Key()].events.addQueued(record)
+}
+
 func timestampOf(line []byte) time.Time { return gjson.GetBytes(line, "timestamp").Time() }
 
 // StoredEvent is a line of an event log.
@@ -102,11 +127,34 @@ type StoredEvent struct {
 // continue from. It skips damaged lines.
 func (d Dir) Events(offset int64, visit func(StoredEvent) error) (int64, error) {
 	f, err := os.Open(d.file(eventsFile))
+	if errors.Is(err, fs.ErrNotExist) {
+		if implied := d.impliedEvents(); implied != nil {
+			return readEvents(bytes.NewReader(implied), offset, visit)
+		}
+		f, err = os.Open(d.file(eventsFile)) // it may have been made since
+	}
 	if err != nil {
 		return offset, disk.IgnoreMissing(err)
 	}
 	defer f.Close()
-	lines := bufio.NewReader(io.NewSectionReader(f, offset, 1<<62))
+	return readEvents(f, offset, visit)
+}
+
+// impliedEvents is nil for a record that cannot be read, which is for others to report.
+func (d Dir) impliedEvents() []byte {
+	record, _, err := d.load()
+	if err != nil {
+		return nil
+	}
+	log, err := impliedLog(record)
+	if log == nil || err != nil {
+		return nil
+	}
+	return log.added
+}
+
+func readEvents(log io.ReaderAt, offset int64, visit func(StoredEvent) error) (int64, error) {
+	lines := bufio.NewReader(io.NewSectionReader(log, offset, 1<<62))
 	for {
 		line, err := lines.ReadBytes('\n')
 		if errors.Is(err, io.EOF) {

@@ -19,6 +19,7 @@ const (
 	tasksDir      = "tasks"
 	envDir        = "env"
 	tmpDir        = "tmp"
+	stagingDir    = "staging"
 	launchersDir  = "sleepers" // the first release wakes what it finds there
 	hookSlotsDir  = "hook-slots"
 	helperLogFile = "helpers.log"

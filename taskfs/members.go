@@ -1,10 +1,18 @@
 package taskfs
 
-import "tasks/taskfs/task"
+import (
+	"strings"
+
+	"tasks/taskfs/task"
+)
+
+const memberKind = "member"
 
 // membersOf is the tasks that do the work of an owner's group. It is paged by task.Member and not
 // by age, so that finding the tries at one item reads one page in 256.
-func membersOf(owner, group string) Set { return keyed("member", owner+"/"+group) }
+func membersOf(owner, group string) Set { return keyed(memberKind, owner+"/"+group) }
+
+func isMemberSet(set string) bool { return strings.HasPrefix(set, keyedDir+memberKind+"/") }
 
 func memberPage(member task.Member) string {
 	return task.FileName(string(member[:min(len(member), 2)]))

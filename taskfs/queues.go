@@ -70,7 +70,7 @@ func (tx *Tx) SetQueues(queues task.Queues) {
 
 // queueOps rewrites queues.json if the transaction has set the queues, or moves the fence.
 func queueOps(tx *Tx) (ops opList, err error) {
-	raise := slices.ContainsFunc(tx.changed, func(d *draft) bool {
+	raise := tx.batch != nil && tx.Queued() > 0 || slices.ContainsFunc(tx.changed, func(d *draft) bool {
 		return d.record.Status == task.Queued && len(d.record.Requires) > 0
 	})
 	drained := tx.hadQueued && tx.Queued() == 0

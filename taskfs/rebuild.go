@@ -65,6 +65,13 @@ func rebuildIndex(r *Root, j *journal.Journal) error {
 	for _, name := range names {
 		seq = max(seq, number(name))
 	}
+	staged, err := stages(r)
+	if err != nil {
+		return err
+	}
+	for _, s := range staged { // nor any that a batch has reserved
+		seq = max(seq, s.name)
+	}
 	x.SetCount(seqCounter, 0) // leaves it out of the ops: it must be written last
 	x.SetCount(indexedCounter, seq)
 	x.SetCount(stampCounter, -1)

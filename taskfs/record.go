@@ -27,7 +27,18 @@ func (r *Root) Load(key task.Key) (*task.Record, error) {
 	return record, err
 }
 
-func (d Dir) load() (*task.Record, stored, error) {
+func (d Dir) load() (*task.Record, stored, error) { return d.loadFor(nil) }
+
+// loadFor finds no task where a batch has only staged one, unless that is the given batch.
+func (d Dir) loadFor(own *Batch) (*task.Record, stored, error) {
+	record, file, err := d.read()
+	if err == nil && !own.owns(record) && d.holdsStaged(record) || errors.Is(err, ErrDamaged) && d.listedAsStaged() {
+		return nil, stored{}, errStaged
+	}
+	return record, file, err
+}
+
+func (d Dir) read() (*task.Record, stored, error) {
 	path := d.file(recordFile)
 	data, err := disk.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, unix.ENOTDIR) {
@@ -83,9 +94,6 @@ func (r *Root) WithPrefix(owner, prefix string) (keys []task.Key, err error) {
 	slices.Sort(keys)
 	return keys, err
 }
-
-// torn reports whether a power cut left a directory that never became a task.
-func (d Dir) torn() bool { return disk.Exists(d.path) && !d.Published() }
 
 // neverPublished reports whether a directory holds no more than an admission prepares. A
 // power cut can keep those files, yet lose the journal entry that would have undone them.

@@ -58,7 +58,12 @@ func (s *Spool) Close() {
 
 // SetStdin gives a new task its input.
 func (tx *Tx) SetStdin(record *task.Record, input *Spool) {
-	tx.alongside = append(tx.alongside, func() error { return linkStdin(tx.root, record.Key(), input.file.Path) })
+	tx.alongside = append(tx.alongside, func() error {
+		if tx.batch != nil { // that syncs everything at once
+			return disk.Link(input.file.Path, tx.root.abs(taskFile(record.Key(), stdinFile)))
+		}
+		return linkStdin(tx.root, record.Key(), input.file.Path)
+	})
 }
 
 // ShareStdin gives a new task the input of an earlier one. No input is ever written in place.
@@ -78,7 +83,12 @@ func linkStdin(r *Root, key task.Key, source string) error {
 	if err := disk.Link(source, r.abs(path)); err != nil {
 		return err
 	}
-	for path != "." { // the journal cannot bring this file back
+	return syncNames(r, path) // the journal cannot bring this file back
+}
+
+// syncNames makes each name on a path in the root durable.
+func syncNames(r *Root, path string) error {
+	for path != "." {
 		path = filepath.Dir(path)
 		if err := disk.SyncDir(r.abs(path)); err != nil {
 			return err

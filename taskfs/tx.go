@@ -23,6 +23,7 @@ type Tx struct {
 	changes   Changes
 	queues    task.Queues // if they were set
 	hadQueued bool        // it has loaded a task that was queued
+	batch     *Batch      // that it drafts, or commits
 
 	first     opList         // new directories
 	files     opList         // published before the records
@@ -53,6 +54,7 @@ type draft struct {
 	stored  stored
 	entries entries // as of the last Save
 	events  *eventLog
+	implied *eventLog // by the record as it was loaded
 	saved   bool
 }
 
@@ -60,7 +62,7 @@ type draft struct {
 // wait for a process, a pipe or a terminal.
 func (r *Root) Update(decide func(*Tx) error) error {
 	return r.exclusively(func(j *journal.Journal) error {
-		tx := &Tx{View: *r.View(), loaded: map[task.Key]*draft{}}
+		tx := r.newTx()
 		err := decide(tx)
 		if err == nil {
 			err = tx.commit(j)
@@ -74,6 +76,8 @@ func (r *Root) Update(decide func(*Tx) error) error {
 	})
 }
 
+func (r *Root) newTx() *Tx { return &Tx{View: *r.View(), loaded: map[task.Key]*draft{}} }
+
 // OnAbort has release called if the transaction fails, before the lock is given up.
 func (tx *Tx) OnAbort(release func()) { tx.onAbort = append(tx.onAbort, release) }
 
@@ -82,27 +86,52 @@ func (tx *Tx) Load(key task.Key) (*task.Record, error) {
 	if d, ok := tx.loaded[key]; ok {
 		return d.record, nil
 	}
-	record, stored, err := tx.root.Dir(key).load()
+	record, stored, err := tx.root.Dir(key).loadFor(tx.batch)
 	if err != nil {
 		return nil, err
 	}
-	tx.loaded[key] = &draft{record: record, stored: stored, entries: entriesOf(record)}
+	implied, err := impliedLog(record)
+	if err != nil {
+		return nil, err
+	}
+	tx.loaded[key] = &draft{record: record, stored: stored, entries: entriesOf(record), implied: implied}
 	tx.hadQueued = tx.hadQueued || record.Status == task.Queued
 	tx.root.Dir(key).Runtime().applyStopMarker(record)
 	return record, nil
 }
 
-// Add enters a new task and gives it its Seq.
-func (tx *Tx) Add(record *task.Record) {
-	record.Seq = tx.index.Count(seqCounter) + 1
+// Holds reports whether the transaction has loaded a task, or added it.
+func (tx *Tx) Holds(key task.Key) bool { return tx.loaded[key] != nil }
+
+// Taken reports whether anything has a key, even what is no task yet.
+func (tx *Tx) Taken(key task.Key) bool { return tx.Holds(key) || disk.Exists(tx.root.Dir(key).Path()) }
+
+// reserve takes the next n Seqs, and returns the last.
+func (tx *Tx) reserve(n int64) int64 {
+	last := tx.index.Count(seqCounter) + n
 	if tx.hasLaterSets() {
-		tx.index.SetCount(indexedCounter, record.Seq)
+		tx.index.SetCount(indexedCounter, last)
 	}
-	tx.index.SetCount(seqCounter, record.Seq)
-	if dir := tx.root.Dir(record.Key()); dir.torn() && tx.err == nil {
-		tx.err = disk.Remove(dir.Path())
+	tx.index.SetCount(seqCounter, last)
+	return last
+}
+
+// makeRoom gives a new task its Seq and its directory.
+func (tx *Tx) makeRoom(record *task.Record) {
+	record.Seq = tx.reserve(1)
+	if tx.err == nil {
+		tx.err = tx.root.Dir(record.Key()).vacate()
 	}
 	tx.first.add(journal.MakeDir, taskDir(record.Key()))
+}
+
+// Add enters a new task and gives it its Seq.
+func (tx *Tx) Add(record *task.Record) {
+	if tx.batch != nil {
+		tx.batch.enlist(record)
+	} else {
+		tx.makeRoom(record)
+	}
 	d := &draft{record: record, events: &eventLog{}}
 	tx.loaded[record.Key()] = d
 	tx.changed = append(tx.changed, d)
@@ -203,10 +232,16 @@ func now() time.Time { return time.Now().UTC().Truncate(time.Microsecond) }
 
 func (tx *Tx) eventLog(record *task.Record) (*eventLog, error) {
 	d := tx.loaded[record.Key()]
+	if d.events != nil && d.events.seq == 0 && record.Batch != 0 && d.stored.data == nil { // it ends as it is staged
+		return d.events, d.events.addQueued(record)
+	}
 	if d.events == nil {
 		log, err := openEventLog(tx.root.abs(taskFile(record.Key(), eventsFile)))
 		if err != nil {
 			return nil, err
+		}
+		if log.size == 0 && d.implied != nil {
+			log = d.implied
 		}
 		tx.touch(record).events = log
 	}
@@ -238,10 +273,8 @@ func (tx *Tx) commit(j *journal.Journal) error {
 	entered, left := tx.index.Ops()
 	ops := slices.Concat(tx.first, queues, entered, tx.files)
 	for _, d := range tx.changed {
-		if d.saved { // whoever saves a record stores the stop that a fallback marker added to it
-			if err := tx.LogStop(d.record, now()); err != nil {
-				return err
-			}
+		if err := tx.spellOut(d); err != nil {
+			return err
 		}
 		more, err := d.ops()
 		if err != nil {
@@ -254,6 +287,21 @@ func (tx *Tx) commit(j *journal.Journal) error {
 		return nil
 	}
 	return explainWrite(j.Commit(ops, tx.alongside))
+}
+
+// spellOut stores, with a record that is saved, what that only implied: the first event of a
+// batch's task, and the stop that a fallback marker added.
+func (tx *Tx) spellOut(d *draft) error {
+	if !d.saved {
+		return nil
+	}
+	if d.implied != nil {
+		if _, err := tx.eventLog(d.record); err != nil {
+			return err
+		}
+		d.record.Batch = 0
+	}
+	return tx.LogStop(d.record, now())
 }
 
 func explainWrite(err error) error {

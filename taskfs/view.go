@@ -205,8 +205,12 @@ func parseLine(line string) (ref Ref, detail string, ok bool) {
 	key, detail, _ := strings.Cut(rest, " ")
 	ref.Key = task.Key(key)
 	ref.Seq = number(seq)
-	owner, id := ref.Key.Split()
-	return ref, detail, ref.Seq > 0 && isPathElement(owner) && isPathElement(id)
+	return ref, detail, ref.Seq > 0 && isKey(ref.Key)
+}
+
+func isKey(key task.Key) bool {
+	owner, id := key.Split()
+	return isPathElement(owner) && isPathElement(id)
 }
 
 func isPathElement(name string) bool {

@@ -32,8 +32,26 @@ type admitter struct {
 	stored      map[int64][]string // the environments of earlier tasks, once read
 	programs    programCache
 
-	requests   []*request.Request // one for each admission
+	large      *request.Batch // if the requests are to be staged
 	submission Submission
+}
+
+// reset forgets an admission that was taken back.
+func (a *admitter) reset() {
+	a.environment = 0
+	a.submission = Submission{}
+}
+
+// commit is Engine.commit for the tasks that enter adds.
+func (a *admitter) commit(e *Engine, enter func() error) (*Tx, error) {
+	for try := 0; a.large != nil && try < stagingTries; try++ {
+		tx, err := a.commitStaged(e)
+		if !errors.Is(err, taskfs.ErrConflict) {
+			return tx, err
+		}
+		a.reset()
+	}
+	return e.commit(func(tx *Tx) error { return a.admitAll(tx, enter) })
 }
 
 // admitAll has enter add the tasks, starts what can start, and only then applies the
@@ -74,7 +92,8 @@ func (a *admitter) admit(r *request.Request) error {
 }
 
 func (a *admitter) enlist(r *request.Request, admission Admission) {
-	a.requests = append(a.requests, r)
+	admission.ID = admission.Record.ID
+	admission.request = r
 	a.submission.Admissions = append(a.submission.Admissions, admission)
 }
 
@@ -110,7 +129,7 @@ func (a *admitter) enter(r *request.Request, record *task.Record, dependencies [
 	}
 	record.Programs = a.programs.find(record, inherited)
 	a.Add(record)
-	if err := a.saveWithEvent(record, task.EventQueued); err != nil {
+	if err := a.LogAdmission(record); err != nil {
 		return err
 	}
 	if err := a.supply(r, record); err != nil {
@@ -162,11 +181,8 @@ func setStartTime(record *task.Record, r *request.Request, now time.Time) {
 func (a *admitter) freshID() string {
 	for {
 		id := fmt.Sprintf("%c%07x", 'a'+rand.N(6), rand.N(1<<28))
-		if !strings.ContainsAny(id, "0123456789") {
-			continue
-		}
 		// If the disk cannot say, the commit meets the same trouble, and names it.
-		if _, err := a.Load(task.KeyOf(a.caller.Owner, id)); err != nil && !errors.Is(err, taskfs.ErrDamaged) {
+		if strings.ContainsAny(id, "0123456789") && !a.Taken(task.KeyOf(a.caller.Owner, id)) {
 			return id
 		}
 	}

@@ -16,14 +16,14 @@ var ErrQueueFull = errors.New("tasks would be queued, and max_queued")
 
 // checkAdmissions refuses, now that it is known who starts, what may not start or may not wait.
 func (a *admitter) checkAdmissions() error {
-	records := make([]*task.Record, len(a.requests))
+	records := make([]*task.Record, len(a.submission.Admissions))
 	for i, admission := range a.submission.Admissions {
 		records[i] = admission.Record
-		if admission.Replayed {
+		if admission.Replayed || admission.request == nil {
 			continue
 		}
-		if err := a.checkAdmitted(admission.Record, a.requests[i].NoQueue); err != nil {
-			return a.requests[i].Locate(err)
+		if err := a.checkAdmitted(admission.Record, admission.request.NoQueue); err != nil {
+			return admission.request.Locate(err)
 		}
 	}
 	if !a.intent.Wait || a.caller.Enclosing == "" {

@@ -19,8 +19,11 @@ func (e *Engine) warnOfBackends(admissions []Admission) {
 			return
 		}
 		runsThere := func(admission Admission) bool {
+			if admission.Replayed || admission.Record == nil {
+				return false
+			}
 			name, _ := queues.Get(admission.Record.Queue).Backend()
-			return !admission.Replayed && name == remote.Name
+			return name == remote.Name
 		}
 		if slices.ContainsFunc(admissions, runsThere) {
 			e.Warn(caveat)

@@ -16,6 +16,9 @@ func (e *Engine) recoverRoot() (own bool) {
 		return false
 	}
 	e.WarnUnlessReadOnly(err)
+	if err == nil {
+		e.WarnUnlessReadOnly(e.root.DropAbandonedBatches())
+	}
 	return err == nil || e.root.CheckOwn() == nil
 }
 

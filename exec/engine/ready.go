@@ -24,7 +24,7 @@ func (tx *Tx) successorToAwait(dependent, dependency *task.Record) *task.Record 
 	if dependency.Status.Active() || dependency.RestartedAs == "" || !dependent.After.AwaitReadiness(dependency.ID) {
 		return nil
 	}
-	successor, err := tx.Load(dependency.Sibling(dependency.RestartedAs))
+	successor, err := tx.Find.Load(dependency.Sibling(dependency.RestartedAs))
 	if err != nil || !successor.Status.Active() || tx.wouldLoop(dependent, successor) {
 		return nil
 	}

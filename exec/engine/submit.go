@@ -29,6 +29,8 @@ type Intent struct {
 	Attach bool
 	// Continues means that the requests follow others of the same run, which set its terms.
 	Continues bool
+	// OnlyIDs means that the caller needs no more of a new command than its id.
+	OnlyIDs bool
 	// Ready, if set, is called when all input has been read, and no task has yet been made.
 	Ready func()
 }
@@ -45,9 +47,12 @@ type Submission struct {
 
 // Admission is the task that answers a request.
 type Admission struct {
-	Record   *task.Record
+	ID       string
+	Record   *task.Record // it may be nil, if the Intent is OnlyIDs
 	Replayed bool         // it was there before
 	Restarts *task.Record // the old task, in a Restart
+
+	request *request.Request // nil if another admission is checked in its stead
 }
 
 // Submit admits all the requests or none. Those that may start have their slots when it returns.
@@ -68,6 +73,30 @@ func (e *Engine) Submit(caller Caller, requests []*request.Request, intent Inten
 	})
 }
 
+// SubmitBatch is Submit for the requests of a file, which may be very many.
+func (e *Engine) SubmitBatch(caller Caller, batch *request.Batch, intent Intent) (*Submission, error) {
+	a, err := e.newAdmitter(caller, intent)
+	if err != nil {
+		return nil, err
+	}
+	models, err := batch.Prepare(a.preparer)
+	if err != nil {
+		return nil, err
+	}
+	if a.worthStaging(e, batch) {
+		a.large = batch
+	}
+	return e.submitPrepared(a, models, func() error {
+		for i := range batch.Len() {
+			r := batch.At(i)
+			if err := a.admit(&r); err != nil {
+				return r.Locate(err)
+			}
+		}
+		return nil
+	})
+}
+
 // submit checks the requests and stores their inputs, and only then has enter add their tasks.
 func (e *Engine) submit(a *admitter, requests []*request.Request, enter func() error) (*Submission, error) {
 	for _, r := range requests {
@@ -75,6 +104,10 @@ func (e *Engine) submit(a *admitter, requests []*request.Request, enter func() e
 			return nil, r.Locate(err)
 		}
 	}
+	return e.submitPrepared(a, requests, enter)
+}
+
+func (e *Engine) submitPrepared(a *admitter, requests []*request.Request, enter func() error) (*Submission, error) {
 	if err := e.root.Create(); err != nil {
 		return nil, err
 	}
@@ -107,7 +140,7 @@ func (e *Engine) admit(a *admitter, enter func() error) (*Submission, error) {
 		a.intent.Ready()
 	}
 	proc.Context() // read it before the lock is taken
-	tx, err := e.commit(func(tx *Tx) error { return a.admitAll(tx, enter) })
+	tx, err := a.commit(e, enter)
 	a.closeSpools()
 	if err != nil {
 		return nil, err

@@ -134,14 +134,8 @@ func (tx *Tx) Queues() (task.Queues, error) {
 	return queues, err
 }
 
-// lifecycleEvent is the payload of task.queued and task.started.
-type lifecycleEvent struct {
-	Queue   string `json:"queue"`
-	Attempt int    `json:"attempt,omitempty"`
-}
-
 // saveWithEvent saves a task that has entered its queue or begun an attempt.
 func (tx *Tx) saveWithEvent(record *task.Record, eventType string) error {
 	tx.Save(record)
-	return tx.Append(record, task.NewEvent(eventType, lifecycleEvent{record.Queue, record.Attempt}), tx.Now.Time)
+	return tx.Append(record, record.LifecycleEvent(eventType), tx.Now.Time)
 }

@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 
@@ -17,10 +18,70 @@ import (
 	"tasks/taskfs/units"
 )
 
-// Batch is the requests of a file, and what its author should be told.
+// Batch is the requests of a file, and what its author should be told. A request is large, so
+// shell lines share one as their model, and each keeps only what is its own.
 type Batch struct {
-	Requests []*Request
-	Notes    []string
+	Notes  []string
+	lines  []batchLine
+	shared *Request // the model of the shell lines
+}
+
+type batchLine struct {
+	model   *Request
+	number  int
+	command []textutil.Bytes
+	member  task.Member
+}
+
+// Len counts the requests.
+func (b *Batch) Len() int { return len(b.lines) }
+
+// At returns a copy of a request.
+func (b *Batch) At(i int) Request {
+	line := b.lines[i]
+	r := *line.model
+	r.Source = lineSource(line.number)
+	r.Command = line.command
+	r.Member = line.member
+	return r
+}
+
+func lineSource(number int) string { return "line " + strconv.Itoa(number) }
+
+// Prepare has p prepare each request. It returns the models, which have all their inputs.
+func (b *Batch) Prepare(p *Preparer) (models []*Request, err error) {
+	var r, shared Request // the shared model must stay as it is until the last line
+	for i := range b.lines {
+		line := &b.lines[i]
+		r = b.At(i)
+		if err := p.Prepare(&r); err != nil {
+			return nil, r.Locate(err)
+		}
+		line.command = r.Command
+		switch {
+		case line.model != b.shared:
+			*line.model = r
+			models = append(models, line.model)
+		case shared.Command == nil:
+			shared = r
+			models = append(models, b.shared)
+		}
+	}
+	if b.shared != nil {
+		*b.shared = shared
+	}
+	return models, nil
+}
+
+func (b *Batch) add(number int, r *Request, isShellLine bool) {
+	model := b.shared
+	if model == nil || !isShellLine {
+		model = new(*r)
+	}
+	if isShellLine {
+		b.shared = model
+	}
+	b.lines = append(b.lines, batchLine{model, number, r.Command, r.Member})
 }
 
 // ReadBatch makes a request of each line of a file. base holds what applies to all.
@@ -29,29 +90,30 @@ func ReadBatch(files Files, name string, base Request) (*Batch, error) {
 	if err != nil {
 		return nil, err
 	}
-	var requests []*Request
+	batch := &Batch{}
 	roll, bulk := NewRoll(), 0
+	var req Request
 	for number, text := range textutil.Lines(data) {
 		if strings.TrimSpace(text) == "" {
 			continue
 		}
-		if len(requests) == task.MaxBatchTasks {
+		if batch.Len() == task.MaxBatchTasks {
 			return nil, fault.Invalidf("a batch holds at most %d tasks", task.MaxBatchTasks).Hintf("split the file")
 		}
-		req := base
-		req.Source = fmt.Sprintf("line %d", number)
+		req = base
+		req.Source = lineSource(number)
 		if err := parseBatchLine(text, &req); err != nil {
-			return nil, fmt.Errorf("%s: %w", req.Source, err)
+			return nil, req.Locate(err)
 		}
 		bulk += bulkOf(&req)
 		if bulk > task.MaxBatchBulk {
 			return nil, fault.Invalidf("the tasks up to %s hold more than %s together", req.Source, units.Size(task.MaxBatchBulk)).Hintf("split the file")
 		}
 		roll.Enter(&req)
-		requests = append(requests, &req)
+		batch.add(number, &req, !isObject(text))
 	}
-	batch := &Batch{Requests: requests, Notes: directiveNotes(data)}
-	if len(requests) == 0 {
+	batch.Notes = directiveNotes(data)
+	if batch.Len() == 0 {
 		batch.Notes = append(batch.Notes, "the batch holds no task, so nothing was run")
 	}
 	return batch, nil
@@ -89,7 +151,9 @@ var objectOpening = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`^\{(["'“‘]|\s+["'“‘][^"'”’]*["'”’]\s*:)`)
 })
 
-func isObject(text string) bool { return objectOpening().MatchString(text) }
+func isObject(text string) bool {
+	return strings.HasPrefix(text, "{") && objectOpening().MatchString(text)
+}
 
 // CheckShellLine refuses what is plainly a piece of something longer, each other piece of
 // which would run as a command too.

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"slices"
 	"strings"
+	"sync"
 
 	"mvdan.cc/sh/v3/syntax"
 )
@@ -20,8 +21,17 @@ func parse(line string, language syntax.LangVariant) (*syntax.File, error) {
 	if len(line) > maxLineBytes {
 		return nil, errors.New("the line is too long")
 	}
-	return syntax.NewParser(syntax.Variant(language), syntax.KeepComments(true)).Parse(strings.NewReader(line), "")
+	parser, ok := parsers.Get().(*syntax.Parser)
+	if !ok {
+		parser = syntax.NewParser(syntax.KeepComments(true))
+	}
+	defer parsers.Put(parser)
+	syntax.Variant(language)(parser)
+	return parser.Parse(strings.NewReader(line), "")
 }
+
+// parsers spares a batch the buffers of a new parser for each line.
+var parsers sync.Pool
 
 // judge looks for a bashism: something that only bash has. Its methods return the first one, as
 // it is written, or "".

@@ -29,6 +29,14 @@ func At(action, path string) error {
 // Boot returns the boot id that the referee has chosen, or else the actual one.
 func Boot(actual string) string { return cmp.Or(ask("boot", "-"), actual) }
 
+// Size returns the size in $TASKS_SIZE, so that a few tasks count as many, or else the actual one.
+func Size(actual int) int {
+	if size, err := strconv.Atoi(os.Getenv("TASKS_SIZE")); err == nil {
+		return size
+	}
+	return actual
+}
+
 // Environ lists the variables that detached processes must inherit.
 func Environ() []string { return []string{refereeVariable + "=" + os.Getenv(refereeVariable)} }
 

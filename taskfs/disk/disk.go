@@ -287,11 +287,16 @@ func SyncAll(path string) error {
 
 // MakeDir makes a directory, unless it is there.
 func MakeDir(path string) error {
-	err := mutate("mkdir", path, func() error { return unix.Mkdir(path, dirMode) })
+	err := MakeNewDir(path)
 	if errors.Is(err, fs.ErrExist) {
 		return nil
 	}
 	return err
+}
+
+// MakeNewDir makes a directory, and fails if it is there.
+func MakeNewDir(path string) error {
+	return mutate("mkdir", path, func() error { return unix.Mkdir(path, dirMode) })
 }
 
 // MakeDirs makes a directory and its missing parents.

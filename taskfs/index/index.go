@@ -170,6 +170,9 @@ func (x *Index) Move(from, to Entries) (left, joined []Member) {
 
 // without returns the items that are not among the others, in linear time.
 func without[T comparable](items, others []T) []T {
+	if len(items) == 0 || len(others) == 0 {
+		return items
+	}
 	const few = 16 // up to here a search is quicker than a map
 	among := func(item T) bool { return slices.Contains(others, item) }
 	if len(items) > few && len(others) > few {

@@ -65,6 +65,15 @@ func NewEvent[T any](eventType string, payload T) Event {
 	return Event{Type: eventType, Payload: line}
 }
 
+// LifecycleEvent is the task.queued or task.started of a task that has entered its queue, or begun an attempt.
+func (r *Record) LifecycleEvent(eventType string) Event {
+	type payload struct {
+		Queue   string `json:"queue"`
+		Attempt int    `json:"attempt,omitempty"`
+	}
+	return NewEvent(eventType, payload{r.Queue, r.Attempt})
+}
+
 // Line encodes the event as number seq of the task's log.
 func (e Event) Line(r *Record, seq int64, now time.Time) ([]byte, error) {
 	if len(e.Payload) == 0 {

@@ -31,6 +31,9 @@ func (k Key) Split() (owner, id string) {
 // and that differs from every other even where letter case is ignored. Plain
 // lower-case names stay as they are; others gain a digest.
 func FileName(text string) string {
+	if isFileName(text) {
+		return text
+	}
 	safe := strings.Map(func(r rune) rune {
 		r = unicode.ToLower(r)
 		if isIDChar(r) {
@@ -38,11 +41,17 @@ func FileName(text string) string {
 		}
 		return '_'
 	}, text)
-	if safe == text && text != "" && text[0] != '.' && len(text) <= MaxNameLength {
-		return text
-	}
 	sum := sha256.Sum256([]byte(text))
 	return strings.TrimLeft(safe[:min(len(safe), 40)], ".") + "~" + hex.EncodeToString(sum[:10])
+}
+
+func isFileName(text string) bool {
+	for _, c := range []byte(text) {
+		if (c < 'a' || c > 'z') && (c < '0' || c > '9') && c != '.' && c != '_' && c != '-' {
+			return false
+		}
+	}
+	return text != "" && text[0] != '.' && len(text) <= MaxNameLength
 }
 
 func isIDChar(r rune) bool {

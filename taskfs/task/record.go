@@ -37,6 +37,7 @@ type Record struct {
 	Status    Status `json:"status"`
 	Seq       int64  `json:"seq"` // order of admission in the root
 	Generated bool   `json:"generated_id,omitempty"`
+	Batch     int64  `json:"batch,omitempty"` // the large batch that staged it, until it is first changed
 	Spec
 	Submitted *Spec `json:"submitted,omitempty"` // as it was before an edit changed its command
 

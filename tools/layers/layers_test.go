@@ -44,7 +44,7 @@ var layers = [][]string{
 	{"taskfs/journal"},
 	{"taskfs/ipc"},
 	{"taskfs/tasklog"},
-	{"taskfs/disk"},
+	{"taskfs/disk", "taskfs/parallel"},
 	{"taskfs/crash"},
 	{"taskfs/task"},
 	{"taskfs/units"},

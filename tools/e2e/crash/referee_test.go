@@ -77,6 +77,9 @@ type referee struct {
 	calls    int
 	// witness, if set, sees each call that goes ahead, while its process waits.
 	witness func(action, path string)
+	// hold, if set, picks a call to leave unanswered. Its connection is sent on held.
+	hold func(verb, action, path string) bool
+	held chan net.Conn
 }
 
 func newReferee(t *testing.T, w *harness.World, f fault) (r *referee, dismiss func()) {
@@ -85,7 +88,7 @@ func newReferee(t *testing.T, w *harness.World, f fault) (r *referee, dismiss fu
 	listener, err := net.Listen("unix", filepath.Join(dir, "socket"))
 	must(t, err)
 	w.Env = append(w.Env, "TASKS_REFEREE="+listener.Addr().String())
-	r = &referee{root: w.Root, fault: f, boot: "first-boot", counts: map[point]int{}}
+	r = &referee{root: w.Root, fault: f, boot: "first-boot", counts: map[point]int{}, held: make(chan net.Conn, 1)}
 	var serving sync.WaitGroup
 	serving.Go(func() {
 		for {
@@ -95,7 +98,12 @@ func newReferee(t *testing.T, w *harness.World, f fault) (r *referee, dismiss fu
 			}
 			var pid int
 			var verb, action, path string
-			if _, err := fmt.Fscanf(bufio.NewReader(conn), "%d %s %s %q\n", &pid, &verb, &action, &path); err == nil {
+			_, err = fmt.Fscanf(bufio.NewReader(conn), "%d %s %s %q\n", &pid, &verb, &action, &path)
+			if err == nil && r.holds(verb, action, path) {
+				r.held <- conn
+				continue
+			}
+			if err == nil {
 				_, _ = conn.Write([]byte(r.rule(pid, verb, action, path)))
 			}
 			_ = conn.Close()
@@ -106,6 +114,16 @@ func newReferee(t *testing.T, w *harness.World, f fault) (r *referee, dismiss fu
 		serving.Wait()
 		_ = os.RemoveAll(dir)
 	})
+}
+
+func (r *referee) holds(verb, action, path string) (holds bool) {
+	r.locked(func() {
+		holds = r.hold != nil && r.hold(verb, action, path)
+		if holds {
+			r.hold = nil
+		}
+	})
+	return holds
 }
 
 var randomName = regexp.MustCompile(`[0-9a-f]{12,}`)
