@@ -32,10 +32,10 @@ type listing struct {
 	err    error
 }
 
-func (q listQuery) read(m *exec.Manager, meter *loadMeter) listing {
+func (q listQuery) read(m *exec.Manager, cache *listCache, meter *loadMeter) listing {
 	filter, words := q.parse()
 	m.Reconcile()
-	list, err := m.List(filter)
+	list, err := cache.read(m, filter)
 	if err != nil {
 		return listing{err: err}
 	}

@@ -7,7 +7,6 @@ import (
 
 	"tasks/commands/render"
 	"tasks/exec"
-	"tasks/taskfs/task"
 )
 
 // loadInterval is the least time between two measurements. The kernel counts CPU time in
@@ -25,7 +24,7 @@ type loadMeter struct {
 func (l *loadMeter) measure(m *exec.Manager, tasks []*exec.Task) map[string]render.Load {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if !slices.ContainsFunc(tasks, func(t *exec.Task) bool { return t.Status == task.Running }) {
+	if !slices.ContainsFunc(tasks, isRunning) {
 		return nil
 	}
 	elapsed := time.Since(l.at)

@@ -16,6 +16,7 @@ type model struct {
 	selector exec.Selector
 	terminal *os.File
 	warnings <-chan error
+	cache    listCache
 	meter    loadMeter
 	actor    actor
 
@@ -39,7 +40,7 @@ func newModel(manager *exec.Manager, options Options, warnings <-chan error) *mo
 
 // Init is called again after each attach. The readings that were under way are lost by then.
 func (m *model) Init() tea.Cmd {
-	m.listPoller = &poller{shortest: 500 * time.Millisecond, longest: 2 * time.Second}
+	m.listPoller = &poller{shortest: 500 * time.Millisecond, longest: 3 * time.Second}
 	m.outputPoller = &poller{shortest: 100 * time.Millisecond, longest: time.Second}
 	return tea.Batch(m.readList(), m.readOutput())
 }
@@ -104,7 +105,7 @@ func (m *model) poll(d due) tea.Cmd {
 func (m *model) readList() tea.Cmd {
 	limit := min(m.list.cursor+m.screen.Height, mostListed)
 	query := listQuery{selector: m.selector, filter: m.list.filter, limit: limit, selected: m.list.selected()}
-	return m.listPoller.start(func() tea.Msg { return query.read(m.manager, &m.meter) })
+	return m.listPoller.start(func() tea.Msg { return query.read(m.manager, &m.cache, &m.meter) })
 }
 
 func (m *model) takeListing(next listing) tea.Cmd {

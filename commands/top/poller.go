@@ -12,9 +12,13 @@ type poller struct {
 	shortest, longest time.Duration
 
 	pause       time.Duration
+	started     time.Time
 	busy, stale bool
 	turn        int
 }
+
+// restPerReading is how many times as long as a reading the pause after it should be.
+const restPerReading = 10
 
 // due ends a poller's pause, unless another reading has begun since.
 type due struct {
@@ -30,16 +34,18 @@ func (p *poller) start(read tea.Cmd) tea.Cmd {
 	}
 	p.busy = true
 	p.turn++
+	p.started = time.Now()
 	return read
 }
 
 // finish ends a reading, and times the next.
 func (p *poller) finish(changed bool) tea.Cmd {
 	p.busy = false
-	p.pause = min(max(2*p.pause, p.shortest), p.longest)
+	p.pause *= 2
 	if changed {
-		p.pause = p.shortest
+		p.pause = 0
 	}
+	p.pause = min(max(p.pause, p.shortest, restPerReading*time.Since(p.started)), p.longest)
 	next := due{p, p.turn}
 	if p.stale {
 		return func() tea.Msg { return next }

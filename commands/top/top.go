@@ -2,7 +2,7 @@
 //
 // Invariants:
 //   - Lists and output are read, and tasks changed, beside the loop that takes keys.
-//   - A reading is bounded by what is running or shown, never by the number of tasks.
+//   - While nothing is committed, a reading is bounded by what is running (cache.go).
 //   - A task's output is drawn as plain text, so it cannot steer the terminal.
 //   - A question is about the task that was selected when it was asked.
 package top
