@@ -1,7 +1,6 @@
 package proc
 
 import (
-	"slices"
 	"time"
 
 	"tasks/taskfs/task"
@@ -17,34 +16,43 @@ type Usage struct {
 	Processes int
 }
 
-// Measure returns the usage of each tree, from one reading of the process table. A tree whose
-// supervisor cannot be seen from here has no Processes.
+// Measure returns the usage of each tree. One whose supervisor cannot be seen from here has no
+// Processes.
 func Measure(trees []*Tree) []Usage {
-	byPID := map[int]info{}
-	children := map[int][]info{}
-	sessions := map[int][]info{}
-	for _, row := range processTable() {
-		byPID[row.PID] = row
-		children[row.parent] = append(children[row.parent], row)
-		if row.session != row.PID {
-			sessions[row.session] = append(sessions[row.session], row)
-		}
+	below := childrenOf
+	if !hasSubreaper || !listsChildren() {
+		below = belowInTable(trees)
 	}
 	usages := make([]Usage, len(trees))
 	for i, t := range trees {
-		supervisor, found := byPID[t.Run.Supervisor.PID]
+		supervisor, found := lookup(t.Run.Supervisor.PID)
 		if !found || !t.Run.Space.Is(Here()) || !supervisor.Is(t.Run.Supervisor) {
 			continue
 		}
-		// Where the supervisor cannot adopt orphans, they are still in its session.
-		seeds := slices.Concat(sessions[supervisor.PID], children[supervisor.PID])
-		var rows []info
-		for _, p := range t.descend(seeds, func(pid int) []info { return children[pid] }) {
-			rows = append(rows, byPID[p.PID])
+		var pids []int
+		for _, p := range t.descend(below(supervisor.PID), below) {
+			pids = append(pids, p.PID)
 		}
-		usages[i] = usageOf(rows)
+		usages[i] = usageOf(rowsOf(pids, lookup))
 	}
 	return usages
+}
+
+// belowInTable finds children by one reading of the whole process table. A supervisor that cannot
+// adopt orphans still has them in its session, so those count as its children too.
+func belowInTable(trees []*Tree) func(pid int) []info {
+	supervisors := map[int]bool{}
+	for _, t := range trees {
+		supervisors[t.Run.Supervisor.PID] = true
+	}
+	below := map[int][]info{}
+	for _, row := range processTable() {
+		below[row.parent] = append(below[row.parent], row)
+		if supervisors[row.session] && row.session != row.PID {
+			below[row.session] = append(below[row.session], row)
+		}
+	}
+	return func(pid int) []info { return below[pid] }
 }
 
 func usageOf(rows []info) Usage {
