@@ -81,7 +81,8 @@ func (o *attachOptions) run(ctx context.Context, m *exec.Manager, args []string)
 			return o.exitAs(waited)
 		}
 		o.note("%s was restarted as task %s", t.Name, next)
-		if t, err = m.Status(next); err != nil {
+		t, err = m.Status(next)
+		if err != nil {
 			return err
 		}
 	}

@@ -50,12 +50,12 @@ func (s TerminalService) Screen(ctx context.Context, key task.Key) (*Page, error
 	page := t.blankPage()
 	page.NextCursor = excerpt.End()
 	page.Output, err = s.screenText(ctx, t)
-	if err != nil && !excerpt.Empty() {
-		page.Warning = "the screen was rebuilt from the log, and may not be exact"
-		page.Output, err = replay(excerpt)
-		return page, err
+	if err == nil || excerpt.Empty() { // with no output, the screen is blank
+		return page, nil
 	}
-	return page, nil
+	page.Warning = "the screen was rebuilt from the log, and may not be exact"
+	page.Output, err = replay(excerpt)
+	return page, err
 }
 
 // screenText asks the supervisor, or else reads what it saved before it stopped listening.
@@ -102,7 +102,7 @@ func (s TerminalService) Press(ctx context.Context, ref, keys string) (*Receipt,
 		return nil, err
 	}
 	if t.Status != task.Running {
-		return nil, fault.Refusedf("task %s is %s, and only a running task takes keys", t.ID, t.Status)
+		return nil, errTakesNoKeys(t)
 	}
 	s.awaitMessages(ctx, t)
 	conn, t, err := s.connect(ctx, key)
@@ -110,12 +110,16 @@ func (s TerminalService) Press(ctx context.Context, ref, keys string) (*Receipt,
 	case err != nil:
 		return nil, err
 	case conn == nil:
-		return nil, fault.Refusedf("task %s is %s, and only a running task takes keys", t.ID, t.Status)
+		return nil, errTakesNoKeys(t)
 	}
 	if err := terminal.Press(ctx, conn, names); err != nil {
 		return nil, fault.Refusedf("task %s did not take the keys: %v", t.ID, err)
 	}
 	return &Receipt{ID: t.ID}, nil
+}
+
+func errTakesNoKeys(t *Task) error {
+	return fault.Refusedf("task %s is %s, and only a running task takes keys", t.ID, t.Status)
 }
 
 // awaitMessages keeps keys from overtaking messages. It waits only a little: the keys may be the

@@ -143,10 +143,11 @@ func (p *outputPane) setSearch(typed string) error {
 		if typed == strings.ToLower(typed) {
 			pattern = "(?i)" + typed
 		}
-		var err error
-		if search, err = regexp.Compile(pattern); err != nil {
+		compiled, err := regexp.Compile(pattern)
+		if err != nil {
 			return err
 		}
+		search = compiled
 	}
 	p.search = search
 	p.typed = typed

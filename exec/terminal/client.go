@@ -16,51 +16,7 @@ import (
 	"golang.org/x/term"
 
 	"tasks/exec/terminal/screen"
-	"tasks/taskfs/fault"
-	"tasks/taskfs/textutil"
 )
-
-// DefaultDetachKey is the name of the key that leaves a task running.
-const DefaultDetachKey = `C-\`
-
-// Console is the user's terminal, and how it is to be attached.
-type Console struct {
-	In, Out   *os.File
-	DetachKey byte // see ParseDetachKey
-	ReadOnly  bool
-}
-
-// NewConsole has the default detach key.
-func NewConsole(in, out *os.File) Console { return Console{In: in, Out: out, DetachKey: '\\' & 0x1f} }
-
-// IsTerminal reports whether both its files are terminals.
-func (c Console) IsTerminal() bool {
-	return term.IsTerminal(int(c.In.Fd())) && term.IsTerminal(int(c.Out.Fd()))
-}
-
-func (c Console) isOneTerminal() bool {
-	in, inErr := c.In.Stat()
-	out, outErr := c.Out.Stat()
-	return inErr == nil && outErr == nil && os.SameFile(in, out)
-}
-
-func (c Console) size() screen.Size {
-	columns, rows, _ := term.GetSize(int(c.Out.Fd())) // the server knows what to make of zeros
-	return screen.Size{Columns: columns, Rows: rows}
-}
-
-// ParseDetachKey reads a control key's name. Escape will not do: arrow keys start with it.
-func ParseDetachKey(name string) (byte, error) {
-	short := name
-	if len(name) > len("ctrl-") && bytes.EqualFold([]byte(name[:len("ctrl-")]), []byte("ctrl-")) {
-		short = "C-" + name[len("ctrl-"):]
-	}
-	key := screen.Key(short, false)
-	if len(key) != 1 || key[0] >= ' ' || key[0] == '\x1b' {
-		return 0, fault.Invalidf("%s is not a control key other than Escape", textutil.Quote(name)).Hintf("name one as in tmux, such as C-q or 'C-]'")
-	}
-	return key[0], nil
-}
 
 // ErrDetached is how Attach ends when the user leaves.
 var ErrDetached = errors.New("detached")
@@ -190,7 +146,8 @@ const saveTitle, restoreTitle = "\x1b[22;0t", "\x1b[23;0t"
 
 // show writes the server's output to the console, and at the end undoes what that has set.
 func (c *client) show(ctx context.Context) error {
-	var leave string                                                  // takes the console back to the start of a line on the main screen
+	// leave takes the console back to the start of a line on the main screen.
+	var leave string
 	defer func() { _, _ = c.Out.WriteString(leave + restoreTitle) }() // it fails only if the terminal has gone
 	if c.lease != nil {
 		defer c.lease.recall() // the server must not write after the reset
