@@ -25,7 +25,7 @@ var taskFields = render.Section{Heading: "Fields of a task", Entries: []render.E
 	{Term: "task_type, agent, model, command, cwd", Text: "what it runs; the type is command or agent"},
 	{Term: "status, paused, held, waiting_for, attempt, progress", Text: "how it stands"},
 	{Term: "activity, spend, approval", Text: "what an agent is doing, has cost, and asks for; an approval has id, kind, title, at and any offer"},
-	{Term: "restart, ready, ports, last_attempt", Text: "how a service stands; last_attempt has attempt, exit_code or signal, error, ended_at and retry_at"},
+	{Term: "restart, ready, ports, stop_signal, last_attempt", Text: "how a service stands; last_attempt has attempt, exit_code or signal, error, ended_at and retry_at"},
 	{Term: "queue, priority, weight", Text: "where it waits"},
 	{Term: "memory_limit_bytes, memory_enforced_by, nice", Text: "its limits, if it has any"},
 	{Term: "slot, slot_env", Text: "its first slot, from 0, and the slot variables that it got; both stay after it ends"},

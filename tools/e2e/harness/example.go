@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"os"
 	"os/exec"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -61,7 +62,7 @@ func exampleTypingCmd(ts *testscript.TestScript, args []string) {
 	ts.Check(err)
 	sh := exec.Command("sh", "-ec", findBlock(ts, args[0]).Text)
 	sh.Dir = ts.MkAbs(".")
-	sh.Env = append(ts.Value(worldKey{}).(*World).Env, "TERM=xterm", "PATH="+ts.Getenv("PATH"))
+	sh.Env = slices.Concat(ts.Value(worldKey{}).(*World).Env, []string{"TERM=xterm", "PATH=" + ts.Getenv("PATH")})
 	terminal, err := pty.StartWithSize(sh, &pty.Winsize{Rows: 24, Cols: 80})
 	ts.Check(err)
 	defer terminal.Close()
