@@ -64,8 +64,8 @@ func (tx *Tx) SetSettings(settings task.Settings) error {
 	return disk.ReplaceDurably(tx.root.abs(configFile), append(data, '\n'))
 }
 
-// configStamp changes whenever config.json does.
-func (r *Root) configStamp() int64 {
+// ConfigStamp changes whenever config.json does.
+func (r *Root) ConfigStamp() int64 {
 	var stat unix.Stat_t
 	if unix.Stat(r.abs(configFile), &stat) != nil {
 		return 0

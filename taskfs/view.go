@@ -174,14 +174,14 @@ func (v *View) HasTimers() bool {
 // Dispatched reports whether every task that can start has started: the last
 // dispatch was complete, and config.json has not been edited since.
 func (v *View) Dispatched() bool {
-	return v.index.Count(stampCounter) == v.root.configStamp() || v.Queued() == 0
+	return v.index.Count(stampCounter) == v.root.ConfigStamp() || v.Queued() == 0
 }
 
-// SetDispatched records whether a dispatch started all that it could.
-func (tx *Tx) SetDispatched(complete bool) {
-	stamp := int64(-1)
-	if complete {
-		stamp = tx.root.configStamp()
+// SetDispatched records whether a dispatch started all that it could. The ConfigStamp must be from
+// before it read config.json, or an edit in between would pass for one that it had seen.
+func (tx *Tx) SetDispatched(complete bool, stamp int64) {
+	if !complete {
+		stamp = -1
 	}
 	tx.index.SetCount(stampCounter, stamp)
 }

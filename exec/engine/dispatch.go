@@ -47,11 +47,12 @@ func (tx *Tx) Dispatch() error {
 	// A pass may settle a task that has expired, which calls for another.
 	for tx.changes().Schedule && tx.Queued() > 0 {
 		tx.changes().Schedule = false
+		stamp := tx.engine.root.ConfigStamp()
 		scheduler, err := tx.Scheduler()
 		if err != nil || tx.startNothing || tx.engine.Contexts.retired() { // with unknown bounds, nothing may start
 			tx.engine.Warn(err)
 			tx.plan.unfinished = true
-			tx.SetDispatched(false)
+			tx.SetDispatched(false, stamp)
 			return nil
 		}
 		d := &dispatcher{tx: tx, scheduler: scheduler, complete: true, routes: map[task.ContextID]route{}, stranded: map[task.Key]bool{}}
@@ -59,7 +60,7 @@ func (tx *Tx) Dispatch() error {
 		if d.err != nil {
 			return d.err
 		}
-		tx.SetDispatched(d.complete)
+		tx.SetDispatched(d.complete, stamp)
 	}
 	return nil
 }
