@@ -18,6 +18,7 @@ type seat struct {
 	b      *bench
 	master *os.File
 	buf    []byte
+	turns  int // how often the line has been run
 }
 
 func (b *bench) sit(t tool, args ...string) *seat {
@@ -33,7 +34,7 @@ func (b *bench) sit(t tool, args ...string) *seat {
 			master.Close()
 		})
 	}
-	s.exchange("", "seated")
+	s.exchange("", "seated-0.")
 	return s
 }
 
@@ -57,6 +58,12 @@ func (s *seat) exchange(keys, shown string) time.Duration {
 	return 0
 }
 
+// enter times one run of the line. Each ends in a word of its own, since tmux may draw an old one again.
+func (s *seat) enter() time.Duration {
+	s.turns++
+	return s.exchange("\r", fmt.Sprintf("seated-%d.", s.turns))
+}
+
 // echo is the median time for a keystroke to come back.
 func (s *seat) echo() time.Duration {
 	times := make([]time.Duration, 51)
@@ -64,7 +71,7 @@ func (s *seat) echo() time.Duration {
 		time.Sleep(time.Millisecond)
 		times[i] = s.exchange("@", "@")
 	}
-	s.exchange("\r", "seated")
+	s.enter()
 	slices.Sort(times)
 	return times[len(times)/2]
 }
@@ -77,7 +84,7 @@ func (b *bench) terminal(bin string) []row {
 	hasTmux := installed("tmux", "apt-get install tmux")
 	// both runs a line at each Enter. A clear screen makes sure that the last word is sent anew.
 	both := func(line string) (ours, theirs *seat) {
-		loop := `echo seated; while read -r _; do printf '\033[H\033[2J'; ` + line + `; echo seated; done`
+		loop := `n=0; echo seated-$n.; while read -r _; do printf '\033[H\033[2J'; ` + line + `; n=$((n+1)); echo seated-$n.; done`
 		ours = b.sit(root, bin, "run", "-wit", "-c", loop)
 		if !hasTmux {
 			return ours, nil
@@ -95,9 +102,8 @@ func (b *bench) terminal(bin string) []row {
 		{"coloured", "\x1b[32mok\x1b[m 漢字 \x1b[1m" + strings.Repeat("x", 22) + "\x1b[m"},
 	} {
 		ours, theirs := both("cat " + b.jobs(megabytes*1_000_000/(len(text.line)+1), text.line))
-		flood := func(s *seat) trial { return func() time.Duration { return s.exchange("\r", "seated") } }
 		work := fmt.Sprintf("%d MB of %s output, attached", megabytes, text.name)
-		rows = append(rows, timed(work, 3, flood(ours), when(hasTmux, "tmux", flood(theirs))))
+		rows = append(rows, timed(work, 3, ours.enter, when(hasTmux, "tmux", theirs.enter)))
 	}
 	return rows
 }
