@@ -61,6 +61,9 @@ func (o *lister) run(ctx context.Context, m *exec.Manager, _ []string) error {
 	if o.watch {
 		return o.watchList(ctx, m, filter)
 	}
+	if o.streams(filter) {
+		return o.stream(m, filter)
+	}
 	list, err := o.list(m, filter)
 	if err != nil {
 		return err

@@ -58,13 +58,19 @@ func (m *Manager) List(filter Filter) (*List, error) {
 	}
 	list := &l.list
 	slices.SortFunc(list.Tasks, func(a, b *Task) int { return OldestFirst(b, a) })
-	m.addDetails(list.Tasks)
-	// A task that had just started may have finished by now.
-	list.Tasks = slices.DeleteFunc(list.Tasks, func(t *Task) bool { return !match.matches(t.record) })
-	m.addPorts(list.Tasks)
-	line.number(list.Tasks)
+	list.Tasks = m.detailed(list.Tasks, match, line)
 	list.Total = len(list.Tasks)
 	return list, f.Err()
+}
+
+// detailed adds what a list says of its tasks, and drops those that have ceased to match.
+func (s *session) detailed(tasks []*Task, match *matcher, line waitingLine) []*Task {
+	s.addDetails(tasks)
+	// A task that had just started may have finished by now.
+	tasks = slices.DeleteFunc(tasks, func(t *Task) bool { return !match.matches(t.record) })
+	s.addPorts(tasks)
+	line.number(tasks)
+	return tasks
 }
 
 // lister fills a List.

@@ -3,6 +3,7 @@ package render
 import (
 	"fmt"
 	"io"
+	"iter"
 	"slices"
 	"strings"
 	"time"
@@ -71,25 +72,39 @@ func List(w io.Writer, s Screen, tasks []*exec.Task, layout Layout, now time.Tim
 	case s.Terminal:
 		overview(w, s, branches, layout, now)
 	default:
-		fullTable(w, s, branches, layout, now)
+		table := newFullTable(layout, now)
+		table.add(branches)
+		table.write(w)
 	}
 }
 
-// fullTable is the table for a pipe or a file. Programs read it, so its columns and words stay.
-func fullTable(w io.Writer, s Screen, branches []branch, layout Layout, now time.Time) {
-	columns := []column{
-		{title: "ID"}, ownerColumn(), {title: "NAME", optional: true}, {title: "STATUS"}, {title: "CREATED"}, {title: "RAN"},
-		{title: "SPEND", optional: true}, {title: "DETAIL", optional: true}, {title: "TASK"},
-	}
-	rows := make([][]cell, len(branches))
-	for i, b := range branches {
-		rows[i] = []cell{
-			{b.lines + b.ID, bold}, layout.owner(b.Task), {text: b.Name}, state(b.Task),
-			{relative(b.CreatedAt, now), dim}, {text: ran(b.Task, now)}, {text: briefSpend(b.Spend)},
-			{text: withDenials(b.DeniedActions, withPorts(b.Task, detail(b.Task)))}, {text: b.Title()},
+// longestOverview is the most rows that are fitted to a terminal together.
+const longestOverview = 2000
+
+// LongList is List for tasks that come in lots, in the usual columns. With no task it writes
+// nothing. A terminal gets very many as several tables.
+func LongList(w io.Writer, s Screen, lots iter.Seq[[]*exec.Task], layout Layout, now time.Time) {
+	if !s.Terminal {
+		table := newFullTable(layout, now)
+		for lot := range lots {
+			table.add(flat(lot))
 		}
+		if len(table.rows) > 0 {
+			table.write(w)
+		}
+		return
 	}
-	s.table(w, columns, rows)
+	var tasks []*exec.Task
+	for lot := range lots {
+		if len(tasks) >= longestOverview {
+			List(w, s, tasks, layout, now)
+			tasks = nil
+		}
+		tasks = append(tasks, lot...)
+	}
+	if len(tasks) > 0 {
+		List(w, s, tasks, layout, now)
+	}
 }
 
 // Frame is one screenful of ls --watch.

@@ -55,11 +55,17 @@ func measure(columns []column, rows [][]cell) []int {
 			row[i].text = Clean(row[i].text)
 			widths[i] = max(widths[i], widthOf(row[i].text))
 		}
-		if widths[i] > 0 || !c.optional {
-			widths[i] = max(cmp.Or(c.steady, widths[i]), widthOf(c.title))
-		}
+		widths[i] = c.widthFor(widths[i])
 	}
 	return widths
+}
+
+// widthFor is the width that the column wants, given that of its widest cell.
+func (c column) widthFor(widest int) int {
+	if widest == 0 && c.optional {
+		return 0
+	}
+	return max(cmp.Or(c.steady, widest), widthOf(c.title))
 }
 
 func total(widths []int) int {
