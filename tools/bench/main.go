@@ -72,6 +72,7 @@ func run() error {
 		{"drain", b.drain}, {"history", b.history}, {"select", b.selecting},
 		{"capture", b.capture}, {"output", b.output}, {"terminal", b.terminal},
 		{"timestamps", b.timestamps}, {"grep", b.grep},
+		{"remove", b.removingBesideWriter}, {"sweep", b.sweeping},
 	} {
 		if b.err == nil && chosen.MatchString(g.name) {
 			b.measure(g.prepare, bin, earlierBin)
