@@ -34,7 +34,7 @@ func pruneVerb(e *env) *cli.Verb {
 }
 
 func (o *pruneOptions) run(_ context.Context, m *exec.Manager, _ []string) error {
-	o.prune.Progress = o.countProgress("choosing", "removing")
+	o.prune.Progress = o.countProgress("removing")
 	removal, err := m.Prune(o.prune)
 	o.meter.Stop()
 	return o.showRemoval(removal, err)

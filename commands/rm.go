@@ -36,7 +36,7 @@ func (o *rmOptions) run(_ context.Context, m *exec.Manager, refs []string) error
 	}
 	o.Progress = func(int, int) {}
 	if o.selection.IsSet() {
-		o.Progress = o.countProgress("choosing", "removing")
+		o.Progress = o.countProgress("removing")
 	}
 	removal, err := m.Remove(o.selection, o.RemoveOptions)
 	o.meter.Stop()

@@ -3,7 +3,6 @@ package exec
 import (
 	"context"
 	"errors"
-	"slices"
 	"sync/atomic"
 	"time"
 
@@ -203,7 +202,7 @@ func (r *bulkRun) stop() {
 	s := r.session
 	pending := activeAmong(r.tracker.keys(isStoppable))
 	rest, selectErr := r.restOfGroup()
-	_, stopErr := s.engine.Stop(s.stopOrder(task.OriginProcess, units.Unset), func(f engine.Finder) []*task.Record {
+	_, stopErr := s.engine.Stop(s.stopOrder(task.OriginProcess, units.Unset), func(f engine.Finder) []taskfs.Ref {
 		return append(pending(f), rest(f)...)
 	})
 	s.engine.Warn(errors.Join(selectErr, stopErr))
@@ -211,7 +210,7 @@ func (r *bulkRun) stop() {
 }
 
 // restOfGroup chooses what an earlier run has queued, and this one has yet to come to.
-func (r *bulkRun) restOfGroup() (func(engine.Finder) []*task.Record, error) {
+func (r *bulkRun) restOfGroup() (engine.Choice, error) {
 	if r.group == "" {
 		return activeAmong(nil), nil
 	}
@@ -219,7 +218,12 @@ func (r *bulkRun) restOfGroup() (func(engine.Finder) []*task.Record, error) {
 	if err != nil {
 		return activeAmong(nil), err
 	}
-	return func(f engine.Finder) []*task.Record {
-		return slices.DeleteFunc(r.session.targets(f, match), func(record *task.Record) bool { return record.Member == "" })
+	return func(f engine.Finder) (members []taskfs.Ref) {
+		for _, record := range r.session.targets(f, match) {
+			if record.Member != "" {
+				members = append(members, taskfs.RefOf(record))
+			}
+		}
+		return members
 	}, nil
 }

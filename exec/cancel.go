@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"slices"
 
 	"tasks/exec/engine"
 	"tasks/taskfs"
@@ -50,7 +49,7 @@ func (c *Cancellation) warn(id string, failure error) {
 	c.PersistenceWarning.Failures = append(c.PersistenceWarning.Failures, StorageFailure{id, failure.Error()})
 }
 
-// Cancel stops the selected tasks and their descendants, in one transaction, so that none of
+// Cancel stops the selected tasks and their descendants, in one decision, so that none of
 // them takes the slot of another. If some cannot be stopped, the others still are, and both
 // the Cancellation and the errors come back.
 func (m *Manager) Cancel(ctx context.Context, selection Selection, options CancelOptions) (*Cancellation, error) {
@@ -64,32 +63,32 @@ func (m *Manager) Cancel(ctx context.Context, selection Selection, options Cance
 	if err != nil {
 		return &Cancellation{}, err
 	}
-	match.narrow(task.Status.Active)
-	return m.cancel(ctx, task.OriginTargeted, options, func(f engine.Finder) []*task.Record { return m.targets(f, match) })
+	return m.cancel(ctx, task.OriginTargeted, options, m.activeIn(match))
 }
 
 func (m *Manager) cancelNamed(ctx context.Context, refs []string, options CancelOptions) (*Cancellation, error) {
 	var refusals []error
-	var named []*task.Record
-	cancellation, err := m.cancel(ctx, task.OriginTargeted, options, func(f engine.Finder) []*task.Record {
-		refusals, named = nil, nil // this may be a second try
+	var firstID string
+	cancellation, err := m.cancel(ctx, task.OriginTargeted, options, func(f engine.Finder) (named []taskfs.Ref) {
+		refusals = nil // this may be a second try
 		for _, ref := range refs {
 			record, err := f.Resolve(m.Owner(), ref)
 			if err != nil {
 				refusals = append(refusals, err)
 				continue
 			}
-			named = append(named, record)
-			if !options.IfActive && len(f.StopTargets([]*task.Record{record}, task.Stop{})) == 0 {
+			if len(named) == 0 {
+				firstID = record.ID
+			}
+			named = append(named, taskfs.RefOf(record))
+			if !options.IfActive && !f.CanStop(record) {
 				refusals = append(refusals, fault.Refusedf("task %s has already finished (%s)", record.ID, m.engine.Inspector.FinalStatus(record)).
 					Hintf("--if-active makes that no error"))
 			}
 		}
 		return named
 	})
-	if len(named) > 0 {
-		cancellation.ID = named[0].ID
-	}
+	cancellation.ID = firstID
 	return cancellation, errors.Join(append(refusals, err)...)
 }
 
@@ -100,37 +99,18 @@ func (m *Manager) CancelAll(ctx context.Context, selector Selector, options Canc
 	if err != nil {
 		return &Cancellation{}, err
 	}
-	match.narrow(task.Status.Active)
-	return m.cancel(ctx, task.OriginSession, options, func(f engine.Finder) []*task.Record {
-		if id := m.enclosing(); id != "" {
-			return slices.DeleteFunc(f.Descendants(m.key(id)), func(record *task.Record) bool { return !match.matches(record) })
-		}
-		return m.targets(f, match)
-	})
-}
-
-// stillActive chooses those of the tasks that are active when the choice is made.
-func stillActive(tasks []*Task) func(engine.Finder) []*task.Record {
-	var keys []task.Key
-	for _, t := range tasks {
-		if t.Status.Active() {
-			keys = append(keys, t.key)
-		}
+	choose := m.activeIn(match)
+	if id := m.enclosing(); id != "" {
+		choose = below(m.key(id), choose)
 	}
-	return activeAmong(keys)
-}
-
-func activeAmong(keys []task.Key) func(engine.Finder) []*task.Record {
-	return func(f engine.Finder) []*task.Record {
-		return slices.DeleteFunc(f.RecordsOf(keys), func(record *task.Record) bool { return !record.Status.Active() })
-	}
+	return m.cancel(ctx, task.OriginSession, options, choose)
 }
 
 // previewCancel lists the tasks that cancel would stop.
-func (s *session) previewCancel(choose func(engine.Finder) []*task.Record) (*Cancellation, error) {
+func (s *session) previewCancel(choose engine.Choice) (*Cancellation, error) {
 	f := s.engine.Finder()
 	preview := &Cancellation{CancelledIDs: []string{}, DryRun: true}
-	for _, target := range f.StopTargets(choose(f), task.Stop{}) {
+	for target := range f.StopTargets(choose(f), task.Stop{}) {
 		preview.CancelledIDs = append(preview.CancelledIDs, target.Record.ID)
 		preview.CancelledCount++
 	}
@@ -138,27 +118,26 @@ func (s *session) previewCancel(choose func(engine.Finder) []*task.Record) (*Can
 }
 
 // cancel stops what choose picks, and waits until it is gone.
-func (s *session) cancel(ctx context.Context, origin task.Origin, options CancelOptions, choose func(engine.Finder) []*task.Record) (*Cancellation, error) {
+func (s *session) cancel(ctx context.Context, origin task.Origin, options CancelOptions, choose engine.Choice) (*Cancellation, error) {
 	if options.DryRun {
 		return s.previewCancel(choose)
 	}
 	stopping, missed := s.engine.Stop(s.stopOrder(origin, options.Grace), choose)
 
-	count := len(stopping.Targets)
+	count := len(stopping.Tasks)
 	result := &Cancellation{CancelledIDs: []string{}, CancelledCount: count, Cancelled: count > 0, Replayed: count > 0}
 	stuck := stopping.Unstored != nil && s.root.Stuck() != nil
 	var waitErr error
-	for _, target := range stopping.Targets {
-		record := target.Record
-		result.CancelledIDs = append(result.CancelledIDs, record.ID)
-		result.Replayed = result.Replayed && !target.First
+	for _, t := range stopping.Tasks {
+		result.CancelledIDs = append(result.CancelledIDs, t.ID)
+		result.Replayed = result.Replayed && !t.First
 		var unstored error
 		// A caller that is being stopped itself would wait for its own end.
-		if !options.NoWait && record.Status.Active() && record.ID != s.enclosing() && waitErr == nil {
-			unstored, waitErr = s.awaitStop(ctx, record.Key(), stuck)
+		if !options.NoWait && t.Active && t.ID != s.enclosing() && waitErr == nil {
+			unstored, waitErr = s.awaitStop(ctx, t.Key, stuck)
 		}
 		if failure := cmp.Or(stopping.Unstored, unstored); failure != nil {
-			result.warn(record.ID, failure)
+			result.warn(t.ID, failure)
 		}
 	}
 	return result, errors.Join(missed, waitErr)

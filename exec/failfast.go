@@ -21,8 +21,8 @@ func (s WaitService) failFast(ctx context.Context, waited *Waited, options WaitO
 		return err
 	}
 	targeted := map[task.Key]bool{}
-	for _, target := range stopping.Targets {
-		targeted[target.Record.Key()] = true
+	for _, t := range stopping.Tasks {
+		targeted[t.Key] = true
 	}
 	stopped := slices.DeleteFunc(slices.Clone(waited.Tasks), func(t *Task) bool { return !targeted[t.key] })
 	options.FailFast = false

@@ -170,7 +170,7 @@ func (p *retentionPass) remove(expired []taskfs.Ref) error {
 		stillChosen := func(record *task.Record, refusal error) bool { // its id may be another's by now
 			return refusal == nil && slices.Contains(batch, taskfs.Ref{Seq: record.Seq, Key: record.Key()})
 		}
-		if err := discardInBatches(p.engine, keys, &Removal{}, stillChosen, func(int, int) {}); err != nil {
+		if _, err := discard(p.engine, unread(keys), false, stillChosen); err != nil {
 			return err
 		}
 	}

@@ -186,6 +186,9 @@ func (c *checker) checkSettings() {
 	if _, err := c.root.Queues(); err != nil {
 		c.report(queuesFile, c.repair.setAside(queuesFile), "%v", err)
 	}
+	if _, err := readDeferredStops(c.root); err != nil {
+		c.report(stopsFile, c.repair.setAside(stopsFile), "%v", err)
+	}
 }
 
 // checkGrants looks for a slot, a free ride or a lease that was given out twice.

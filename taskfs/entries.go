@@ -49,7 +49,7 @@ func inQueue(owner, queue string) Set { return keyed(queueKind, owner+"/"+queue)
 func inGroup(owner, group string) Set { return keyed(groupKind, owner+"/"+group) }
 
 // ChildrenOf is a task's children.
-func ChildrenOf(key task.Key) Set { return keyed("children", string(key)) }
+func ChildrenOf(key task.Key) Set { return keyed(childrenKind, string(key)) }
 
 // Needing is the active tasks that list a task among their task.Record.Needs.
 func Needing(key task.Key) Set { return keyed("needing", string(key)) }
@@ -81,6 +81,8 @@ const (
 	contextKind = "context"
 	queueKind   = "queue"
 	groupKind   = "group"
+
+	childrenKind = "children"
 
 	seqCounter     = "seq"
 	indexedCounter = "indexed"

@@ -15,6 +15,7 @@ const (
 	lockFile      = "lock"
 	configFile    = "config.json"
 	queuesFile    = "queues.json"
+	stopsFile     = "stops.json"
 	retentionFile = "retention.json"
 	tasksDir      = "tasks"
 	envDir        = "env"

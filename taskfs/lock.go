@@ -10,6 +10,7 @@ import (
 	"github.com/gofrs/flock"
 	"golang.org/x/sys/unix"
 
+	"tasks/taskfs/crash"
 	"tasks/taskfs/disk"
 	"tasks/taskfs/journal"
 	"tasks/taskfs/task"
@@ -49,23 +50,27 @@ func (r *Root) locked(work func() error) error {
 
 // joinWaiters tells GiveWay, until leave is called, that this process waits for the lock. The
 // sign is a shared flock on a file that every root has. Without it, the wait is only longer.
-func (r *Root) joinWaiters() (leave func()) {
-	file, err := disk.Open(r.abs(formatFile), unix.O_RDONLY)
-	if err != nil {
-		return func() {}
-	}
-	_ = file.TryLock(unix.LOCK_SH)
-	return file.Close
-}
+func (r *Root) joinWaiters() (leave func()) { return share(r.abs(formatFile)) }
 
 // GiveWay returns once those who wait for the lock have had it. A long change calls it between
 // its transactions, because a flock is not fair: whoever has just released it is quicker to
 // take it again than a waiter is to wake.
 func (r *Root) GiveWay() {
+	_ = crash.At("yield", r.abs(lockFile)) // a test may hold the change here, where nothing can fail
 	// A waiter may be stopped, or new ones may keep coming.
 	for began := time.Now(); isShared(r.abs(formatFile)) && time.Since(began) < longWait; {
 		time.Sleep(200 * time.Microsecond)
 	}
+}
+
+// share holds a shared flock on a file, if it can, until release is called.
+func share(path string) (release func()) {
+	file, err := disk.Open(path, unix.O_RDONLY)
+	if err != nil {
+		return func() {}
+	}
+	_ = file.TryLock(unix.LOCK_SH) // it is only a sign to others, who can do without
+	return file.Close
 }
 
 // isShared reports whether anyone has a flock on a file.

@@ -74,6 +74,7 @@ func queueOps(tx *Tx) (ops opList, err error) {
 		return d.record.Status == task.Queued && len(d.record.Requires) > 0
 	})
 	drained := tx.hadQueued && tx.Queued() == 0
+	raise = raise || tx.needsFence && tx.Queued() > 0
 	if tx.queues == nil && !raise && !drained {
 		return nil, nil
 	}

@@ -69,6 +69,9 @@ func (v *View) newReadyWalk(room func(queue string) Room) *readyWalk {
 			continue
 		}
 		for _, name := range v.index.Pages(readyKind + "/" + queue) {
+			if v.allDeferred(name) {
+				continue
+			}
 			cut := strings.LastIndexByte(name, '.') + 1
 			w.rooms[queue] = queueRoom
 			w.pages = append(w.pages, lanePage{lane{queue, name[cut:]}, name[:cut]})
@@ -76,6 +79,14 @@ func (v *View) newReadyWalk(room func(queue string) Room) *readyWalk {
 	}
 	slices.SortStableFunc(w.pages, func(a, b lanePage) int { return strings.Compare(a.rank, b.rank) })
 	return w
+}
+
+// allDeferred reports whether every task that a ready page could hold has been stopped.
+func (v *View) allDeferred(pageName string) bool {
+	_, rest, _ := strings.Cut(pageName, ".")
+	page, _, _ := strings.Cut(rest, ".")
+	first := number(page) << pageBits
+	return v.deferredStops().covering(first, first+1<<pageBits-1) != nil
 }
 
 func (w *readyWalk) open(l lane) bool {
@@ -88,6 +99,7 @@ func (w *readyWalk) nextRank() (candidates []candidate) {
 	for rank := w.pages[0].rank; len(w.pages) > 0 && w.pages[0].rank == rank; w.pages = w.pages[1:] {
 		if p := w.pages[0]; w.open(p.lane) {
 			refs := w.view.refs(readyKind+"/"+p.queue, rank+p.name)
+			refs = slices.DeleteFunc(refs, w.view.StopIsDeferred)
 			candidates = slices.Grow(candidates, len(refs))
 			for _, ref := range refs {
 				candidates = append(candidates, candidate{ref, p.lane})

@@ -61,7 +61,11 @@ func rebuildIndex(r *Root, j *journal.Journal) error {
 	if err != nil {
 		return err
 	}
-	seq := x.Count(seqCounter)
+	stops, err := readDeferredStops(r)
+	if err != nil && !errors.Is(err, ErrDamaged) { // then nothing starts until it is set aside
+		return err
+	}
+	seq := max(x.Count(seqCounter), stops.lastSeq()) // or a new task could pass for one that was stopped
 	for _, name := range names {
 		seq = max(seq, number(name))
 	}

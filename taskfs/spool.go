@@ -107,22 +107,3 @@ func (d Dir) CheckStdin() error {
 func (tx *Tx) SetPrompt(record *task.Record, prompt []byte) {
 	tx.files.put(taskFile(record.Key(), stdinFile), prompt)
 }
-
-// Sweep frees the space of discarded tasks and abandoned spools.
-func (r *Root) Sweep() error {
-	var names []string
-	err := r.owned(func(survey) (err error) {
-		names, err = disk.ReadNames(r.abs(tmpDir))
-		return err
-	})
-	if err != nil {
-		return err
-	}
-	return disk.InParallel(names, func(name string) error {
-		path := r.abs(tmpDir + "/" + name)
-		if disk.IsLocked(path) {
-			return nil
-		}
-		return disk.Remove(path)
-	})
-}

@@ -1,7 +1,6 @@
 package taskfs
 
 import (
-	"bytes"
 	"fmt"
 	"slices"
 	"time"
@@ -31,6 +30,9 @@ type Tx struct {
 	alongside []func() error // what cannot be journaled
 	onAbort   []func()
 	err       error // met where it could not be returned; it fails the commit
+
+	needsFence bool // whatever its records require
+	unordered  bool // see LoadSlice
 }
 
 // opList is ops in the order in which they are published.
@@ -46,16 +48,6 @@ func (l *opList) put(path string, data []byte) {
 
 func (l *opList) has(path string) bool {
 	return slices.ContainsFunc(*l, func(op journal.Op) bool { return op.Path == path })
-}
-
-// draft is a record as a transaction has it.
-type draft struct {
-	record  *task.Record
-	stored  stored
-	entries entries // as of the last Save
-	events  *eventLog
-	implied *eventLog // by the record as it was loaded
-	saved   bool
 }
 
 // Update runs decide as one durable, all-or-nothing transaction. decide must not
@@ -90,13 +82,11 @@ func (tx *Tx) Load(key task.Key) (*task.Record, error) {
 	if err != nil {
 		return nil, err
 	}
-	implied, err := impliedLog(record)
+	d, err := newDraft(record, stored)
 	if err != nil {
 		return nil, err
 	}
-	tx.loaded[key] = &draft{record: record, stored: stored, entries: entriesOf(record), implied: implied}
-	tx.hadQueued = tx.hadQueued || record.Status == task.Queued
-	tx.root.Dir(key).Runtime().applyStopMarker(record)
+	tx.hold(d)
 	return record, nil
 }
 
@@ -134,8 +124,15 @@ func (tx *Tx) Add(record *task.Record) {
 	}
 	d := &draft{record: record, events: &eventLog{}}
 	tx.loaded[record.Key()] = d
-	tx.changed = append(tx.changed, d)
 	tx.Save(record)
+}
+
+// hold makes a record that has just been read the transaction's copy.
+func (tx *Tx) hold(d *draft) {
+	tx.loaded[d.record.Key()] = d
+	tx.hadQueued = tx.hadQueued || d.record.Status == task.Queued
+	tx.root.Dir(d.record.Key()).Runtime().applyStopMarker(d.record)
+	tx.applyDeferredStop(d.record)
 }
 
 // Save stores a record that Load returned, and brings the index in line with it.
@@ -158,7 +155,8 @@ func (tx *Tx) reindex(d *draft, to entries) {
 
 func (tx *Tx) touch(record *task.Record) *draft {
 	d := tx.loaded[record.Key()]
-	if !d.saved && d.events == nil {
+	if !d.touched {
+		d.touched = true
 		tx.changed = append(tx.changed, d)
 	}
 	return d
@@ -169,7 +167,7 @@ func (tx *Tx) touch(record *task.Record) *draft {
 func (tx *Tx) Settle(record *task.Record, complete func(output, answer *tasklog.Log) (*task.Result, error)) (*task.Result, error) {
 	key := record.Key()
 	dir := tx.root.Dir(key).Path()
-	names, err := disk.ReadNames(dir)
+	names, err := tx.loaded[key].fileNames(tx.root.Dir(key))
 	if err != nil {
 		return nil, err
 	}
@@ -231,19 +229,19 @@ func (tx *Tx) LogStop(record *task.Record, now time.Time) error {
 func now() time.Time { return time.Now().UTC().Truncate(time.Microsecond) }
 
 func (tx *Tx) eventLog(record *task.Record) (*eventLog, error) {
-	d := tx.loaded[record.Key()]
+	d := tx.touch(record)
 	if d.events != nil && d.events.seq == 0 && record.Batch != 0 && d.stored.data == nil { // it ends as it is staged
 		return d.events, d.events.addQueued(record)
 	}
 	if d.events == nil {
-		log, err := openEventLog(tx.root.abs(taskFile(record.Key(), eventsFile)))
+		log, err := d.openEvents(tx.root.Dir(record.Key()))
 		if err != nil {
 			return nil, err
 		}
 		if log.size == 0 && d.implied != nil {
 			log = d.implied
 		}
-		tx.touch(record).events = log
+		d.events = log
 	}
 	return d.events, nil
 }
@@ -263,7 +261,7 @@ func (tx *Tx) commit(j *journal.Journal) error {
 	if tx.err != nil {
 		return tx.err
 	}
-	if err := tx.index.Err(); err != nil {
+	if err := tx.Err(); err != nil {
 		return err
 	}
 	queues, err := queueOps(tx)
@@ -285,6 +283,9 @@ func (tx *Tx) commit(j *journal.Journal) error {
 	ops = slices.Concat(ops, left, tx.last)
 	if len(ops) == 0 {
 		return nil
+	}
+	if tx.unordered {
+		laneByTask(ops)
 	}
 	return explainWrite(j.Commit(ops, tx.alongside))
 }
@@ -311,34 +312,4 @@ func explainWrite(err error) error {
 		return fmt.Errorf("cannot write the state root: %w", err)
 	}
 	return err
-}
-
-func (d *draft) ops() (ops opList, err error) {
-	key := d.record.Key()
-	if d.events != nil && len(d.events.added) > 0 {
-		ops = append(ops, journal.Write(taskFile(key, eventsFile), d.events.size, d.events.added))
-	}
-	if !d.saved {
-		return ops, nil
-	}
-	data, err := encodeStored(d.stored, d.record)
-	if err != nil || bytes.Equal(data, d.stored.data) {
-		return ops, err
-	}
-	if at, ok := onlyDifference(d.stored.data, data); ok {
-		return append(ops, journal.Op{Kind: journal.Patch, Path: taskFile(key, recordFile), Offset: int64(at), Data: data[at : at+1]}), nil
-	}
-	return append(ops, journal.Op{Kind: journal.Put, Path: taskFile(key, recordFile), Data: data}), nil
-}
-
-// onlyDifference finds the one byte in which two files differ. Overwriting one
-// byte is as atomic as a rename, and needs no room.
-func onlyDifference(before, after []byte) (at int, ok bool) {
-	if len(before) != len(after) {
-		return 0, false
-	}
-	for before[at] == after[at] {
-		at++
-	}
-	return at, bytes.Equal(before[at+1:], after[at+1:])
 }

@@ -18,13 +18,16 @@ import (
 type View struct {
 	root  *Root
 	index *index.Index
+
+	stops    *deferredStops // once read
+	stopsErr error
 }
 
 // View starts reading the index, with no lock.
 func (r *Root) View() *View { return &View{root: r, index: index.New(r.path, indexRules)} }
 
-// Err is the first error met in reading the index.
-func (v *View) Err() error { return v.index.Err() }
+// Err is the first error met in reading the index, or the deferred stops.
+func (v *View) Err() error { return cmp.Or(v.index.Err(), v.stopsErr) }
 
 func bySeq(a, b Ref) int { return cmp.Compare(a.Seq, b.Seq) }
 

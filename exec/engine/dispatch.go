@@ -205,8 +205,7 @@ func (tx *Tx) settleIfUnstartable(record *task.Record) error {
 	case record.Stop != nil:
 		return tx.settle(record, task.Ending{}, tx.Now.Time)
 	case bindingEnded(record.Bind):
-		_, err := tx.stop([]*task.Record{record}, systemStop(task.OriginSession, tx.Now.Time))
-		return err
+		return tx.stop(systemStop(task.OriginSession, tx.Now.Time), record)
 	case !expiry.IsZero() && tx.Now.Time.After(expiry):
 		return tx.settle(record, task.Endedf(task.CodeQueueTimeout, "still queued after %s", record.QueueTimeout), tx.Now.Time)
 	}

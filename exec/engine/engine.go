@@ -10,7 +10,7 @@
 //	spawn.go       starts its supervisor
 //	standby.go     or hands it to one that is ready
 //	run.go         is that supervisor's hold on it
-//	stop.go        stores a request that it end
+//	stop.go        stores a request that it end (stop_many.go for a great many)
 //	run_finish.go  takes its ending from the supervisor
 //	settle.go      stores its outcome, and tells its children and dependents
 //

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"errors"
+	"iter"
 	"slices"
 	"strconv"
 	"strings"
@@ -108,15 +109,19 @@ func (f Finder) withPrefix(owner, prefix string) (matches []*task.Record, err er
 }
 
 // Records loads the tasks that the index named, less those that are gone or unreadable.
-func (f Finder) Records(refs []taskfs.Ref) (records []*task.Record) {
-	for _, ref := range refs {
-		record, err := f.Load(ref.Key)
-		f.engine.WarnUnlessRemoved(err)
-		if err == nil && record.Seq == ref.Seq {
-			records = append(records, record)
+func (f Finder) Records(refs []taskfs.Ref) []*task.Record { return slices.Collect(f.Each(refs)) }
+
+// Each is Records, one at a time.
+func (f Finder) Each(refs []taskfs.Ref) iter.Seq[*task.Record] {
+	return func(yield func(*task.Record) bool) {
+		for _, ref := range refs {
+			record, err := f.Load(ref.Key)
+			f.engine.WarnUnlessRemoved(err)
+			if err == nil && record.Seq == ref.Seq && !yield(record) {
+				return
+			}
 		}
 	}
-	return records
 }
 
 // RecordsOf is Records for keys.
@@ -153,25 +158,33 @@ func (f Finder) ActiveOf(owner string) []taskfs.Ref {
 	return taskfs.InOrder(queued, f.RunningOf(owner))
 }
 
-// Children leaves out those of an earlier task with the same id, which was removed: a child
-// is younger than its parent. That also rules out a cycle.
-func (f Finder) Children(key task.Key) []taskfs.Ref {
-	refs := slices.Collect(f.Oldest(taskfs.ChildrenOf(key)))
-	if len(refs) == 0 {
-		return nil
+// Children lists a task's children.
+func (f Finder) Children(key task.Key) []taskfs.Ref { return f.ChildRefs(f.asParent(key)) }
+
+// DescendantRefs includes finished tasks, whose own children may be active. Parents come first.
+func (f Finder) DescendantRefs(key task.Key) []taskfs.Ref { return f.below(f.asParent(key)) }
+
+// Descendants is the records of DescendantRefs.
+func (f Finder) Descendants(key task.Key) []*task.Record { return f.Records(f.DescendantRefs(key)) }
+
+// asParent reads a task's Seq only if it may have children. With no age to compare, all of them count.
+func (f Finder) asParent(key task.Key) taskfs.Ref {
+	if f.Any(taskfs.ChildrenOf(key)) {
+		if record, err := f.Load(key); err == nil {
+			return taskfs.RefOf(record)
+		}
 	}
-	parent, err := f.Load(key)
-	if err != nil { // with no age to compare, all of them count
-		return refs
-	}
-	return slices.DeleteFunc(refs, func(ref taskfs.Ref) bool { return ref.Seq <= parent.Seq })
+	return taskfs.Ref{Key: key}
 }
 
-// Descendants includes finished tasks, whose own children may be active.
-func (f Finder) Descendants(key task.Key) []*task.Record {
-	all := f.Records(f.Children(key))
-	for i := 0; i < len(all); i++ {
-		all = append(all, f.Records(f.Children(all[i].Key()))...)
+// below is DescendantRefs from the index alone.
+func (f Finder) below(top taskfs.Ref) (all []taskfs.Ref) {
+	for generation := []taskfs.Ref{top}; len(generation) > 0; {
+		older := len(all)
+		for _, parent := range f.Parents(generation) {
+			all = append(all, f.ChildRefs(parent)...)
+		}
+		generation = all[older:]
 	}
 	return all
 }

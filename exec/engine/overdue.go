@@ -44,7 +44,7 @@ func (r reconciler) storeDeadline(key task.Key) error {
 		if record.Status != task.Running || record.Run.Deadline == 0 || record.Run.Deadline > tx.Now.Uptime {
 			return nil
 		}
-		_, err = tx.stop([]*task.Record{record}, systemStop(task.OriginDeadline, tx.Now.Time))
+		err = tx.stop(systemStop(task.OriginDeadline, tx.Now.Time), record)
 		return err
 	})
 }

@@ -15,6 +15,7 @@ func (e *Engine) Reconcile() {
 	if !e.recoverRoot() {
 		return
 	}
+	e.WarnUnlessReadOnly(e.finishStops())
 	f := e.Finder()
 	e.checkRunning(f)
 	e.WarnUnlessReadOnly(e.reviveLaunchers(f))

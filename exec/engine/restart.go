@@ -100,8 +100,7 @@ func (r *restarter) restartAll() error {
 	if err := r.keepOrder(); err != nil {
 		return err
 	}
-	_, err := r.stop(r.submission.Stopped, r.order.Stop)
-	return err
+	return r.stop(r.order.Stop, r.submission.Stopped...)
 }
 
 func (r *restarter) findEnding() {

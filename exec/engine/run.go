@@ -211,8 +211,7 @@ func (r *Run) Stop(origin task.Origin) {
 	stored := r.submit(&change{
 		alter: stopRequest(order.Stop, order.killAt(r.record, now)),
 		store: func(tx *Tx, record *task.Record) error {
-			_, err := tx.stop([]*task.Record{record}, order)
-			return err
+			return tx.stop(order, record)
 		},
 	})
 	if stored {
@@ -220,8 +219,8 @@ func (r *Run) Stop(origin task.Origin) {
 	}
 	r.engine.Warn(r.Dir().Runtime().MarkStop(order.Stop))
 	// No notification for this supervisor: that of a deadline could arrive in the next attempt.
-	targets := r.engine.Finder().StopTargets([]*task.Record{r.record}, order.Stop)
-	descendants := slices.DeleteFunc(targets, func(t StopTarget) bool { return t.Record == r.record })
+	targets := slices.Collect(r.engine.Finder().StopTargets([]taskfs.Ref{taskfs.RefOf(r.record)}, order.Stop))
+	descendants := slices.DeleteFunc(targets, func(t StopTarget) bool { return t.Record.Seq == r.record.Seq })
 	_, err := r.engine.stopUnstored(descendants, order)
 	r.engine.Warn(err)
 }

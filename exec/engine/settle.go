@@ -31,7 +31,7 @@ func (tx *Tx) propagate(record *task.Record, result *task.Result) error {
 		if record.Stop != nil {
 			order.Stop = *record.Stop
 		}
-		if _, err := tx.stop([]*task.Record{record}, order); err != nil {
+		if err := tx.stop(order, record); err != nil {
 			return err
 		}
 	}
@@ -40,7 +40,8 @@ func (tx *Tx) propagate(record *task.Record, result *task.Result) error {
 
 // tellDependents is for a task that has finished, or become ready.
 func (tx *Tx) tellDependents(record *task.Record) error {
-	for _, dependent := range tx.Find.Members(taskfs.Needing(record.Key())) {
+	refs := slices.Collect(tx.Oldest(taskfs.Needing(record.Key())))
+	for _, dependent := range tx.Find.Records(slices.DeleteFunc(refs, tx.StopIsDeferred)) {
 		if err := tx.meetDependency(dependent, record); err != nil {
 			return err
 		}

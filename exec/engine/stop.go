@@ -2,6 +2,7 @@ package engine
 
 import (
 	"errors"
+	"slices"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -37,79 +38,70 @@ func (o StopOrder) killAt(record *task.Record, now task.Moment) task.Uptime {
 	return now.Uptime.Add(record.Grace)
 }
 
-// StopTarget is a task that an order applies to.
-type StopTarget struct {
-	Record *task.Record
-	First  bool      // no earlier request stood
-	stop   task.Stop // the request that it is to carry
-}
-
-// StopTargets lists the active tasks among the named ones and their descendants.
-func (f Finder) StopTargets(named []*task.Record, stop task.Stop) (targets []StopTarget) {
-	seen := map[task.Key]bool{}
-	if stop.Spares {
-		seen = f.spared(named)
-	}
-	add := func(record *task.Record, stop task.Stop) {
-		if !seen[record.Key()] && f.engine.Inspector.stoppable(record) {
-			targets = append(targets, StopTarget{record, record.Stop == nil, stop})
-		}
-		seen[record.Key()] = true
-	}
-	for _, record := range named {
-		add(record, stop)
-	}
-	for _, record := range named {
-		for _, descendant := range f.Descendants(record.Key()) {
-			add(descendant, stop.ForDescendants(record.ID))
-		}
-	}
-	return targets
-}
-
-// spared is the tasks run with --always among the named ones and their descendants, and all below those.
-func (f Finder) spared(named []*task.Record) map[task.Key]bool {
-	spared := map[task.Key]bool{}
-	for _, record := range named {
-		spared[record.Key()] = spared[record.Key()] || record.Always
-		for _, descendant := range f.Descendants(record.Key()) { // parents come first
-			spared[descendant.Key()] = descendant.Always || spared[descendant.Sibling(descendant.Parent)]
-		}
-	}
-	return spared
-}
-
-func (i *Inspector) stoppable(record *task.Record) bool {
-	if record.Status == task.Running {
-		return !i.Inspect(record).Condition.Decided()
-	}
-	return record.Status == task.Queued
-}
+// Choice picks the tasks that an order names. It may be asked more than once.
+type Choice func(Finder) []taskfs.Ref
 
 // Stopping is what Stop did.
 type Stopping struct {
-	Targets  []StopTarget
-	Unstored error // why the request could not be committed, if so
+	Tasks    []Stopped // the named ones, and then their descendants
+	Unstored error     // why the request could not be committed, if so
 }
 
-// Stop asks the tasks that choose picks, and their descendants, to end. choose may run more
-// than once. The error names the tasks that go on regardless.
-func (e *Engine) Stop(order StopOrder, choose func(Finder) []*task.Record) (stopping Stopping, err error) {
-	stopping.Unstored = e.transactEnding(func(tx *Tx) (err error) {
-		stopping.Targets, err = tx.stop(choose(tx.Find), order)
+// Stopped is a task that an order found active.
+type Stopped struct {
+	taskfs.Ref
+	ID     string
+	First  bool // no earlier request stood
+	Active bool // it has yet to end
+}
+
+// Stop asks the tasks that choose picks, and their descendants, to end. The error names the
+// tasks that go on regardless.
+func (e *Engine) Stop(order StopOrder, choose Choice) (Stopping, error) {
+	defer e.root.Settling()()
+	var requests, deferred []taskfs.StopRequest
+	var targets []StopTarget
+	unstored := e.transactEnding(func(tx *Tx) (err error) {
+		f := e.Finder() // the transaction's own would keep every record that it read
+		requests = f.reach(choose(f), order.Stop)
+		if err := f.Err(); err != nil {
+			return err
+		}
+		immediate := requests
+		deferred = nil // this may be a second try
+		if tx.mayDefer(requests) {
+			deferred, immediate, err = tx.deferStops(requests)
+			if err != nil {
+				return err
+			}
+		}
+		targets, err = tx.carryOut(immediate, order)
 		return err
 	})
-	if stopping.Unstored != nil {
+	if unstored != nil {
 		if err := e.root.CheckOwn(); taskfs.AsForeign(err) != nil {
 			return Stopping{}, err
 		}
 		f := e.Finder()
-		stopping.Targets, err = e.stopUnstored(f.StopTargets(choose(f), order.Stop), order)
+		targets, err := e.stopUnstored(slices.Collect(f.StopTargets(choose(f), order.Stop)), order)
+		return Stopping{e.alert(targets), unstored}, err
 	}
-	for _, target := range stopping.Targets {
-		e.ContinueSupervisor(target.Record)
+	stopping := Stopping{Tasks: e.alert(targets)}
+	if len(deferred) > 0 {
+		settled := e.settleOwn(deferred, order)
+		stopping = Stopping{inOrderOf(requests, append(settled.Tasks, stopping.Tasks...)), settled.Unstored}
 	}
-	return stopping, err
+	return stopping, nil
+}
+
+// alert lets the supervisors of the targets act, and returns what a caller is told of them.
+func (e *Engine) alert(targets []StopTarget) (stopped []Stopped) {
+	for _, target := range targets {
+		record := target.Record
+		e.ContinueSupervisor(record)
+		stopped = append(stopped, Stopped{taskfs.RefOf(record), record.ID, target.First, record.Status.Active()})
+	}
+	return stopped
 }
 
 // ContinueSupervisor lets a supervisor that was stopped by a signal act on a request.
@@ -119,10 +111,21 @@ func (e *Engine) ContinueSupervisor(record *task.Record) {
 	}
 }
 
-// stop stores an order for the named tasks and their descendants, and settles the queued
-// ones. The commit wakes the supervisors, whose back ends send the signals (backend.Driver.Stop).
-func (tx *Tx) stop(named []*task.Record, order StopOrder) ([]StopTarget, error) {
-	targets := tx.Find.StopTargets(named, order.Stop)
+// stop is carryOut for some tasks and their descendants, less those that someone is to settle anyway.
+func (tx *Tx) stop(order StopOrder, named ...*task.Record) error {
+	refs := make([]taskfs.Ref, len(named))
+	for i, record := range named {
+		refs[i] = taskfs.RefOf(record)
+	}
+	requests := tx.Find.reach(refs, order.Stop)
+	_, err := tx.carryOut(slices.DeleteFunc(requests, func(r taskfs.StopRequest) bool { return tx.StopIsDeferred(r.Ref) }), order)
+	return err
+}
+
+// carryOut stores the requests of an order, and settles the queued tasks. The commit wakes the
+// supervisors, whose back ends send the signals (backend.Driver.Stop).
+func (tx *Tx) carryOut(requests []taskfs.StopRequest, order StopOrder) ([]StopTarget, error) {
+	targets := slices.Collect(tx.Find.targets(requests))
 	// All get the request first, so that none settles as the dependent of another.
 	for _, target := range targets {
 		if err := tx.requestStop(target.Record, target.stop, order.killAt(target.Record, tx.Now)); err != nil {

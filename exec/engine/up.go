@@ -143,8 +143,7 @@ func (u *projectStarter) start(entry *project.Entry) error {
 		return err
 	}
 	u.submission.Stopped = append(u.submission.Stopped, replaced...)
-	_, err = u.stop(replaced, u.order)
-	return err
+	return u.stop(u.order, replaced...)
 }
 
 // checkProgram looks for a program before a running task is stopped for its sake, unless a step

@@ -271,7 +271,7 @@ func SyncDir(path string) error {
 // SyncDirs is SyncDir for many directories, less those that are missing. On macOS it only hands
 // them to the drive, which stores them at the next Sync of any file.
 func SyncDirs(dirs []string) error {
-	return InParallel(dirs, func(path string) error {
+	return InParallel(dirs, ManyWorkers, func(path string) error {
 		return IgnoreMissing(With(path, unix.O_RDONLY|unix.O_DIRECTORY, func(dir File) error {
 			return mutate("sync", path, func() error { return unix.Fsync(dir.FD) })
 		}))

@@ -8,10 +8,13 @@ import (
 	"golang.org/x/sys/unix"
 )
 
+// There are more workers than cores, because they mostly wait for the drive.
 const (
-	// maxWorkers is many more than there are cores, because a sync or a removal mostly waits: a
-	// file system that is mounted with "discard" may ask the drive about each block that it frees.
-	maxWorkers = 64
+	SomeWorkers = 16
+	// ManyWorkers is for removals: a file system that is mounted with "discard" may ask the drive
+	// about each block that it frees.
+	ManyWorkers = 64
+
 	// A worker is a thread, and holds a few descriptors.
 	itemsPerWorker       = 4
 	descriptorsPerWorker = 16
@@ -19,7 +22,7 @@ const (
 
 // InParallel calls do for every item, in no order, and returns all their errors. A few items
 // are done one by one.
-func InParallel[T any](items []T, do func(T) error) error {
+func InParallel[T any](items []T, maxWorkers int, do func(T) error) error {
 	var next atomic.Int64
 	errs := make([]error, len(items))
 	work := func() {
@@ -28,7 +31,7 @@ func InParallel[T any](items []T, do func(T) error) error {
 		}
 	}
 	var others sync.WaitGroup
-	for range workersFor(len(items)) - 1 {
+	for range workersFor(len(items), maxWorkers) - 1 {
 		others.Go(work)
 	}
 	work()
@@ -36,7 +39,7 @@ func InParallel[T any](items []T, do func(T) error) error {
 	return errors.Join(errs...)
 }
 
-func workersFor(items int) int {
+func workersFor(items, maxWorkers int) int {
 	workers := min(items/itemsPerWorker, maxWorkers)
 	var limit unix.Rlimit
 	if workers <= 1 || unix.Getrlimit(unix.RLIMIT_NOFILE, &limit) != nil {

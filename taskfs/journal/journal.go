@@ -79,7 +79,7 @@ func (j *Journal) Commit(ops []Op, alongside []func() error) error {
 		return err
 	}
 	// The transaction stands. If anything fails from here on, the next Recover completes it.
-	err = each(ops, j.tree.publish)
+	err = inLanes(ops, j.tree.publish)
 	if err != nil {
 		err = each(ops, j.tree.redo)
 	}
@@ -93,7 +93,7 @@ func (j *Journal) Commit(ops []Op, alongside []func() error) error {
 func (j *Journal) stage(ops []Op) (int64, error) {
 	size, err := j.file.begin(ops)
 	if err == nil {
-		err = each(ops, j.tree.prepare)
+		err = inLanes(ops, j.tree.prepare)
 	}
 	if err != nil {
 		j.rollBack(ops)

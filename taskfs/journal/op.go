@@ -18,6 +18,9 @@ type Op struct {
 	Path   string // relative to the tree
 	Offset int64
 	Data   []byte
+	// Lane, which is not stored, frees an op from its order among the ops next to it that are in
+	// other lanes. One with no lane keeps its place.
+	Lane string
 }
 
 // Kind is stored in the journal: the values are part of the format.

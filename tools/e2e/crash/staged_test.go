@@ -80,20 +80,26 @@ func whenDrafted(verb, action, path string) bool {
 
 func whenWritten(verb, action, _ string) bool { return verb == "run" && action == "syncfs" }
 
-// heldBatch is a run --batch that stands still.
-type heldBatch struct {
+// heldCommand is a command that stands still.
+type heldCommand struct {
 	kill   func()
 	finish func() harness.Outcome
 }
 
-func (c *client) stage(moment func(verb, action, path string) bool, lines string, flags ...string) heldBatch {
+func (c *client) stage(moment func(verb, action, path string) bool, lines string, flags ...string) heldCommand {
+	c.t.Helper()
+	return c.hold(moment, lines, slices.Concat([]string{"run", "--batch", "-"}, flags)...)
+}
+
+// hold runs a command, with small sizes, up to a moment.
+func (c *client) hold(moment func(verb, action, path string) bool, stdin string, args ...string) heldCommand {
 	c.t.Helper()
 	c.referee.locked(func() { c.referee.hold = moment })
 	ctx, cancel := context.WithTimeout(context.Background(), harness.Timeout)
 	c.t.Cleanup(cancel)
-	cmd := c.Command(ctx, slices.Concat([]string{"run", "--batch", "-"}, flags)...)
+	cmd := c.Command(ctx, args...)
 	cmd.Env = slices.Concat(cmd.Env, []string{smallSizes})
-	cmd.Stdin = strings.NewReader(lines)
+	cmd.Stdin = strings.NewReader(stdin)
 	ended := make(chan harness.Outcome, 1)
 	go func() { ended <- harness.Finish(cmd) }()
 	select {
@@ -102,14 +108,14 @@ func (c *client) stage(moment func(verb, action, path string) bool, lines string
 			_ = conn.Close()
 			return <-ended
 		}
-		return heldBatch{finish: finish, kill: func() {
+		return heldCommand{finish: finish, kill: func() {
 			cancel()
 			<-ended
 			_ = conn.Close()
 		}}
 	case out := <-ended:
-		c.t.Fatalf("the batch was not held: exit code %d\n%s", out.Code, out.Stderr)
-		return heldBatch{}
+		c.t.Fatalf("the command was not held: exit code %d\n%s", out.Code, out.Stderr)
+		return heldCommand{}
 	}
 }
 

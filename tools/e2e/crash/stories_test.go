@@ -24,7 +24,7 @@ func stories() []story {
 	return []story{
 		firstRun(), foreground(), batch(), delayed(), settle(), cancelTree(),
 		messages(), feed(), resume(), prune(), lose(), reboot(), bounce(), edit(), service(),
-		staged(), abandoned(),
+		staged(), abandoned(), cancelMany(),
 	}
 }
 
