@@ -70,7 +70,7 @@ func (e *Engine) standbyAddress() string {
 		return ""
 	}
 	hash := fnv.New64a()
-	fmt.Fprintln(hash, e.root.Path(), context, program, slices.Sorted(slices.Values(e.helperEnv())))
+	fmt.Fprintln(hash, e.root.Path(), context, proc.Traits(), program, slices.Sorted(slices.Values(e.helperEnv())))
 	return fmt.Sprintf("%s%x", StandbyPrefix(e.root.Tag()), hash.Sum64())
 }
 
