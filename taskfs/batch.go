@@ -37,8 +37,7 @@ type Batch struct {
 	given  int64 // the last Seq that a task has been given
 	handed int64 // the last of those that Write has had
 
-	writing, flushing parallel.Job
-	flushed           int64 // handed, when the last flush began
+	writing parallel.Job
 }
 
 // BeginBatch starts a batch of at most size tasks.
@@ -54,7 +53,6 @@ func (r *Root) BeginBatch(size int) (*Batch, error) {
 	}
 	b.given = name - int64(size)
 	b.handed = b.given
-	b.flushed = b.given
 	b.stage, err = createStage(r, name)
 	if err != nil {
 		return nil, explainWrite(err)
@@ -108,7 +106,7 @@ func (b *Batch) Write() error {
 	if len(s.keys) > 0 {
 		b.writing.Start(func() error { return b.write(s) })
 	}
-	return b.flushAhead()
+	return nil
 }
 
 func (b *Batch) encode() (s slice, err error) {
@@ -150,22 +148,6 @@ func (b *Batch) write(s slice) error {
 	})
 }
 
-// flushEvery is how many tasks are written between flushes, which keep the disk at work while
-// the processors are, and so shorten the last.
-const flushEvery = 16_000
-
-func (b *Batch) flushAhead() error {
-	if b.handed-b.flushed < flushEvery {
-		return nil
-	}
-	b.flushed = b.handed
-	if err := b.flushing.Wait(); err != nil {
-		return explainWrite(err)
-	}
-	b.flushing.Start(b.stage.root.Flush)
-	return nil
-}
-
 // writeTask makes a task's directory, which must not exist, with its first files.
 func writeTask(r *Root, key task.Key, files opList) error {
 	if err := r.tree.InDir(taskDir(key), disk.MakeNewDir); err != nil {
@@ -200,9 +182,6 @@ func (b *Batch) Sync() error {
 	if err := b.writing.Wait(); err != nil {
 		return err
 	}
-	if err := b.flushing.Wait(); err != nil {
-		return explainWrite(err)
-	}
 	return explainWrite(b.stage.root.Flush())
 }
 
@@ -221,8 +200,6 @@ func (tx *Tx) AddBatch(b *Batch, env []string) error {
 
 // Close takes the batch back, unless it was committed.
 func (b *Batch) Close() error {
-	// If either is still under way, the batch has failed already.
-	_ = b.writing.Wait()
-	_ = b.flushing.Wait()
+	_ = b.writing.Wait() // if that is still under way, the batch has failed already
 	return b.stage.close()
 }

@@ -230,7 +230,8 @@ func now() time.Time { return time.Now().UTC().Truncate(time.Microsecond) }
 
 func (tx *Tx) eventLog(record *task.Record) (*eventLog, error) {
 	d := tx.touch(record)
-	if d.events != nil && d.events.seq == 0 && record.Batch != 0 && d.stored.data == nil { // it ends as it is staged
+	beingStaged := record.Batch != 0 && d.stored.data == nil
+	if beingStaged && d.events != nil && d.events.seq == 0 { // its first event can no longer be implied
 		return d.events, d.events.addQueued(record)
 	}
 	if d.events == nil {

@@ -42,7 +42,7 @@ func (a *admitter) reset() {
 	a.submission = Submission{}
 }
 
-// commit is Engine.commit for the tasks that enter adds.
+// commit is Engine.commit for the tasks that enter adds. A large batch tries staging first.
 func (a *admitter) commit(e *Engine, enter func() error) (*Tx, error) {
 	for try := 0; a.large != nil && try < stagingTries; try++ {
 		tx, err := a.commitStaged(e)

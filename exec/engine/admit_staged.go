@@ -19,7 +19,7 @@ const (
 	// are spared a sync of the whole file system.
 	largeBatch = 2000
 	// sliceSize is how many tasks are written under one hold of the lock.
-	sliceSize    = 256
+	sliceSize    = 512
 	stagingTries = 2
 )
 
