@@ -27,6 +27,23 @@ func (r *Root) Load(key task.Key) (*task.Record, error) {
 	return record, err
 }
 
+// LoadListed is Load, made quicker, for a task that the index lists. Its batch, if any, can no
+// longer be taken back.
+func (r *Root) LoadListed(key task.Key) (*task.Record, error) {
+	dir := r.Dir(key)
+	record, _, err := dir.readBy(func(data []byte, record *task.Record) (stored, error) {
+		return stored{}, json.Unmarshal(data, record) // it will not be written back
+	})
+	if err != nil {
+		return nil, err
+	}
+	if record.Batch != 0 && disk.Exists(r.abs(stageDir(record.Batch))) {
+		return nil, errStaged
+	}
+	dir.Runtime().applyStopMarker(record)
+	return record, nil
+}
+
 func (d Dir) load() (*task.Record, stored, error) { return d.loadFor(nil) }
 
 // loadFor finds no task where a batch has only staged one, unless that is the given batch.
@@ -38,7 +55,9 @@ func (d Dir) loadFor(own *Batch) (*task.Record, stored, error) {
 	return record, file, err
 }
 
-func (d Dir) read() (*task.Record, stored, error) {
+func (d Dir) read() (*task.Record, stored, error) { return d.readBy(decodeStored[task.Record]) }
+
+func (d Dir) readBy(decode func([]byte, *task.Record) (stored, error)) (*task.Record, stored, error) {
 	path := d.file(recordFile)
 	data, err := disk.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, unix.ENOTDIR) {
@@ -47,7 +66,7 @@ func (d Dir) read() (*task.Record, stored, error) {
 		return nil, stored{}, err
 	}
 	record := &task.Record{}
-	file, err := decodeStored(data, record)
+	file, err := decode(data, record)
 	if err == nil {
 		err = record.Check()
 	}

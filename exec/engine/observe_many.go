@@ -5,8 +5,8 @@ import (
 	"tasks/taskfs/task"
 )
 
-// Glance is Observe for many tasks at once, on every processor. It only reads, so it may go on
-// beside other work, and it leaves a zero Observation wherever there is more to do or to say.
+// Glance is Observe for many tasks that the index lists, on every processor. It only reads, so
+// it may go on beside other work. It leaves a zero Observation wherever there is more to do.
 func (e *Engine) Glance(keys []task.Key) []Observation {
 	seen := make([]Observation, len(keys))
 	_ = parallel.Each(len(keys), func(i int) error { // it returns no error
@@ -17,7 +17,7 @@ func (e *Engine) Glance(keys []task.Key) []Observation {
 }
 
 func (e *Engine) glance(key task.Key) Observation {
-	record, err := e.root.Load(key)
+	record, err := e.root.LoadListed(key)
 	if err != nil || record.Status == task.Running {
 		return Observation{}
 	}
