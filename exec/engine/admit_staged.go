@@ -1,6 +1,8 @@
 package engine
 
 import (
+	"slices"
+
 	"tasks/exec/backend/registry"
 	"tasks/exec/proc"
 	"tasks/exec/request"
@@ -24,8 +26,14 @@ const (
 )
 
 // worthStaging leaves a batch that may be over max_queued to be refused with nothing written.
+// Nor does it stage beside a supervisor of the first release, which may come to settle one of
+// the tasks, and would lose the first event that a staged record only implies.
 func (a *admitter) worthStaging(e *Engine, batch *request.Batch) bool {
-	return batch.Len() >= crash.Size(largeBatch) && e.root.View().Queued()+batch.Len() <= a.config.MaxQueued
+	view := e.root.View()
+	if batch.Len() < crash.Size(largeBatch) || view.Queued()+batch.Len() > a.config.MaxQueued {
+		return false
+	}
+	return !slices.ContainsFunc(view.Running(), taskfs.Running.OfFirstRelease)
 }
 
 func (a *admitter) commitStaged(e *Engine) (*Tx, error) {
