@@ -42,6 +42,8 @@ func (e *Engine) findStandby(requests []*request.Request) *standbySearch {
 	switch {
 	case len(requests) != 1 || requests[0].Waits() || !e.root.Exists() || e.root.View().Queued() > 0:
 		return nil
+	case requests[0].Input != nil: // reading it may take any time
+		return nil
 	case os.Getenv(envID) != "": // it would stay among the processes of the caller's task
 		return nil
 	case e.scopesHelpers() || proc.InheritedDescriptorLimit() < minStandbyFiles:

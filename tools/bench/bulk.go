@@ -15,7 +15,7 @@ func (b *bench) bulkSize() int { return 100_000 / b.shrink }
 func (b *bench) admitting(bin string) []row {
 	n := b.bulkSize()
 	jobs := b.jobs(n, "true")
-	return costRows("admit "+count(n), 1, func() cost {
+	return costRows("admit "+count(n), func() cost {
 		return b.contended(b.pausedRoot(bin), bin, "run", "--queue", "two", "--batch", jobs)
 	})
 }
@@ -27,7 +27,7 @@ func (b *bench) listing(bin string) (rows []row) {
 	for _, command := range []string{"ls --all", "ls --all --json", "ls --all -q"} {
 		work := fmt.Sprintf("`%s` of %s", command, count(n))
 		args := strings.Fields(command)
-		rows = append(rows, costRows(work, 1, func() cost { return b.contended(root, bin, args...) })...)
+		rows = append(rows, costRows(work, func() cost { return b.contended(root, bin, args...) })...)
 	}
 	return rows
 }
@@ -74,7 +74,7 @@ func (b *bench) contended(root tool, bin string, args ...string) (c cost) {
 		b.check(fmt.Errorf("%s: %w", strings.Join(args, " "), err))
 		return c
 	}
-	c.peakBytes = int64(cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss) << 10
+	c.peakBytes = int64(cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss) << 10 //nolint:unconvert // it is narrower on 32-bit systems
 	return c
 }
 
@@ -108,25 +108,18 @@ func keepSubmitting(root tool, bin string) (stop func() (time.Duration, error)) 
 	}
 }
 
-// costRows makes a row for each part of a cost. The first does the work, and the others report
-// on the same runs.
-func costRows(work string, runs int, do func() cost) []row {
-	var costs []cost
+// costRows makes a row for each part of a cost. The first does the work, once, and the others
+// report on the same run.
+func costRows(work string, do func() cost) []row {
+	var c cost
 	took := func() time.Duration {
-		costs = append(costs, do())
-		return costs[len(costs)-1].time
-	}
-	recorded := func(part func(cost) figure) func() figure {
-		next := 0
-		return func() figure {
-			next++
-			return part(costs[next-1])
-		}
+		c = do()
+		return c.time
 	}
 	return []row{
-		timed(work, runs, took),
-		{work: work + ": peak memory", runs: runs, measure: recorded(cost.peakFigure)},
-		{work: work + ": another caller's slowest `run`", runs: runs, measure: recorded(cost.waitFigure)},
+		timed(work, 1, took),
+		{work: work + ": peak memory", runs: 1, measure: func() figure { return c.peakFigure() }},
+		{work: work + ": another caller's slowest `run`", runs: 1, measure: func() figure { return c.waitFigure() }},
 	}
 }
 

@@ -10,8 +10,8 @@ import (
 func (b *bench) sweeping(bin string) []row {
 	n := b.bulkSize()
 	root := b.queuedRoot(bin, n)
-	cancel := costRows("`cancel --all` of "+count(n), 1, func() cost { return b.contended(root, bin, "cancel", "--all") })
-	prune := costRows("`prune` of "+count(n), 1, func() cost { return b.contended(root, bin, "prune", "--older-than", "0") })
+	cancel := costRows("`cancel --all` of "+count(n), func() cost { return b.contended(root, bin, "cancel", "--all") })
+	prune := costRows("`prune` of "+count(n), func() cost { return b.contended(root, bin, "prune", "--older-than", "0") })
 	return append(cancel, prune...)
 }
 
