@@ -108,7 +108,7 @@ func exitOf(status unix.WaitStatus) task.Exit {
 // isStranger judges a child that has ended. If it was a stranger, the orphans that it has just
 // left here are noted as strangers too, while their marks can still be read.
 func (t *Tree) isStranger(pid int) bool {
-	zombie, _ := lookup(pid) // one that is hidden is no helper
+	zombie, _ := lookup(pid)                                              // one that is hidden is no helper
 	helper := t.looksLikeHelper(zombie) && !known.members[zombie.Process] // a zombie has no environment
 	if !helper && !known.strangers[pid] {
 		return false
