@@ -118,16 +118,16 @@ func costRows(work string, do func() cost) []row {
 	}
 	return []row{
 		timed(work, 1, took),
-		{work: work + ": peak memory", runs: 1, measure: func() figure { return c.peakFigure() }},
-		{work: work + ": another caller's slowest `run`", runs: 1, measure: func() figure { return c.waitFigure() }},
+		{work: work + ": peak memory", runs: 1, measure: c.peakFigure},
+		{work: work + ": another caller's slowest `run`", runs: 1, measure: c.waitFigure},
 	}
 }
 
-func (c cost) peakFigure() figure {
+func (c *cost) peakFigure() figure {
 	megabytes := float64(c.peakBytes) / 1e6
 	return figure{megabytes, fmt.Sprintf("%.0f MB", megabytes)}
 }
 
-func (c cost) waitFigure() figure {
+func (c *cost) waitFigure() figure {
 	return trial(func() time.Duration { return c.worstWait }).measure()
 }
