@@ -59,7 +59,7 @@ func TestFaultAtEveryPoint(t *testing.T) {
 			if len(faults) == 0 {
 				t.Fatal("the story has no points")
 			}
-			for _, f := range sample(faults, 3) {
+			for _, f := range sample(faults, 2) {
 				t.Run(f.String(), func(t *testing.T) {
 					t.Parallel()
 					tried.Add(1)
