@@ -11,6 +11,8 @@ import (
 	"syscall"
 	"time"
 
+	"golang.org/x/sys/unix"
+
 	"tasks/exec/proc"
 	"tasks/taskfs/textutil"
 )
@@ -69,7 +71,7 @@ func (c client) strike() {
 		if args := commandLine(p.PID); !bytes.Contains(args, []byte("\x00"+role)) || bytes.Contains(args, []byte("--owner")) {
 			continue
 		}
-		if role == "__supervise" && c.oneIn(5) {
+		if role == "__supervise" && leadsSession(p.PID) && c.oneIn(5) {
 			c.told.Add(1)
 			_ = proc.Signal(p, syscall.SIGTERM)
 		} else if proc.Signal(p, syscall.SIGKILL) == nil {
@@ -78,6 +80,12 @@ func (c client) strike() {
 		}
 		return
 	}
+}
+
+// leadsSession tells a supervisor from its child, which has the same command line until its exec.
+func leadsSession(pid int) bool {
+	session, err := unix.Getsid(pid)
+	return err == nil && session == pid
 }
 
 // commandLine is empty for a process that has gone.
