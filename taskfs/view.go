@@ -82,6 +82,11 @@ func (v *View) Owners() []string { return v.index.Subsets("all") }
 // Running lists the running tasks of all owners, oldest first.
 func (v *View) Running() []Running { return parseRunningLines(v.index.Lines(runningSet, runningPage)) }
 
+// RunsFirstRelease reports whether a task of the first release is running.
+func (v *View) RunsFirstRelease() bool {
+	return slices.ContainsFunc(v.Running(), Running.OfFirstRelease)
+}
+
 // LatelyRunning is Running for only the n that were last started or changed.
 func (v *View) LatelyRunning(n int) []Running {
 	return parseRunningLines(v.index.Newest(runningSet, runningPage, n))

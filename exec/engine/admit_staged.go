@@ -1,8 +1,6 @@
 package engine
 
 import (
-	"slices"
-
 	"tasks/exec/backend/registry"
 	"tasks/exec/proc"
 	"tasks/exec/request"
@@ -33,7 +31,7 @@ func (a *admitter) worthStaging(e *Engine, batch *request.Batch) bool {
 	if batch.Len() < crash.Size(largeBatch) || view.Queued()+batch.Len() > a.config.MaxQueued {
 		return false
 	}
-	return !slices.ContainsFunc(view.Running(), taskfs.Running.OfFirstRelease)
+	return !view.RunsFirstRelease()
 }
 
 func (a *admitter) commitStaged(e *Engine) (*Tx, error) {

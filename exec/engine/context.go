@@ -2,7 +2,6 @@ package engine
 
 import (
 	"errors"
-	"slices"
 	"sync/atomic"
 	"time"
 
@@ -127,7 +126,7 @@ func (c *Contexts) needsOwnLauncher(f Finder) bool {
 // hasChores reports whether some launcher, of whichever context, must keep watch: on timers,
 // or on the first release's tasks, whose supervisors may end without starting the next.
 func hasChores(f Finder) bool {
-	return f.HasTimers() || f.Queued() > 0 && slices.ContainsFunc(f.Running(), taskfs.Running.OfFirstRelease)
+	return f.HasTimers() || f.Queued() > 0 && f.RunsFirstRelease()
 }
 
 // nextHook returns a task of the given context, or of none, whose --on-finish is due.

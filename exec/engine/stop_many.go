@@ -20,7 +20,7 @@ const slicesPerCheckpoint = 16
 // mayDefer reports whether so many stops are to be deferred. A supervisor of the first release
 // knows nothing of that, and would settle a stopped task as its own task's dependent.
 func (tx *Tx) mayDefer(requests []taskfs.StopRequest) bool {
-	return len(requests) > taskfs.SliceSize() && !slices.ContainsFunc(tx.Running(), taskfs.Running.OfFirstRelease)
+	return len(requests) > taskfs.SliceSize() && !tx.RunsFirstRelease()
 }
 
 // deferStops returns the requests that it has deferred, and the rest, which are for running tasks.
