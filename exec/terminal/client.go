@@ -49,8 +49,8 @@ func Attach(ctx context.Context, conn *net.UnixConn, console Console) error {
 
 	ctx, end := context.WithCancelCause(ctx)
 	c.join()
-	if c.lease != nil {
-		defer c.lease.socket.Close()
+	if c.lender != nil {
+		defer c.lender.control.Close()
 	}
 	reset := make(chan struct{})
 	go func() {
@@ -76,8 +76,8 @@ func Attach(ctx context.Context, conn *net.UnixConn, console Console) error {
 
 type client struct {
 	Console
-	conn  *net.UnixConn
-	lease *lease // nil if the console was not lent
+	conn   *net.UnixConn
+	lender *lender // nil if the console was not lent
 }
 
 // send gives up on a server that does not read, so that the detach key is still seen. A frame may
@@ -98,9 +98,9 @@ func (c *client) join() {
 		return
 	}
 	if mayLend(c.conn) {
-		c.lease, _ = lend(c.conn, c.Console) // without a loan, typing is only a little slower
+		c.lender, _ = lend(c.conn, c.Console) // without a loan, typing is only a little slower
 	}
-	if c.lease == nil {
+	if c.lender == nil {
 		c.sendSize(askAttach)
 	}
 }
@@ -120,9 +120,9 @@ func (c *client) followSize(ctx context.Context, signals <-chan os.Signal) {
 }
 
 func (c *client) forwardKeys(keyboard *keyReader) error {
-	if c.lease != nil {
-		c.lease.await(keyboard)
-		if c.lease.recall() {
+	if c.lender != nil {
+		c.lender.await(keyboard)
+		if c.lender.recall() {
 			return ErrDetached
 		}
 	}
@@ -149,8 +149,8 @@ func (c *client) show(ctx context.Context) error {
 	// leave takes the console back to the start of a line on the main screen.
 	var leave string
 	defer func() { _, _ = c.Out.WriteString(leave + restoreTitle) }() // it fails only if the terminal has gone
-	if c.lease != nil {
-		defer c.lease.recall() // the server must not write after the reset
+	if c.lender != nil {
+		defer c.lender.recall() // the server must not write after the reset
 	}
 	if _, err := c.Out.WriteString(saveTitle); err != nil {
 		return err
@@ -170,7 +170,7 @@ func (c *client) show(ctx context.Context) error {
 		case showMain:
 			leave = screen.Reset + "\r\n\x1b[J"
 		case showAlternate:
-			leave = leaveAlternate + screen.Reset
+			leave = screen.LeaveAlternate + screen.Reset
 		default:
 			continue
 		}
@@ -178,7 +178,7 @@ func (c *client) show(ctx context.Context) error {
 		if _, err := c.Out.Write(f.data); err != nil {
 			return fmt.Errorf("writing to the terminal: %w", err)
 		}
-		if c.lease != nil {
+		if c.lender != nil {
 			c.send(shown, nil)
 		}
 	}

@@ -10,23 +10,25 @@ import (
 	"golang.org/x/sys/unix"
 
 	"tasks/exec/proc"
+	"tasks/exec/terminal/screen"
 )
 
 // loan is a client's terminal in the server's hands. The server reads the keys and writes their
 // echo itself, so that a keystroke wakes one process and not three.
 //
-// The client (lease.go) sends three files with its request: the terminal, opened anew and
-// non-blocking; its own state; and one end of a socket, the lease. Either side ends the loan by
-// hanging up on the lease, and the client then reads its keys and sends them as frames. Before
-// each use of the terminal the server checks the lease and the state, since a client that is
-// stopped or killed gives no notice.
+// The client (lender.go) sends three files with its request. Either side ends the loan by hanging
+// up on the control socket, and the client then reads its keys and sends them as frames. Before
+// each use of the terminal the server checks that socket and the client's state, since a client
+// that is stopped or killed gives no notice.
 type loan struct {
-	terminal, lender, lease *os.File
-	detachKey               byte
-	typedAt                 time.Time // when the loan was last checked for a key; the server's lock guards it
+	terminal    *os.File // opened anew, and non-blocking
+	clientState *os.File // see proc.InForeground
+	control     *os.File
+	detachKey   byte
+	typedAt     time.Time // when the loan was last checked for a key; the server's lock guards it
 }
 
-// sawDetachKey is all that is ever written to a lease, by the server as it hangs up.
+// sawDetachKey is all that is ever written to the control socket, by the server as it hangs up.
 const sawDetachKey = 'd'
 
 const (
@@ -41,19 +43,19 @@ func newLoan(request frame, files []*os.File) *loan {
 	if request.kind != askAttach || len(request.data) <= sizeBytes || len(files) != 3 {
 		return nil
 	}
-	return &loan{terminal: files[0], lender: files[1], lease: files[2], detachKey: request.data[sizeBytes]}
+	return &loan{terminal: files[0], clientState: files[1], control: files[2], detachKey: request.data[sizeBytes]}
 }
 
 // holds reports whether the terminal is the server's to use at this moment.
 func (l *loan) holds() bool {
-	recalled, err := proc.FirstReadable(0, l.lease)
-	return err == nil && recalled == nil && proc.InForeground(l.lender)
+	recalled, err := proc.FirstReadable(0, l.control)
+	return err == nil && recalled == nil && proc.InForeground(l.clientState)
 }
 
 // show writes what it can of some output, and returns the rest for the client to write. It leaves
 // a change of screens to the client, which must know what to undo.
 func (l *loan) show(output []byte) (rest []byte) {
-	if len(output) > longestEcho || bytes.Contains(output, []byte(switchScreens)) {
+	if len(output) > longestEcho || bytes.Contains(output, []byte(screen.SwitchScreens)) {
 		return output
 	}
 	if time.Since(l.typedAt) > echoTime && !l.holds() {
@@ -65,7 +67,7 @@ func (l *loan) show(output []byte) (rest []byte) {
 // readKeys passes on what is typed until the loan ends, and reports whether the detach key ended it.
 func (l *loan) readKeys(pass func(keys []byte, checkedAt time.Time)) (detached bool) {
 	go func() {
-		_, _ = io.Copy(io.Discard, l.lease) // however it ends, so does the loan
+		_, _ = io.Copy(io.Discard, l.control) // however it ends, so does the loan
 		l.interrupt()
 	}()
 	raw, err := l.terminal.SyscallConn()
@@ -99,9 +101,9 @@ func (l *loan) interrupt() { _ = l.terminal.SetReadDeadline(time.Unix(1, 0)) }
 // giveBack tells the client that the server has finished with its terminal.
 func (l *loan) giveBack(detached bool) {
 	if detached {
-		_, _ = l.lease.Write([]byte{sawDetachKey}) // it fails only if the client has gone
+		_, _ = l.control.Write([]byte{sawDetachKey}) // it fails only if the client has gone
 	}
-	closeAll(l.terminal, l.lender, l.lease)
+	closeAll(l.terminal, l.clientState, l.control)
 }
 
 // closeAll is for files that buffer nothing, and may have been closed before.

@@ -41,7 +41,8 @@ func (f *filter) pass(data []byte) iter.Seq[token] {
 		for len(data) > 0 {
 			t := scan(data)
 			data = data[len(t.raw):]
-			if !f.take(t) && !yield(t) {
+			known := f.take(t)
+			if !known && !yield(t) {
 				return
 			}
 		}
@@ -125,7 +126,7 @@ func (f *filter) takeEscape(t token) (known bool) {
 	switch intermediates := string(t.body); {
 	case intermediates == "(" || intermediates == ")":
 		f.lineDrawing[t.body[0]-'('] = t.final == '0'
-	case intermediates != "":
+	case intermediates != "": // no other is drawn, or is a question
 	case strings.IndexByte("78=>M", t.final) >= 0:
 		f.out = append(f.out, t.raw...)
 	case t.final == 'D':
@@ -190,9 +191,9 @@ func (f *filter) takePlainCSI(t token) (known bool) {
 	case 'r':
 		f.setMargins(count, second)
 	case 's':
-		f.emit("\x1b7")
+		f.emit(saveCursor)
 	case 'u':
-		f.emit("\x1b8")
+		f.emit(restoreCursor)
 	case 'h', 'l':
 		if slices.Contains(t.numbers(), modeInsert) {
 			f.out = appendMode(f.out, "", modeInsert, t.final == 'h')

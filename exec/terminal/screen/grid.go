@@ -56,7 +56,7 @@ func (g *grid) newCells() *vt.Emulator {
 		uv.ReadStyle(params, &g.pen)
 		return false
 	})
-	(&page{cells: cells}).send("\x1b[?7l")
+	(&page{cells: cells}).write([]byte(noWrap)) // see text.go
 	return cells
 }
 
@@ -76,7 +76,7 @@ func (p *page) row(y int) uv.Line {
 }
 
 func (g *grid) restore(c savedCursor) {
-	g.send("\x1b[%d;%dH\x1b[m%s", c.at.Y+1, c.at.X+1, c.pen.String())
+	g.write(appendCursor(nil, c))
 	g.wrapNext = false
 }
 

@@ -15,6 +15,8 @@ const (
 	ctrl
 )
 
+const backTab = "\x1b[Z"
+
 // Keys is what pressing the named keys sends to the program.
 func (s *Screen) Keys(names []string) []byte {
 	applicationCursor := s.current().modes.private[modeCursorKeys]
@@ -40,7 +42,7 @@ func Key(name string, applicationCursor bool) string {
 	}
 	key := string(r)
 	if modifiers&shift != 0 && r == '\t' {
-		key = "\x1b[Z"
+		key = backTab
 	} else if modifiers&shift != 0 {
 		key = string(unicode.ToUpper(r))
 	}
@@ -98,30 +100,37 @@ func withControl(r rune) (sent rune, ok bool) {
 
 // functionKey is the sequence of a key that is no character, or empty.
 func functionKey(name string, modifiers int, applicationCursor bool) string {
-	cursor := slices.Index([]string{"up", "down", "right", "left", "end", "home"}, name)
-	low := slices.Index([]string{"f1", "f2", "f3", "f4"}, name)
-	number := keyNumber(name)
-	switch {
-	case name == "btab":
-		return "\x1b[Z"
-	case cursor >= 0 && modifiers != 0:
-		return fmt.Sprintf("\x1b[1;%d%c", modifiers+1, "ABCDFH"[cursor])
-	case cursor >= 0 && applicationCursor:
-		return fmt.Sprintf("\x1bO%c", "ABCDFH"[cursor])
-	case cursor >= 0:
-		return fmt.Sprintf("\x1b[%c", "ABCDFH"[cursor])
-	case low >= 0 && modifiers != 0:
-		return fmt.Sprintf("\x1b[1;%d%c", modifiers+1, 'P'+low)
-	case low >= 0:
-		return fmt.Sprintf("\x1bO%c", 'P'+low)
-	case number > 0 && modifiers != 0:
+	if name == "btab" {
+		return backTab
+	}
+	if i := slices.Index([]string{"up", "down", "right", "left", "end", "home"}, name); i >= 0 {
+		return letterKey("ABCDFH"[i], modifiers, applicationCursor)
+	}
+	if i := slices.Index([]string{"f1", "f2", "f3", "f4"}, name); i >= 0 {
+		return letterKey("PQRS"[i], modifiers, true)
+	}
+	switch number := keyNumber(name); {
+	case number == 0:
+		return ""
+	case modifiers != 0:
 		return fmt.Sprintf("\x1b[%d;%d~", number, modifiers+1)
-	case number > 0:
+	default:
 		return fmt.Sprintf("\x1b[%d~", number)
 	}
-	return ""
 }
 
+// letterKey is a sequence that ends in a letter. It starts with SS3 in application mode, else with CSI.
+func letterKey(letter byte, modifiers int, application bool) string {
+	switch {
+	case modifiers != 0:
+		return fmt.Sprintf("\x1b[1;%d%c", modifiers+1, letter)
+	case application:
+		return fmt.Sprintf("\x1bO%c", letter)
+	}
+	return fmt.Sprintf("\x1b[%c", letter)
+}
+
+// keyNumber is the number in a key's sequence, or 0.
 func keyNumber(name string) int {
 	return map[string]int{
 		"ic": 2, "insert": 2, "dc": 3, "delete": 3, "ppage": 5, "pageup": 5, "pgup": 5, "npage": 6, "pagedown": 6, "pgdn": 6,

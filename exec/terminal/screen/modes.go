@@ -19,14 +19,6 @@ const modeInsert = 4
 // focus reports and bracketed paste.
 var privateModes = [...]int{modeCursorKeys, 5, modeAutoWrap, modeCursorVisible, 9, 1000, 1002, 1003, 1004, 1006, 1015, 2004}
 
-// Reset undoes all that filtered output can have set in a terminal, but for the alternate screen.
-// The cursor stays where it is.
-const Reset = "\x1b[?2026l\x1b]8;;\x1b\\" + softReset +
-	"\x1b[?5l\x1b[?9l\x1b[?1000l\x1b[?1002l\x1b[?1003l\x1b[?1004l\x1b[?1006l\x1b[?1015l\x1b[?2004l\x1b[0 q"
-
-// softReset is DECSTR, spelled out. Setting the margins moves the cursor, so that is saved.
-const softReset = "\x1b7\x1b[r\x1b8\x1b[m\x1b[4l\x1b>\x1b[?1l\x1b[?7h\x1b[?25h"
-
 // modes is the state of a terminal besides its cells and cursor.
 type modes struct {
 	private        map[int]bool

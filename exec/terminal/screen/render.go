@@ -23,6 +23,9 @@ func (s *Screen) Text() string {
 	return lines + "\n"
 }
 
+// beginRedraw turns off whatever would show a redraw's steps, or misplace its text.
+const beginRedraw = beginUpdate + hideCursor + noMargins + noInsert + noWrap + endLink
+
 // Redraw is what makes a terminal show the screen, and take on its modes. The terminal must
 // already be on the main or the alternate screen, as the program is. One of the screen's own size
 // can then be sent what Write returns. A smaller one gets the part that has the cursor.
@@ -30,7 +33,7 @@ func (s *Screen) Redraw(terminal Size) []byte {
 	g := s.current()
 	g.clean()
 	above := max(g.cursor().Y+1-terminal.Rows, 0)
-	out := []byte("\x1b[?2026h\x1b[?25l\x1b[r\x1b[4l\x1b[?7l\x1b]8;;\x1b\\")
+	out := []byte(beginRedraw)
 	for y := range min(terminal.Rows, MaxRows) {
 		out = fmt.Appendf(out, "\x1b[%dH\x1b[m\x1b[K", y+1)
 		if above+y < g.size.Rows {
@@ -39,7 +42,7 @@ func (s *Screen) Redraw(terminal Size) []byte {
 	}
 	if terminal == g.size {
 		out = appendCursor(out, g.saved)
-		out = fmt.Appendf(out, "\x1b7\x1b[%d;%dr", g.top+1, g.bottom)
+		out = fmt.Appendf(out, saveCursor+"\x1b[%d;%dr", g.top+1, g.bottom)
 	}
 	at := g.cursor().Sub(uv.Pos(0, above))
 	out = appendCursor(out, savedCursor{at, g.pen})
@@ -47,10 +50,10 @@ func (s *Screen) Redraw(terminal Size) []byte {
 		// Only writing the last column makes a terminal wait to wrap.
 		at.X = g.size.Columns - last.Width
 		out = appendCursor(out, savedCursor{at, last.Style})
-		out = fmt.Appendf(out, "\x1b[?7h%s\x1b[m%s", last.Content, g.pen.String())
+		out = fmt.Appendf(out, autoWrap+"%s"+plainStyle+"%s", last.Content, g.pen.String())
 	}
 	out = g.modes.appendTo(out)
-	return append(out, "\x1b[?2026l"...)
+	return append(out, endUpdate...)
 }
 
 // visible is a row without its mark of wrapping, or the blanks at its end.
@@ -77,7 +80,7 @@ func appendRow(out []byte, row uv.Line, columns int) []byte {
 		}
 		if !cell.Style.Equal(&pen) {
 			pen = cell.Style
-			out = append(out, "\x1b[m"+pen.String()...)
+			out = append(out, plainStyle+pen.String()...)
 		}
 		out = append(out, cell.Content...)
 		placed = len(cell.Content) <= len("漢") // terminals differ on the width of emoji and clusters

@@ -60,7 +60,7 @@ func scan(data []byte) token {
 // span returns where the bytes from low to high that begin at start end.
 func span(data []byte, start int, low, high byte) int {
 	for i, b := range data[start:] {
-		if b-low > high-low {
+		if b-low > high-low { // below low, the difference wraps around
 			return start + i
 		}
 	}

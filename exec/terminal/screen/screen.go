@@ -49,7 +49,7 @@ func New(size Size) *Screen { return &Screen{grid: newGrid(size.Bounded())} }
 // which is valid until the next call, and the answers to type at the program.
 func (s *Screen) Write(data []byte) (shown, answers []byte) {
 	tail := max(64<<10, 2*s.Size().cells())
-	if len(s.undrawn) > 4*tail {
+	if len(s.undrawn) > 4*tail { // the tail waits, so that the budget is spent on the newest output
 		s.draw(tail)
 	}
 	f := &s.filter
@@ -67,7 +67,8 @@ func (s *Screen) Write(data []byte) (shown, answers []byte) {
 // NewProgram undoes what the last program left set, and starts a fresh line. It returns what to
 // send to a terminal that shows the screen.
 func (s *Screen) NewProgram() []byte {
-	shown, _ := s.Write([]byte("\x18\x0f\x1b(B\x1b[?1049l" + Reset)) // CAN ends an unfinished sequence; it asks nothing
+	const endSequence, useASCII = "\x18", "\x0f\x1b(B"
+	shown, _ := s.Write([]byte(endSequence + useASCII + LeaveAlternate + Reset)) // these ask nothing
 	shown = bytes.Clone(shown)
 	if s.MidLine() {
 		newline, _ := s.Write([]byte("\r\n"))
@@ -112,7 +113,8 @@ func (s *Screen) draw(keep int) {
 		}
 		t := scan(rest)
 		rest = rest[len(t.raw):]
-		if !s.grid.setState(t) && affordable {
+		onlyState := s.grid.setState(t)
+		if !onlyState && affordable {
 			s.budget.spend(s.grid.draw(t))
 		}
 	}

@@ -11,14 +11,14 @@ import (
 	"tasks/taskfs/ipc"
 )
 
-// lease is the client's side of a loan.
-type lease struct {
-	socket *os.File
+// lender is the client's side of a loan.
+type lender struct {
+	control *os.File
 	// recall ends the loan, and reports whether the server had read the detach key.
 	recall func() (detached bool)
 }
 
-// recallTime ends the wait for a server that has been stopped. It checks the lease when it goes on.
+// recallTime ends the wait for a server that has been stopped. It sees the recall when it goes on.
 const recallTime = time.Second
 
 // mayLend keeps a terminal from a sandbox, which could go on reading it after the loan.
@@ -28,7 +28,7 @@ func mayLend(conn *net.UnixConn) bool {
 }
 
 // lend asks to attach, and lends the console. After an error nothing has been sent.
-func lend(conn *net.UnixConn, console Console) (*lease, error) {
+func lend(conn *net.UnixConn, console Console) (*lender, error) {
 	if !console.isOneTerminal() {
 		return nil, errors.New("the keyboard and the screen are of different terminals")
 	}
@@ -52,25 +52,25 @@ func lend(conn *net.UnixConn, console Console) (*lease, error) {
 		ours.Close()
 		return nil, err
 	}
-	l := &lease{socket: ours}
+	l := &lender{control: ours}
 	l.recall = sync.OnceValue(l.hangUp)
 	return l, nil
 }
 
-func (l *lease) hangUp() (detached bool) {
+func (l *lender) hangUp() (detached bool) {
 	// These fail only for a socket that has been closed, and so will the read.
-	_ = ipc.CloseWrite(l.socket)
-	_ = l.socket.SetReadDeadline(time.Now().Add(recallTime))
+	_ = ipc.CloseWrite(l.control)
+	_ = l.control.SetReadDeadline(time.Now().Add(recallTime))
 	var reply [1]byte
-	_, err := l.socket.Read(reply[:])
+	_, err := l.control.Read(reply[:])
 	return err == nil && reply[0] == sawDetachKey
 }
 
 // await returns when the loan has ended, or the keyboard is interrupted. It also returns when keys
 // lie unread, so that the detach key works while the server is stopped.
-func (l *lease) await(keyboard *keyReader) {
+func (l *lender) await(keyboard *keyReader) {
 	for {
-		ready, err := proc.FirstReadable(proc.Forever, l.socket, keyboard.woken, keyboard.terminal)
+		ready, err := proc.FirstReadable(proc.Forever, l.control, keyboard.woken, keyboard.terminal)
 		if err != nil || ready != keyboard.terminal || !l.serverReads(keyboard) {
 			return
 		}
@@ -79,10 +79,10 @@ func (l *lease) await(keyboard *keyReader) {
 
 // serverReads reports whether the keys that are waiting get taken. Its first pause is long, so
 // that typing seldom wakes this process. It looks again because a key may have only just come.
-func (l *lease) serverReads(keyboard *keyReader) bool {
+func (l *lender) serverReads(keyboard *keyReader) bool {
 	const again = 50 * time.Millisecond
 	for _, pause := range []time.Duration{time.Second, again, again, again, again} {
-		ended, err := proc.FirstReadable(pause, l.socket, keyboard.woken)
+		ended, err := proc.FirstReadable(pause, l.control, keyboard.woken)
 		if err != nil || ended != nil {
 			return false
 		}
