@@ -18,7 +18,13 @@ import (
 // actor changes tasks, through the calls that the verbs make, in the order of the keys.
 type actor struct {
 	manager *exec.Manager
-	idle    chan struct{} // closed when the latest action has ended; nil before the first
+	idle    chan struct{} // closed when the latest action has ended
+}
+
+func newActor(manager *exec.Manager) actor {
+	idle := make(chan struct{})
+	close(idle)
+	return actor{manager: manager, idle: idle}
 }
 
 // outcome is how an action went.
@@ -30,13 +36,13 @@ type outcome struct {
 
 // do starts the action itself: the toolkit would drop it if the next key were q.
 func (a *actor) do(action func() outcome) tea.Cmd {
-	earlier := *a
+	previous := a.idle
 	done := make(chan struct{})
 	a.idle = done
 	var result outcome
 	go func() {
 		defer close(done)
-		earlier.wait()
+		<-previous
 		result = action()
 	}()
 	return func() tea.Msg {
@@ -45,11 +51,7 @@ func (a *actor) do(action func() outcome) tea.Cmd {
 	}
 }
 
-func (a *actor) wait() {
-	if a.idle != nil {
-		<-a.idle
-	}
-}
+func (a *actor) wait() { <-a.idle }
 
 func only(t *exec.Task) exec.Selection { return exec.Selection{Refs: []string{t.ID}} }
 

@@ -10,8 +10,8 @@ import (
 )
 
 // A list is read anew now and then even without a commit, since time alone changes what a task
-// waits for and what a selector matches. That may take one part in listLife of the time.
-const listLife, longestListLife = 1000, 2 * time.Minute
+// waits for and what a selector matches. It is kept keepFactor times as long as it took to read.
+const keepFactor, longestKeep = 1000, 2 * time.Minute
 
 // listCache spares an idle view the reading of a long queue and of many records. Between commits
 // it reads only the running tasks, whose output and ports change without one.
@@ -30,14 +30,18 @@ func (c *listCache) read(m *exec.Manager, filter exec.Filter) (exec.List, error)
 	revision := m.Revision()
 	start := time.Now()
 	sameFilter := filter.Limit == c.filter.Limit && slices.Equal(filter.Statuses, c.filter.Statuses)
-	if !sameFilter || revision != c.revision || start.After(c.expires) || !c.refreshRunning(m) {
+	usable := sameFilter && revision == c.revision && start.Before(c.expires)
+	if usable {
+		usable = c.refreshRunning(m)
+	}
+	if !usable {
 		list, err := m.List(filter)
 		if err != nil {
 			return exec.List{}, err
 		}
 		c.filter = filter
 		c.revision = revision
-		c.expires = start.Add(min(listLife*time.Since(start), longestListLife))
+		c.expires = start.Add(min(keepFactor*time.Since(start), longestKeep))
 		c.list = *list
 	}
 	list := c.list

@@ -24,24 +24,24 @@ const far = math.MaxInt32
 
 func bindings() []binding {
 	return []binding{
-		{[]string{"up", "k"}, "↑ ↓ k j", "select a task; in full output, scroll", moves(-1)},
-		{[]string{"down", "j"}, "", "", moves(1)},
-		{[]string{"home", "g"}, "g G", "go to the first, or the last", moves(-far)},
-		{[]string{"end", "G"}, "", "", moves(far)},
-		{[]string{"pgup", "b", "ctrl+b"}, "PgUp PgDn", "scroll the output (also b and Space)", pages(1)},
-		{[]string{"pgdown", "space", "ctrl+f"}, "", "", pages(-1)},
-		{[]string{"enter"}, "Enter", "give the output the full screen", onTask(zoom)},
-		{[]string{"f"}, "f", "filter by name, command, label or status", filter},
-		{[]string{"/"}, "/", "search the log with a regular expression", onTask(search)},
-		{[]string{"esc"}, "Esc", "end scrolling, search, full output or filter", back},
+		{[]string{"up", "k"}, "↑ ↓ k j", "select a task; in full output, scroll", moveBy(-1)},
+		{[]string{"down", "j"}, "", "", moveBy(1)},
+		{[]string{"home", "g"}, "g G", "go to the first, or the last", moveBy(-far)},
+		{[]string{"end", "G"}, "", "", moveBy(far)},
+		{[]string{"pgup", "b", "ctrl+b"}, "PgUp PgDn", "scroll the output (also b and Space)", scrollPages(1)},
+		{[]string{"pgdown", "space", "ctrl+f"}, "", "", scrollPages(-1)},
+		{[]string{"enter"}, "Enter", "give the output the full screen", onTask(toggleZoom)},
+		{[]string{"f"}, "f", "filter by name, command, label or status", promptForFilter},
+		{[]string{"/"}, "/", "search the log with a regular expression", onTask(promptForSearch)},
+		{[]string{"esc"}, "Esc", "end scrolling, search, full output or filter", goBack},
 		{[]string{"a"}, "a", `attach; Ctrl-\ comes back`, onTask(attach)},
-		{[]string{"c"}, "c", "cancel, after asking", onTask(cancel)},
-		{[]string{"r"}, "r", "restart, after asking", onTask(restart)},
-		{[]string{"+", "="}, "+ -", "raise or lower a queued task's priority", reprioritises(1)},
-		{[]string{"-"}, "", "", reprioritises(-1)},
-		{[]string{"A"}, "A D", "approve or deny what an agent asks", answers("Approve", task.Approved)},
-		{[]string{"D"}, "", "", answers("Deny", task.Denied)},
-		{[]string{"?"}, "?", "list these keys", help},
+		{[]string{"c"}, "c", "cancel, after asking", onTask(askToCancel)},
+		{[]string{"r"}, "r", "restart, after asking", onTask(askToRestart)},
+		{[]string{"+", "="}, "+ -", "raise or lower a queued task's priority", reprioritiseBy(1)},
+		{[]string{"-"}, "", "", reprioritiseBy(-1)},
+		{[]string{"A"}, "A D", "approve or deny what an agent asks", askToAnswer("Approve", task.Approved)},
+		{[]string{"D"}, "", "", askToAnswer("Deny", task.Denied)},
+		{[]string{"?"}, "?", "list these keys", showHelp},
 		{[]string{"q", "ctrl+c"}, "q", "quit; the tasks go on", func(*model) tea.Cmd { return tea.Quit }},
 		{[]string{"ctrl+z"}, "", "", func(*model) tea.Cmd { return tea.Suspend }},
 		{[]string{"ctrl+l"}, "", "", func(*model) tea.Cmd { return tea.ClearScreen }},
@@ -77,7 +77,7 @@ func onTask(run func(*model, *exec.Task) tea.Cmd) func(*model) tea.Cmd {
 	}
 }
 
-func moves(rows int) func(*model) tea.Cmd {
+func moveBy(rows int) func(*model) tea.Cmd {
 	return func(m *model) tea.Cmd {
 		if m.zoomed {
 			m.output.scroll(-rows, m.outputRows())
@@ -91,19 +91,19 @@ func moves(rows int) func(*model) tea.Cmd {
 	}
 }
 
-func pages(up int) func(*model) tea.Cmd {
+func scrollPages(up int) func(*model) tea.Cmd {
 	return func(m *model) tea.Cmd {
 		m.output.scroll(up*max(m.outputRows()-1, 1), m.outputRows())
 		return nil
 	}
 }
 
-func help(m *model) tea.Cmd {
+func showHelp(m *model) tea.Cmd {
 	m.helping = true
 	return nil
 }
 
-func zoom(m *model, _ *exec.Task) tea.Cmd {
+func toggleZoom(m *model, _ *exec.Task) tea.Cmd {
 	m.zoomed = !m.zoomed
 	return nil
 }
@@ -120,21 +120,21 @@ func (m *model) setSearch(text string) tea.Cmd {
 	return nil
 }
 
-func filter(m *model) tea.Cmd {
+func promptForFilter(m *model) tea.Cmd {
 	m.zoomed = false
 	m.footer.prompt = &prompt{label: "filter: ", text: m.list.filter, changed: m.setFilter}
 	return nil
 }
 
-func search(m *model, _ *exec.Task) tea.Cmd {
+func promptForSearch(m *model, _ *exec.Task) tea.Cmd {
 	m.footer.prompt = &prompt{label: "search: ", entered: m.setSearch}
 	return nil
 }
 
-func back(m *model) tea.Cmd {
+func goBack(m *model) tea.Cmd {
 	switch {
-	case m.output.back > 0:
-		m.output.back = 0
+	case m.output.scrolled > 0:
+		m.output.scrolled = 0
 	case m.output.search != nil:
 		return m.setSearch("")
 	case m.zoomed:
@@ -152,7 +152,7 @@ func attach(m *model, t *exec.Task) tea.Cmd {
 		return tea.Quit
 	}
 	m.zoomed = true
-	m.output.back = 0
+	m.output.scrolled = 0
 	if t.Status == task.Running && t.IsInteractive() {
 		send := func(line string) tea.Cmd { return m.actor.send(t, line) }
 		m.footer.prompt = &prompt{label: "to " + render.Called(t) + " (Esc ends): ", entered: send, repeats: true}
@@ -160,7 +160,7 @@ func attach(m *model, t *exec.Task) tea.Cmd {
 	return nil
 }
 
-func cancel(m *model, t *exec.Task) tea.Cmd {
+func askToCancel(m *model, t *exec.Task) tea.Cmd {
 	if !t.Status.Active() {
 		m.footer.fail(fault.Refusedf("%s has finished", render.Called(t)))
 		return nil
@@ -169,7 +169,7 @@ func cancel(m *model, t *exec.Task) tea.Cmd {
 	return nil
 }
 
-func restart(m *model, t *exec.Task) tea.Cmd {
+func askToRestart(m *model, t *exec.Task) tea.Cmd {
 	verb := "Restart "
 	if t.Status == task.Running {
 		verb = "Stop and restart "
@@ -180,11 +180,11 @@ func restart(m *model, t *exec.Task) tea.Cmd {
 
 func describe(t *exec.Task) string { return render.Called(t) + " (" + t.Title() + ")" }
 
-func reprioritises(by int) func(*model) tea.Cmd {
+func reprioritiseBy(by int) func(*model) tea.Cmd {
 	return onTask(func(m *model, t *exec.Task) tea.Cmd { return m.actor.reprioritise(t, by) })
 }
 
-func answers(verb string, answer task.Answer) func(*model) tea.Cmd {
+func askToAnswer(verb string, answer task.Answer) func(*model) tea.Cmd {
 	return onTask(func(m *model, t *exec.Task) tea.Cmd {
 		if t.Approval == nil {
 			m.footer.fail(fault.Refusedf("%s asks for no approval", render.Called(t)))

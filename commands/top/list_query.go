@@ -5,7 +5,6 @@ import (
 	"math"
 	"slices"
 	"strings"
-	"time"
 
 	"tasks/commands/render"
 	"tasks/exec"
@@ -50,9 +49,10 @@ func (q listQuery) read(m *exec.Manager, cache *listCache, meter *loadMeter) lis
 // parse gives the filter's statuses to the index, which finds them however old they are.
 func (q listQuery) parse() (filter exec.Filter, words []string) {
 	filter = exec.Filter{Selector: q.selector, Limit: q.limit, InLine: true}
+	anyStatus := len(q.selector.Statuses) == 0 && !q.selector.Active // a word must not widen what the flags select
 	for word := range strings.FieldsSeq(q.filter) {
-		if status := task.Status(word); len(q.selector.Statuses) == 0 && !q.selector.Active && slices.Contains(task.Statuses(), status) {
-			filter.Statuses = append(filter.Statuses, status)
+		if anyStatus && slices.Contains(task.Statuses(), task.Status(word)) {
+			filter.Statuses = append(filter.Statuses, task.Status(word))
 		} else {
 			words = append(words, word)
 			filter.Limit = mostListed
@@ -105,47 +105,4 @@ func byInterest(a, b *exec.Task) int {
 
 func indexOf(tasks []*exec.Task, id string) int {
 	return slices.IndexFunc(tasks, func(t *exec.Task) bool { return t.ID == id })
-}
-
-// listPane is the tasks, and the user's place among them.
-type listPane struct {
-	listing
-	filter        string
-	cursor, first int
-	loaded        bool
-	wanted        string // the id of a task to select in the next listing that has it
-}
-
-func (p *listPane) selected() *exec.Task {
-	if len(p.tasks) == 0 {
-		return nil
-	}
-	return p.tasks[p.cursor]
-}
-
-func (p *listPane) move(rows int) { p.cursor = max(min(p.cursor+rows, len(p.tasks)-1), 0) }
-
-// take keeps the selection on its task, and reports whether any came, went or changed status.
-func (p *listPane) take(next listing) (changed bool) {
-	changed = !slices.EqualFunc(p.tasks, next.tasks, func(a, b *exec.Task) bool { return a.ID == b.ID && a.Status == b.Status })
-	if i := indexOf(next.tasks, p.wanted); i >= 0 {
-		p.cursor = i
-		p.wanted = ""
-	} else if t := p.selected(); t != nil && indexOf(next.tasks, t.ID) >= 0 {
-		p.cursor = indexOf(next.tasks, t.ID)
-	}
-	p.listing = next
-	p.loaded = true
-	p.move(0)
-	return changed
-}
-
-// lines is the titles, and the rows around the cursor.
-func (p *listPane) lines(s render.Screen, rows int) []string {
-	if len(p.tasks) == 0 || rows < 1 {
-		return nil
-	}
-	p.first = max(min(p.first, p.cursor, len(p.tasks)-rows), p.cursor-rows+1, 0)
-	shown := p.tasks[p.first:min(p.first+rows, len(p.tasks))]
-	return render.Picker(s, shown, p.cursor-p.first, render.Layout{Loads: p.loads}, time.Now())
 }

@@ -24,7 +24,7 @@ type model struct {
 
 	screen          render.Screen
 	list            listPane
-	table           []string // the list as drawn, which is too dear to do for each piece of output
+	table           []string // the list as drawn, so that new output need not draw it again
 	output          outputPane
 	footer          footer
 	zoomed, helping bool
@@ -34,7 +34,7 @@ type model struct {
 func newModel(manager *exec.Manager, options Options, warnings <-chan error) *model {
 	return &model{
 		manager: manager, selector: options.Selector, terminal: options.Terminal, warnings: warnings,
-		actor: actor{manager: manager}, screen: render.ScreenOf(options.Terminal),
+		actor: newActor(manager), screen: render.ScreenOf(options.Terminal),
 	}
 }
 
@@ -48,7 +48,7 @@ func (m *model) Init() tea.Cmd {
 // Update takes one key, or the result of some work.
 func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	switch msg := msg.(type) {
-	case due:
+	case pollDue:
 		return m, m.poll(msg)
 	case reading:
 		return m, m.takeReading(msg)
@@ -56,10 +56,11 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	before := m.wantedOutput()
 	cmd := m.handle(msg)
 	m.table = m.list.lines(m.screen, m.listRows())
-	if m.wantedOutput().key != before.key {
+	after := m.wantedOutput()
+	if after.key != before.key {
 		m.output = outputPane{search: m.output.search, typed: m.output.typed}
 	}
-	if m.wantedOutput() != before {
+	if after != before {
 		cmd = tea.Batch(cmd, m.readOutput())
 	}
 	return m, cmd
@@ -84,15 +85,15 @@ func (m *model) handle(msg tea.Msg) tea.Cmd {
 		if msg.err != nil {
 			m.footer.fail(msg.err)
 		}
-		m.list.wanted = msg.successor
+		m.list.toSelect = msg.successor
 		return tea.Batch(m.readList(), m.readOutput())
 	}
 	return nil
 }
 
-func (m *model) poll(d due) tea.Cmd {
+func (m *model) poll(d pollDue) tea.Cmd {
 	switch {
-	case d.turn != d.poller.turn:
+	case d.serial != d.poller.serial:
 		return nil
 	case d.poller == m.outputPoller:
 		return m.readOutput()
@@ -118,7 +119,8 @@ func (m *model) takeListing(next listing) tea.Cmd {
 		m.footer.fail(next.err)
 		return m.listPoller.finish(false)
 	}
-	return m.listPoller.finish(m.list.take(next))
+	changed := m.list.take(next)
+	return m.listPoller.finish(changed)
 }
 
 // wantedOutput is zero if no task is selected.

@@ -11,29 +11,31 @@ import (
 type poller struct {
 	shortest, longest time.Duration
 
-	pause       time.Duration
-	started     time.Time
-	busy, stale bool
-	turn        int
+	pause   time.Duration
+	started time.Time
+	busy    bool
+	again   bool // another reading was asked for during this one
+	serial  int  // of the latest reading
 }
 
 // restPerReading is how many times as long as a reading the pause after it should be.
 const restPerReading = 10
 
-// due ends a poller's pause, unless another reading has begun since.
-type due struct {
+// pollDue ends a poller's pause, unless another reading has begun since.
+type pollDue struct {
 	poller *poller
-	turn   int
+	serial int
 }
 
 // start begins a reading now or, if one is under way, asks for another after it.
 func (p *poller) start(read tea.Cmd) tea.Cmd {
-	p.stale = p.busy
 	if p.busy {
+		p.again = true
 		return nil
 	}
+	p.again = false
 	p.busy = true
-	p.turn++
+	p.serial++
 	p.started = time.Now()
 	return read
 }
@@ -45,9 +47,10 @@ func (p *poller) finish(changed bool) tea.Cmd {
 	if changed {
 		p.pause = 0
 	}
-	p.pause = min(max(p.pause, p.shortest, restPerReading*time.Since(p.started)), p.longest)
-	next := due{p, p.turn}
-	if p.stale {
+	p.pause = max(p.pause, p.shortest, restPerReading*time.Since(p.started))
+	p.pause = min(p.pause, p.longest)
+	next := pollDue{p, p.serial}
+	if p.again {
 		return func() tea.Msg { return next }
 	}
 	return tea.Tick(p.pause, func(time.Time) tea.Msg { return next })
