@@ -3,7 +3,6 @@ package agent
 import (
 	"cmp"
 	"encoding/json"
-	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -12,11 +11,11 @@ import (
 	"tasks/taskfs/textutil"
 )
 
-// turn applies a profile's selectors to the lines of one process.
-type turn struct {
-	profile  *task.Profile
-	patterns patterns
-	aside    bool // what it prints is no answer
+// interpreter applies a profile's selectors to the lines of one process, through all its turns.
+type interpreter struct {
+	profile        *task.Profile
+	patterns       patterns
+	ignoresAnswers bool
 
 	messages messages
 	tools    toolCalls
@@ -25,16 +24,16 @@ type turn struct {
 	unheard  unheard
 
 	conversation string
-	usage        map[string]json.RawMessage
+	usage        usage
 	failure      *task.Failure
 	structured   json.RawMessage
-	ended        bool // since Stream.TurnEnded last asked
+	awaitsInput  bool // a turn has ended that no other follows; Stream.TurnEnded takes this
 	finishedOne  bool
 }
 
-func newTurn(profile *task.Profile) *turn {
+func newInterpreter(profile *task.Profile) *interpreter {
 	compiled := patterns{}
-	return &turn{
+	return &interpreter{
 		profile:  profile,
 		patterns: compiled,
 		tools:    toolCalls{running: map[string]task.ToolCall{}, denied: map[string]bool{}},
@@ -42,69 +41,60 @@ func newTurn(profile *task.Profile) *turn {
 	}
 }
 
-const (
-	maxConversationID = 256
-	maxUsageBytes     = 64 << 10
-)
+const maxConversationID = 256
 
-// overflowSigns are how providers say that a conversation is too long, for a profile
-// that lists no signs of its own.
-func overflowSigns() []string {
-	return []string{
-		"prompt is too long", "input is too long", "context window", "context length", "context_length_exceeded",
-		"context limit", "maximum number of tokens", "input token count",
-	}
+func (in *interpreter) readStdout(object string, update *task.WorkerUpdate) {
+	in.read(&line{text: object, patterns: in.patterns, fields: map[string]string{}}, update)
 }
 
-func (t *turn) readStdout(object string, update *task.WorkerUpdate) {
-	t.read(&line{text: object, patterns: t.patterns, fields: map[string]string{}}, update)
+func (in *interpreter) readStderr(text string, update *task.WorkerUpdate) {
+	in.adviser.readStderr(text)
+	in.read(&line{text: text, stderr: true, patterns: in.patterns}, update)
 }
 
-func (t *turn) readStderr(text string, update *task.WorkerUpdate) {
-	t.adviser.readStderr(text)
-	t.read(&line{text: text, stderr: true, patterns: t.patterns}, update)
-}
-
-func (t *turn) read(l *line, update *task.WorkerUpdate) {
-	if id, _ := l.firstText(t.profile.Conversation); id != t.conversation && isConversationID(id) {
-		t.conversation = id
+func (in *interpreter) read(l *line, update *task.WorkerUpdate) {
+	if id := l.textOf(in.profile.Conversation); id != in.conversation && isConversationID(id) {
+		in.conversation = id
 		update.Conversation = id
 	}
-	if text, _ := l.firstText(t.profile.Echo); text != "" {
-		t.unheard.echoed(text)
+	if text := l.textOf(in.profile.Echo); text != "" {
+		in.unheard.echoed(text)
 	}
-	if reason, retrying := l.firstText(t.profile.Retry); retrying {
-		t.messages.close()
+	if reason, retrying := l.firstText(in.profile.Retry); retrying {
+		in.messages.close()
 		update.Add(task.TurnRetrying(strings.TrimSpace(strings.ReplaceAll(reason, "\n", " "))))
 	}
-	t.readUsage(l)
-	t.meter.read(l, t.profile, update)
+	if found := findUsage(l, in.profile.Usage); len(found) > 0 {
+		in.usage = found
+	}
+	in.meter.read(l, in.profile, update)
 
-	_, ended := l.firstText(t.profile.TurnEnd)
-	message, failed := l.firstText(t.profile.Failure)
+	ended := l.matches(in.profile.TurnEnd)
+	message, failed := l.firstText(in.profile.Failure)
 	if failed {
-		t.fail(message, update)
+		in.fail(message, update)
 	} else if ended {
-		t.failure = nil // the agent got past it
+		in.failure = nil // the agent got past it
 	}
-	if !failed && !t.aside {
-		t.readAnswer(l, ended, update)
+	if !failed && !in.ignoresAnswers {
+		in.readAnswer(l, ended, update)
 	}
-	if t.tools.read(l, t.profile, update) {
-		t.messages.close()
+	startedTool := in.tools.read(l, in.profile, update)
+	if startedTool {
+		in.messages.close()
 	}
 	if ended {
-		t.end(update)
+		in.endTurn(update)
 	}
 }
 
-func (t *turn) end(update *task.WorkerUpdate) {
-	t.finishedOne = true
-	t.messages = messages{last: t.messages.last, beforeLast: t.messages.beforeLast}
-	t.meter.endTurn()
-	more := t.unheard.endTurn()
-	t.ended = !more
-	if t.aside {
+func (in *interpreter) endTurn(update *task.WorkerUpdate) {
+	in.finishedOne = true
+	in.messages.endTurn()
+	in.meter.endTurn()
+	more := in.unheard.endTurn()
+	in.awaitsInput = !more
+	if in.ignoresAnswers {
 		return
 	}
 	update.Add(task.TurnFinished())
@@ -113,19 +103,19 @@ func (t *turn) end(update *task.WorkerUpdate) {
 	}
 }
 
-func (t *turn) readAnswer(l *line, endsTurn bool, update *task.WorkerUpdate) {
-	if _, starts := l.firstText(t.profile.MessageStart); starts {
-		t.messages.close()
+func (in *interpreter) readAnswer(l *line, endsTurn bool, update *task.WorkerUpdate) {
+	if l.matches(in.profile.MessageStart) {
+		in.messages.close()
 	}
-	if text, _ := l.firstText(t.profile.Answer); text != "" {
-		t.messages.whole(text, endsTurn, update)
+	if text := l.textOf(in.profile.Answer); text != "" {
+		in.messages.whole(text, endsTurn, update)
 	}
-	if text, _ := l.firstText(t.profile.Delta); text != "" {
-		t.messages.piece(text, update)
+	if text := l.textOf(in.profile.Delta); text != "" {
+		in.messages.piece(text, update)
 	}
-	for _, selector := range t.profile.Structured {
+	for _, selector := range in.profile.Structured {
 		if value, ok := l.pick(selector); ok && value.Type != gjson.Null && gjson.Valid(value.Raw) {
-			t.structured = json.RawMessage(value.Raw)
+			in.structured = json.RawMessage(value.Raw)
 			break
 		}
 	}
@@ -136,53 +126,24 @@ func isConversationID(id string) bool {
 	return id != "" && id[0] != '-' && len(id) <= maxConversationID && !strings.ContainsRune(id, 0)
 }
 
-func (t *turn) fail(message string, update *task.WorkerUpdate) {
-	if Overflows(t.profile, message) {
-		t.failure = &task.Failure{Code: task.CodeContextLimit}
-		t.messages.retract(message, update)
-	} else if t.failure == nil || t.failure.Code != task.CodeContextLimit {
-		message = cmp.Or(t.adviser.advise(message), message)
-		t.failure = &task.Failure{Code: task.CodeTurnFailed, Message: textutil.Clip(message, task.MaxFailureLength)}
+func (in *interpreter) fail(message string, update *task.WorkerUpdate) {
+	if Overflows(in.profile, message) {
+		in.failure = &task.Failure{Code: task.CodeContextLimit}
+		in.messages.retract(message, update)
+	} else if in.failure == nil || in.failure.Code != task.CodeContextLimit {
+		message = cmp.Or(in.adviser.advise(message), message)
+		in.failure = &task.Failure{Code: task.CodeTurnFailed, Message: textutil.Clip(message, task.MaxFailureLength)}
 	}
 }
 
-// Overflows reports whether a failure's message says that the conversation is too long.
-func Overflows(profile *task.Profile, message string) bool {
-	message = strings.ToLower(message)
-	signs := profile.Overflow
-	if len(signs) == 0 {
-		signs = overflowSigns()
+func (in *interpreter) report() (report task.Report) {
+	report.Structured = in.structured
+	if in.usage != nil {
+		report.Usage, _ = json.Marshal(in.usage) // each value was checked as it came
 	}
-	return slices.ContainsFunc(signs, func(sign string) bool { return strings.Contains(message, strings.ToLower(sign)) })
-}
-
-// readUsage merges what the selectors find in a line: an object's fields, or any other
-// value under the last part of its path.
-func (t *turn) readUsage(l *line) {
-	usage := map[string]json.RawMessage{}
-	for _, selector := range t.profile.Usage {
-		value, ok := l.pick(selector)
-		switch {
-		case !ok || !value.Exists() || len(value.Raw) > maxUsageBytes || !gjson.Valid(value.Raw):
-		case value.IsObject():
-			_ = json.Unmarshal([]byte(value.Raw), &usage) // a valid object always fits
-		default:
-			usage[selector.Path[strings.LastIndexByte(selector.Path, '.')+1:]] = json.RawMessage(value.Raw)
-		}
-	}
-	if len(usage) > 0 {
-		t.usage = usage
-	}
-}
-
-func (t *turn) report() (report task.Report) {
-	report.Structured = t.structured
-	if t.usage != nil {
-		report.Usage, _ = json.Marshal(t.usage) // each value was checked as it came
-	}
-	if t.failure != nil {
+	if in.failure != nil {
 		report.Status = task.TurnFailed
-		report.Error = *t.failure
+		report.Error = *in.failure
 	}
 	return report
 }

@@ -28,6 +28,9 @@ func (m *messages) close() {
 	m.streamed = false
 }
 
+// endTurn keeps only what retract needs.
+func (m *messages) endTurn() { *m = messages{last: m.last, beforeLast: m.beforeLast} }
+
 func (m *messages) piece(text string, update *task.WorkerUpdate) {
 	if m.open {
 		m.extend(text, update)

@@ -13,7 +13,7 @@ import (
 type Pacer struct {
 	store func(task.WorkerUpdate)
 
-	mutex    sync.Mutex
+	mu       sync.Mutex
 	held     task.WorkerUpdate
 	size     int
 	storedAt time.Time
@@ -34,8 +34,8 @@ func (p *Pacer) Add(update task.WorkerUpdate) {
 	if update.Empty() {
 		return
 	}
-	p.mutex.Lock()
-	defer p.mutex.Unlock()
+	p.mu.Lock()
+	defer p.mu.Unlock()
 	p.held.Merge(&update)
 	for _, event := range update.Events {
 		p.size += event.Size()
@@ -55,8 +55,8 @@ func onlyText(update *task.WorkerUpdate) bool {
 
 // Flush stores what is held.
 func (p *Pacer) Flush() {
-	p.mutex.Lock()
-	defer p.mutex.Unlock()
+	p.mu.Lock()
+	defer p.mu.Unlock()
 	p.flush()
 }
 

@@ -93,6 +93,18 @@ func (l *line) firstText(selectors []task.Selector) (text string, applied bool) 
 	return text, applied
 }
 
+// textOf is firstText, for a caller to whom no text and no match are alike.
+func (l *line) textOf(selectors []task.Selector) string {
+	text, _ := l.firstText(selectors)
+	return text
+}
+
+// matches reports whether any of the selectors applies.
+func (l *line) matches(selectors []task.Selector) bool {
+	_, applied := l.firstText(selectors)
+	return applied
+}
+
 // all yields what each of the selectors finds, a list item by item.
 func (l *line) all(selectors []task.Selector) iter.Seq[gjson.Result] {
 	return func(yield func(gjson.Result) bool) {

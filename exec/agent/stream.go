@@ -10,7 +10,7 @@ import (
 
 // Stream reads an agent's output as it comes. Only Sent may be called from another goroutine.
 type Stream struct {
-	turn           *turn // nil for a worker that writes envelopes
+	interpreter    *interpreter // nil for a worker that writes envelopes
 	stdout, stderr LineSplitter
 }
 
@@ -21,13 +21,13 @@ const maxPlainLine = 16 << 10
 func NewStream(a *task.Agent) *Stream {
 	s := &Stream{stdout: LineSplitter{Limit: task.MaxEventBytes}, stderr: LineSplitter{Limit: maxPlainLine}}
 	if a.HasProfile() {
-		s.turn = newTurn(a.Profile)
+		s.interpreter = newInterpreter(a.Profile)
 	}
 	return s
 }
 
 // IgnoreAnswers is for a profile's command that tends the conversation, and says nothing in it.
-func (s *Stream) IgnoreAnswers() { s.turn.aside = true }
+func (s *Stream) IgnoreAnswers() { s.interpreter.ignoresAnswers = true }
 
 // Feed takes more of stdout, and returns what its whole lines said.
 func (s *Stream) Feed(data []byte) (update task.WorkerUpdate) {
@@ -38,12 +38,12 @@ func (s *Stream) Feed(data []byte) (update task.WorkerUpdate) {
 
 // FeedStderr is Feed for stderr.
 func (s *Stream) FeedStderr(data []byte) (update task.WorkerUpdate) {
-	if s.turn == nil {
+	if s.interpreter == nil {
 		return update
 	}
 	s.stderr.Feed(data, func(line []byte) {
 		if text := plainText(line); text != "" {
-			s.turn.readStderr(text, &update)
+			s.interpreter.readStderr(text, &update)
 		}
 	})
 	return update
@@ -56,7 +56,8 @@ func plainText(line []byte) string {
 // Flush returns what last lines with no newline said.
 func (s *Stream) Flush() task.WorkerUpdate {
 	update := s.Feed([]byte("\n"))
-	update.Merge(new(s.FeedStderr([]byte("\n"))))
+	fromStderr := s.FeedStderr([]byte("\n"))
+	update.Merge(&fromStderr)
 	return update
 }
 
@@ -66,53 +67,53 @@ func (s *Stream) read(line []byte, update *task.WorkerUpdate) {
 		s.readPlain(line)
 		return
 	}
-	if s.turn == nil {
+	if s.interpreter == nil {
 		if event, ok := task.ParseEnvelope(line); ok {
 			update.Add(event)
 		}
 	} else if clean, err := task.CleanJSON(line); err == nil { // gjson trusts its input
-		s.turn.readStdout(string(clean), update)
+		s.interpreter.readStdout(string(clean), update)
 	}
 }
 
 // readPlain keeps a line of stdout that is no event, because it may say why the agent cannot start.
 func (s *Stream) readPlain(line []byte) {
-	if s.turn == nil || len(line) > maxPlainLine {
+	if s.interpreter == nil || len(line) > maxPlainLine {
 		return
 	}
 	if text := plainText(line); text != "" {
-		s.turn.adviser.lastStdout = text
+		s.interpreter.adviser.lastStdout = text
 	}
 }
 
 // Sent is called before a message is written to the agent. s may be nil.
 func (s *Stream) Sent(text string) {
-	if s != nil && s.turn != nil {
-		s.turn.unheard.add(text)
+	if s != nil && s.interpreter != nil {
+		s.interpreter.unheard.add(text)
 	}
 }
 
 // TurnEnded reports whether, since the last call, a turn has ended that no other is to follow.
 func (s *Stream) TurnEnded() bool {
-	ended := s.turn != nil && s.turn.ended
-	if ended {
-		s.turn.ended = false
+	if s.interpreter == nil || !s.interpreter.awaitsInput {
+		return false
 	}
-	return ended
+	s.interpreter.awaitsInput = false
+	return true
 }
 
 // Report is the failure, the usage and the structured result that a profile has found.
 func (s *Stream) Report() task.Report {
-	if s.turn == nil {
+	if s.interpreter == nil {
 		return task.Report{}
 	}
-	return s.turn.report()
+	return s.interpreter.report()
 }
 
 // Diagnosis explains the end of an agent that finished no turn. s may be nil.
 func (s *Stream) Diagnosis() task.Diagnosis {
-	if s == nil || s.turn == nil || s.turn.finishedOne {
+	if s == nil || s.interpreter == nil || s.interpreter.finishedOne {
 		return task.Diagnosis{}
 	}
-	return task.Diagnosis{Unfinished: len(s.turn.profile.TurnEnd) > 0, Reason: s.turn.adviser.reason()}
+	return task.Diagnosis{Unfinished: len(s.interpreter.profile.TurnEnd) > 0, Reason: s.interpreter.adviser.reason()}
 }

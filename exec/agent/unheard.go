@@ -11,7 +11,7 @@ import (
 // unheard is the messages that were sent during a turn, and that the agent has not echoed yet.
 // One that is left when the turn ends will start another. It is safe for concurrent use.
 type unheard struct {
-	mutex  sync.Mutex
+	mu     sync.Mutex
 	starts []string // of each message
 	echoes bool     // the agent has shown that it does
 	idle   bool     // no turn is under way, so a message starts one
@@ -21,8 +21,8 @@ type unheard struct {
 const startLength = 64
 
 func (u *unheard) add(text string) {
-	u.mutex.Lock()
-	defer u.mutex.Unlock()
+	u.mu.Lock()
+	defer u.mu.Unlock()
 	text = strings.TrimSpace(text)
 	// What is not UTF-8, or was cut in two, will not come back as it went.
 	start, _, _ := strings.Cut(strings.ToValidUTF8(text[:min(len(text), startLength)], "\x00"), "\x00")
@@ -34,8 +34,8 @@ func (u *unheard) add(text string) {
 
 // echoed takes an echo, which may hold several messages.
 func (u *unheard) echoed(text string) {
-	u.mutex.Lock()
-	defer u.mutex.Unlock()
+	u.mu.Lock()
+	defer u.mu.Unlock()
 	u.echoes = true
 	u.starts = slices.DeleteFunc(u.starts, func(start string) bool { return strings.Contains(text, start) })
 }
@@ -43,8 +43,8 @@ func (u *unheard) echoed(text string) {
 // endTurn reports whether another turn follows. It forgets the messages, because some, such as
 // claude's slash commands, get a turn and no echo.
 func (u *unheard) endTurn() (more bool) {
-	u.mutex.Lock()
-	defer u.mutex.Unlock()
+	u.mu.Lock()
+	defer u.mu.Unlock()
 	more = u.echoes && len(u.starts) > 0
 	u.starts = nil
 	u.idle = !more

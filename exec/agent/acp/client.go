@@ -3,7 +3,7 @@
 //
 // One goroutine holds the conversation (conversation.go). The agent's output comes in through
 // Feed (input.go), which hands responses and requests to the SDK (link.go), permissions to
-// approvals.go, and updates to reporter.go.
+// permission.go, and updates to reporter.go.
 //
 // Invariants:
 //   - Lines take effect in the order in which they came, and a slow store holds the agent back.

@@ -16,9 +16,9 @@ import (
 // converse opens a session, and takes turns until no message is left.
 func (c *Client) converse() Outcome {
 	s := &session{link: c.link, Options: c.Options}
-	keepOpen := context.AfterFunc(c.ctx, c.link.end) // there is no turn to cancel yet
+	disarm := context.AfterFunc(c.ctx, c.link.end) // there is no turn to cancel yet, so a stop hangs up
 	err := s.open()
-	keepOpen()
+	disarm()
 	switch {
 	case errors.Is(err, errGone):
 		return Outcome{unanswered: s.step}
@@ -32,7 +32,8 @@ func (c *Client) converse() Outcome {
 		if err != nil {
 			return Outcome{unanswered: sdk.AgentMethodSessionPrompt}
 		}
-		if c.ending() || report.Status != task.TurnSucceeded && !c.Interactive {
+		mayGoOn := report.Status == task.TurnSucceeded || c.Interactive
+		if c.ending() || !mayGoOn {
 			return Outcome{report: report}
 		}
 		text, ok := c.task.NextMessage(c.ctx)
@@ -62,11 +63,11 @@ func (c *Client) takeTurn(s *session, prompt []sdk.ContentBlock) (task.Report, e
 	if c.ending() {
 		return task.Report{Status: task.TurnCanceled}, nil
 	}
-	// Only once the prompt is on its way: an agent ignores a cancel that overtakes it.
-	keepGoing := func() bool { return true }
-	c.link.onNextCall(func() { keepGoing = context.AfterFunc(c.ctx, s.cancelTurn) })
+	// A stop cancels the turn, but only once the prompt is written: an agent ignores a cancel that overtakes it.
+	disarm := func() bool { return true }
+	c.link.afterNextCall(func() { disarm = context.AfterFunc(c.ctx, s.cancelTurn) })
 	response, err := call[sdk.PromptResponse](c.link, sdk.AgentMethodSessionPrompt, sdk.PromptRequest{SessionId: s.id, Prompt: prompt})
-	keepGoing()
+	disarm()
 	if errors.Is(err, errGone) {
 		return task.Report{}, err
 	}

@@ -16,8 +16,11 @@ import (
 // grants reports whether a level of --allow covers a call of some kind on some paths, for an agent
 // that works in dir.
 func grants(level task.Allow, kind sdk.ToolKind, paths []string, dir string) bool {
-	if level == "" || level == task.AllowAll {
-		return level == task.AllowAll
+	if level == "" {
+		return false
+	}
+	if level == task.AllowAll {
+		return true
 	}
 	switch kind {
 	case sdk.ToolKindRead, sdk.ToolKindSearch, sdk.ToolKindThink:
@@ -28,19 +31,6 @@ func grants(level task.Allow, kind sdk.ToolKind, paths []string, dir string) boo
 	default:
 		return false
 	}
-}
-
-// pathsOf lists the files that a call says it will touch.
-func pathsOf(call sdk.ToolCallUpdate) (paths []string) {
-	for _, location := range valueOf(call.Locations.Ptr()) {
-		paths = append(paths, location.Path)
-	}
-	for _, content := range valueOf(call.Content.Ptr()) {
-		if content.Diff != nil {
-			paths = append(paths, content.Diff.Path)
-		}
-	}
-	return paths
 }
 
 // editable reports whether a path leads into dir. What is under .git does not count: to edit a hook

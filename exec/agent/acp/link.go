@@ -41,11 +41,11 @@ var errGone = errors.New("the agent has gone")
 // notifications, keep a goroutine for each of any number of requests, and could lose a response
 // that the agent's exit follows at once.
 type link struct {
-	conn    *sdk.Connection
-	stdin   io.WriteCloser // the agent's
-	toSDK   *io.PipeWriter
-	replies chan reply
-	sent    func() // see onNextCall; it belongs to the goroutine that makes the calls
+	conn      *sdk.Connection
+	stdin     io.WriteCloser // the agent's
+	toSDK     *io.PipeWriter
+	replies   chan reply
+	afterCall func() // see afterNextCall; it belongs to the goroutine that makes the calls
 
 	mu      sync.Mutex
 	awaited string // the id of the call that has no response yet
@@ -86,8 +86,8 @@ func (l *link) lostCall() bool {
 	return l.awaited != ""
 }
 
-// onNextCall has sent called once the next call has been written to the agent.
-func (l *link) onNextCall(sent func()) { l.sent = sent }
+// afterNextCall runs f once the next call has been written to the agent.
+func (l *link) afterNextCall(f func()) { l.afterCall = f }
 
 // Write takes one whole message from the SDK to the agent.
 func (l *link) Write(line []byte) (int, error) {
@@ -104,9 +104,9 @@ func (l *link) Write(line []byte) (int, error) {
 		return 0, errGone
 	}
 	n, err := l.stdin.Write(line)
-	if isCall && l.sent != nil {
-		l.sent()
-		l.sent = nil
+	if isCall && l.afterCall != nil {
+		l.afterCall()
+		l.afterCall = nil
 	}
 	if !hasMethod {
 		l.mu.Lock()
@@ -128,7 +128,7 @@ func (l *link) receiveResponse(m message) {
 	}
 	l.mu.Unlock()
 	if expected {
-		l.pass(m)
+		l.pass(m) // if the SDK has hung up, it has failed the call
 	}
 }
 
@@ -172,7 +172,7 @@ func (l *link) end() {
 	l.ended = true
 	_ = l.stdin.Close() // which ends a blocked write; closing a pipe loses nothing, and may be repeated
 	if l.awaited != "" {
-		_ = l.toSDK.Close()
+		_ = l.toSDK.Close() // it cannot fail
 	}
 }
 

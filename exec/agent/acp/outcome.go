@@ -26,7 +26,7 @@ func (o Outcome) Judge(end task.Ending) task.Ending {
 		end.Failure = o.departure(end.Exit, end.Diagnosis.Reason)
 	case o.report.Status == task.TurnSucceeded && !succeeded(end.Exit):
 		// Its work is done, and must not be done again because it did not leave well.
-		end.Warning = "after its last turn the agent " + describe(end.Exit)
+		end.Warning = "after its last turn the agent " + describeExit(end.Exit)
 		end.Exit = task.Exited(0)
 	}
 	return end
@@ -35,7 +35,7 @@ func (o Outcome) Judge(end task.Ending) task.Ending {
 // departure is the failure of an agent that left a request unanswered. lastWords is what it
 // complained of on stderr, if anything.
 func (o Outcome) departure(exit task.Exit, lastWords string) task.Failure {
-	text := fmt.Sprintf("the agent %s before it answered %s", describe(exit), o.unanswered)
+	text := fmt.Sprintf("the agent %s before it answered %s", describeExit(exit), o.unanswered)
 	if lastWords != "" {
 		text += ": " + textutil.Clip(lastWords, maxReason)
 	}
@@ -54,7 +54,7 @@ func (o Outcome) departure(exit task.Exit, lastWords string) task.Failure {
 
 func succeeded(exit task.Exit) bool { return exit.Code != nil && *exit.Code == 0 }
 
-func describe(exit task.Exit) string {
+func describeExit(exit task.Exit) string {
 	if exit.Signal != 0 {
 		return "was killed by " + exit.SignalName
 	}

@@ -16,12 +16,6 @@ import (
 // maxToolCalls bounds the calls that are remembered between their start and their end.
 const maxToolCalls = 1000
 
-// The bounds on the paths that are remembered of one call.
-const (
-	maxCallPaths = 100
-	maxPathBytes = 4096
-)
-
 // reporter turns what an agent says of its session into updates of its task.
 type reporter struct {
 	task Task
@@ -34,26 +28,6 @@ type reporter struct {
 	calls     map[string]*toolCall
 }
 
-// toolCall is what has been told so far of a call that has not ended.
-type toolCall struct {
-	id, name, title, path string
-	kind                  sdk.ToolKind
-	started, denied       bool
-	paths                 []string // all that it was ever said to touch
-}
-
-// addPaths remembers what does not fit as the empty path, which --allow edit does not cover.
-func (c *toolCall) addPaths(paths []string) {
-	for _, path := range paths {
-		if len(c.paths) >= maxCallPaths || len(path) > maxPathBytes {
-			path = ""
-		}
-		if !slices.Contains(c.paths, path) {
-			c.paths = append(c.paths, path)
-		}
-	}
-}
-
 func newReporter(t Task) *reporter { return &reporter{task: t, calls: map[string]*toolCall{}} }
 
 // flush stores what has gathered.
@@ -64,10 +38,12 @@ func (r *reporter) store(add func(*task.WorkerUpdate)) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	add(&r.update)
-	if update := r.update; !update.Empty() {
-		r.update = task.WorkerUpdate{}
-		r.task.Apply(&update)
+	if r.update.Empty() {
+		return
 	}
+	update := r.update
+	r.update = task.WorkerUpdate{}
+	r.task.Apply(&update)
 }
 
 // begin starts listening to a session.
@@ -106,7 +82,7 @@ func (r *reporter) sessionUpdate(params json.RawMessage) {
 		r.announce(u.ToolCall)
 	case u.ToolCallUpdate != nil:
 		told := u.ToolCallUpdate
-		c := r.describe(sdk.ToolCallUpdate{
+		c := r.track(sdk.ToolCallUpdate{
 			ToolCallId: told.ToolCallId, Name: told.Name, Title: told.Title,
 			Kind: told.Kind, Locations: told.Locations, Content: told.Content,
 		})
@@ -133,7 +109,7 @@ func (r *reporter) say(chunk *sdk.SessionUpdateAgentMessageChunk) {
 
 func (r *reporter) announce(told *sdk.SessionUpdateToolCall) {
 	r.speaking = false
-	c := r.describe(sdk.ToolCallUpdate{
+	c := r.track(sdk.ToolCallUpdate{
 		ToolCallId: told.ToolCallId, Name: sdk.PatchFromPtr(told.Name), Title: sdk.PatchSet(told.Title),
 		Kind: sdk.PatchSet(told.Kind), Locations: sdk.PatchSet(told.Locations), Content: sdk.PatchSet(told.Content),
 	})
@@ -146,35 +122,15 @@ func (r *reporter) announce(told *sdk.SessionUpdateToolCall) {
 	r.advance(c, told.Status)
 }
 
-func isBare(title string) bool { return !strings.ContainsAny(title, " /") }
-
-// describe adds to what is known of a call.
-func (r *reporter) describe(told sdk.ToolCallUpdate) *toolCall {
-	clip := func(text string) string { return task.ToolCall{Input: text}.Clipped().Input }
-	id := clip(string(told.ToolCallId))
+// track adds to what is known of a call, and remembers it if there is room.
+func (r *reporter) track(told sdk.ToolCallUpdate) *toolCall {
+	id := callID(told)
 	c := cmp.Or(r.calls[id], &toolCall{id: id})
 	if len(r.calls) < maxToolCalls {
 		r.calls[id] = c
 	}
-	c.addPaths(pathsOf(told))
-	if c.started { // its two events describe it alike
-		return c
-	}
-	c.name = cmp.Or(clip(valueOf(told.Name.Ptr())), c.name)
-	c.title = cmp.Or(clip(valueOf(told.Title.Ptr())), c.title)
-	c.kind = cmp.Or(sdk.ToolKind(clip(string(valueOf(told.Kind.Ptr())))), c.kind)
-	if locations := valueOf(told.Locations.Ptr()); len(locations) > 0 {
-		c.path = clip(locations[0].Path)
-	}
+	c.merge(told)
 	return c
-}
-
-func (c *toolCall) summary() task.ToolCall {
-	call := task.ToolCall{ID: c.id, Name: cmp.Or(c.name, string(c.kind), string(sdk.ToolKindOther)), Input: c.title}
-	if isBare(c.title) && c.path != "" && c.kind != sdk.ToolKindExecute {
-		call.Input = c.path
-	}
-	return call
 }
 
 func (r *reporter) advance(c *toolCall, status sdk.ToolCallStatus) {
@@ -208,12 +164,14 @@ func (r *reporter) finish(c *toolCall, status task.ToolStatus) {
 func (r *reporter) asking(told sdk.ToolCallUpdate) (known toolCall) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	count := len(r.calls)
-	c := r.describe(told)
-	if len(r.calls) > count { // it was never announced, so its end may never be told
-		delete(r.calls, c.id)
-		return *c
+	id := callID(told)
+	c, announced := r.calls[id]
+	if !announced { // so its end may never be told, and it gets no event for its start
+		known = toolCall{id: id}
+		known.merge(told)
+		return known
 	}
+	c.merge(told)
 	r.start(c)
 	return *c
 }
