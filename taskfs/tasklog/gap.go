@@ -1,9 +1,8 @@
 package tasklog
 
 import (
-	"bytes"
+	"cmp"
 	"errors"
-	"io/fs"
 	"os"
 	"slices"
 
@@ -66,22 +65,21 @@ func (l *Log) readNote(name string) Cause {
 
 // Explain divides a run of missing bytes among their causes.
 func (l *Log) Explain(from, to int64) []Gap {
-	other, inCap := Removed, Capped
-	if failure := l.writeError(); failure != "" {
-		other = failure
-		inCap = Capped + ", or " + failure
-	}
-	if crash := l.readNote(crashNote); crash != "" {
-		other = crash
+	failure := l.writeError()
+	outsideCap := cmp.Or(l.readNote(crashNote), failure, Removed)
+	insideCap := Capped
+	if failure != "" {
+		insideCap = Capped + ", or " + failure
 	}
 	capFrom, capTo := l.cappedRange()
 	capFrom = min(max(capFrom, from), to)
 	capTo = max(min(capTo, to), capFrom)
 	// After a write that failed, with nothing stored since, the cap had nothing to drop.
-	if capFrom == capTo || other == l.writeError() && l.Missing(to, l.End) == l.End-to {
-		return []Gap{{to - from, other}}
+	failedSince := outsideCap == failure && l.Missing(to, l.End) == l.End-to
+	if capFrom == capTo || failedSince {
+		return []Gap{{to - from, outsideCap}}
 	}
-	gaps := []Gap{{capFrom - from, other}, {capTo - capFrom, inCap}, {to - capTo, other}}
+	gaps := []Gap{{capFrom - from, outsideCap}, {capTo - capFrom, insideCap}, {to - capTo, outsideCap}}
 	return slices.DeleteFunc(gaps, func(gap Gap) bool { return gap.Bytes == 0 })
 }
 
@@ -99,8 +97,8 @@ func (l *Log) cappedRange() (from, to int64) {
 	if limit == 0 {
 		return 0, 0
 	}
-	from = limit / headShare
-	leastKept := limit - from - max(limit/tailShare, 1) - 2*(flipSize+stampSize)
+	from = headLimit(limit)
+	leastKept := tailLimit(limit) - tailSegmentSize(limit) - 2*(flipSize+stampSize)
 	end := max(l.End, l.History.Written) // End may be that of one attempt
 	for _, s := range l.segments {
 		streams, _ := disk.Size(streamsPath(s.path)) // 0 if it has none
@@ -116,27 +114,6 @@ func (l *Log) cappedRange() (from, to int64) {
 		return from, end
 	}
 	return from, end - max(leastKept, 0)
-}
-
-// Restore puts a result's preview in place of the end of a log that a power cut took.
-func (l *Log) Restore(preview string) {
-	var kept int64
-	for _, s := range l.segments {
-		if s.start < s.end {
-			kept = s.end
-		}
-	}
-	if kept >= l.End {
-		return
-	}
-	cause := l.readNote(crashNote)
-	tail := []byte(preview[max(int64(len(preview))-(l.End-kept), 0):])
-	if cause == "" || len(tail) == 0 {
-		return
-	}
-	l.segments = slices.DeleteFunc(l.segments, func(s segment) bool { return s.start == s.end })
-	l.segments = append(l.segments, segment{start: l.End - int64(len(tail)), end: l.End, restored: tail})
-	l.Restored = Gap{int64(len(tail)), cause}
 }
 
 // Gaps explains all that is missing from one offset to another.
@@ -159,61 +136,4 @@ func (l *Log) Gaps(from, to int64) (gaps []Gap) {
 // Unexplained reports whether bytes are missing that neither the cap nor a failed write accounts for.
 func (l *Log) Unexplained() bool {
 	return slices.ContainsFunc(l.Gaps(l.Start, l.End), func(gap Gap) bool { return gap.Cause == Removed })
-}
-
-// HasFiles reports whether any segment is on the disk, even an empty one.
-func (l *Log) HasFiles() bool { return len(l.segments) > 0 }
-
-// NoteCrash records why the unexplained bytes of the log in dir are missing.
-func NoteCrash(dir string, cause Cause) error {
-	err := disk.Symlink(string(cause), dir+"/"+crashNote)
-	if errors.Is(err, fs.ErrExist) {
-		return nil
-	}
-	return err
-}
-
-// TrimZeros cuts the NULs off the end of a log that is known to have ended otherwise. A power
-// cut can keep a file's size, and lose its data.
-func (l *Log) TrimZeros() error {
-	if len(l.segments) == 0 {
-		return nil
-	}
-	last := &l.segments[len(l.segments)-1]
-	return disk.With(last.path, unix.O_RDWR, func(f disk.File) error {
-		size := last.end - last.start
-		buf := make([]byte, min(size, disk.BlockSize))
-		for size > 0 {
-			from := max(size-disk.BlockSize, 0)
-			data, err := f.ReadAt(buf[:size-from], from)
-			if err != nil {
-				return err
-			}
-			size = from + int64(len(bytes.TrimRight(data, "\x00")))
-			if size > from {
-				break
-			}
-		}
-		if last.start+size == last.end {
-			return nil
-		}
-		last.end = last.start + size
-		return f.Truncate(size)
-	})
-}
-
-// Sync makes the output in dir durable, with its names.
-func Sync(dir string) error {
-	log, err := OpenOutput(dir)
-	if err != nil || !log.HasFiles() {
-		return err
-	}
-	for _, s := range log.segments {
-		for _, path := range segmentFiles(s.path) {
-			if err := disk.IgnoreMissing(disk.With(path, unix.O_WRONLY, disk.File.Sync)); err != nil {
-				return err
-			}
-		}
-	}
-	return disk.SyncDir(dir)
 }

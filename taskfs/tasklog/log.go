@@ -9,9 +9,9 @@
 // offsets at which the stream switches, as little-endian 64-bit numbers. Its .times file says
 // when its bytes arrived: see times.go.
 //
-// One supervisor writes the output, outside the journal, and syncs it at most once. An
-// agent's answer is a log of one segment, answer.log or answer.OFFSET.log, which transactions
-// write.
+// One supervisor writes the output, outside the journal, and syncs it at most once
+// (powercut.go). An agent's answer is a log of one segment, answer.log or answer.OFFSET.log,
+// which transactions write.
 package tasklog
 
 import (
@@ -161,3 +161,6 @@ func (l *Log) Missing(from, to int64) int64 {
 	}
 	return max(missing, 0)
 }
+
+// HasFiles reports whether any segment is on the disk, even an empty one.
+func (l *Log) HasFiles() bool { return len(l.segments) > 0 }

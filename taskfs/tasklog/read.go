@@ -19,7 +19,8 @@ type Chunk struct {
 	Missing int64  // the length of a gap, which has no Data
 }
 
-const readWindow = 64 << 10
+// How much is read at once: of bytes going forward, going backward, and of flips.
+const readWindow, backWindow, flipWindow = 64 << 10, 8 << 10, disk.BlockSize / flipSize
 
 // Scan visits, in order and in constant memory, all from one offset to another.
 func (l *Log) Scan(from, to int64, visit func(Chunk) error) error {
@@ -66,7 +67,7 @@ func (l *Log) Before(offset int64) int64 {
 	kept := l.Start
 	for _, s := range l.segments {
 		if s.start < offset && s.start < s.end {
-			kept = max(s.start, min(s.end, offset)-readWindow/8)
+			kept = max(s.start, min(s.end, offset)-backWindow)
 		}
 	}
 	return kept
@@ -78,23 +79,32 @@ type segmentReader struct {
 	flips         int64 // how many the streams file holds
 }
 
-// open takes the streams file first, as the writer removes it last.
+// open takes the streams file first. The writer removes that after the bytes, so if they are
+// there, a streams file that was missing never existed.
 func (s segment) open() (*segmentReader, error) {
-	r := &segmentReader{segment: s}
-	var err error
-	r.streams, err = disk.Open(streamsPath(s.path), unix.O_RDONLY)
-	if err == nil {
-		r.flips, err = r.streams.Size()
-		r.flips /= flipSize
-	}
-	if disk.IgnoreMissing(err) == nil {
-		r.data, err = disk.Open(s.path, unix.O_RDONLY)
-	}
+	streams, flips, err := openStreams(s.path)
 	if err != nil {
-		r.streams.Close()
 		return nil, err
 	}
-	return r, nil
+	data, err := disk.Open(s.path, unix.O_RDONLY)
+	if err != nil {
+		streams.Close()
+		return nil, err
+	}
+	return &segmentReader{segment: s, data: data, streams: streams, flips: flips}, nil
+}
+
+// openStreams gives a segment that has no such file a closed one, with no flips.
+func openStreams(segmentPath string) (streams disk.File, flips int64, err error) {
+	streams, err = disk.Open(streamsPath(segmentPath), unix.O_RDONLY)
+	if err != nil {
+		return streams, 0, disk.IgnoreMissing(err)
+	}
+	size, err := streams.Size()
+	if err != nil {
+		streams.Close()
+	}
+	return streams, size / flipSize, err
 }
 
 func (r *segmentReader) close() {
@@ -137,7 +147,7 @@ func (r *segmentReader) scan(from, to int64, buf []byte, visit func(Chunk) error
 			}
 		}
 		if len(ahead) == 0 {
-			ahead = r.readFlips(passed, 512)
+			ahead = r.readFlips(passed, flipWindow)
 		}
 		if len(ahead) > 0 && ahead[0] <= from {
 			ahead = ahead[1:]

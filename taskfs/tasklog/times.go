@@ -42,7 +42,7 @@ func (w *timesWriter) stamp(offset int64, now time.Time) (err error) {
 		return nil
 	}
 	if w.file.FD < 0 {
-		w.file, err = disk.Open(w.file.Path, unix.O_WRONLY|unix.O_CREAT|unix.O_TRUNC)
+		w.file, err = createFile(w.file.Path)
 		if err != nil {
 			return err
 		}

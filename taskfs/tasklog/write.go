@@ -1,7 +1,6 @@
 package tasklog
 
 import (
-	"encoding/binary"
 	"errors"
 	"math"
 	"sync"
@@ -17,11 +16,13 @@ import (
 const (
 	headShare = 4
 	tailShare = 8
-
-	// freeFlips changes of stream fill one block. Further ones count toward the cap, or a
-	// command that alternates byte by byte would take nine times its share.
-	freeFlips = disk.BlockSize / flipSize
 )
+
+func headLimit(limit int64) int64 { return limit / headShare }
+
+func tailLimit(limit int64) int64 { return limit - headLimit(limit) }
+
+func tailSegmentSize(limit int64) int64 { return max(limit/tailShare, 1) }
 
 // Writer appends to a task's log. It never fails: what cannot be written becomes
 // a gap, and the command goes on. It is safe for concurrent use.
@@ -33,7 +34,7 @@ type Writer struct {
 	limit    int64
 	offset   int64
 	headEnd  int64 // the offset at which the tail begins
-	current  *openSegment
+	current  *segmentWriter
 	tail     []tailSegment // the closed ones, oldest first
 	tailSize int64
 	marker   string // an empty segment that shows how far a gap reaches
@@ -45,31 +46,14 @@ type tailSegment struct {
 	size int64
 }
 
-type openSegment struct {
-	data, streams disk.File
-	times         timesWriter
-	start         int64
-	flips         int64
-	room          int64
-	charged       int64 // the part of its streams and times files that counts toward the cap
-}
-
-// charge is how much of a segment's lists of flips and stamps counts toward the cap. The
-// first stamp is free, so that the smallest segment has room for output.
-func charge(flips, stamps int64) int64 {
-	return max(flips-freeFlips, 0)*flipSize + max(stamps-1, 0)*stampSize
-}
-
 // NewWriter starts a log in dir that keeps at most limit bytes, or all of them if limit is
 // 0. It makes no file until there is output.
 func NewWriter(dir string, limit int64) *Writer {
 	if limit == 0 {
 		limit = math.MaxInt64
 	}
-	return &Writer{Clock: time.Now, dir: dir, limit: limit, headEnd: limit / headShare}
+	return &Writer{Clock: time.Now, dir: dir, limit: limit, headEnd: headLimit(limit)}
 }
-
-func (w *Writer) tailLimit() int64 { return w.limit - w.limit/headShare }
 
 // Offset is how many bytes have been given to Write.
 func (w *Writer) Offset() int64 {
@@ -84,7 +68,7 @@ func (w *Writer) Write(stream Stream, data []byte) {
 	now := w.Clock()
 	for len(data) > 0 {
 		// Under a small cap, do not write what this very call would drop again.
-		if excess := int64(len(data)) - w.tailLimit(); excess > 0 && w.offset >= w.headEnd {
+		if excess := int64(len(data)) - tailLimit(w.limit); excess > 0 && w.offset >= w.headEnd {
 			w.closeSegment()
 			w.offset += excess
 			data = data[excess:]
@@ -127,61 +111,21 @@ func (w *Writer) writeSome(stream Stream, data []byte, now time.Time) (n int, er
 	return n, err
 }
 
-// describe records the stream and the time of the bytes from offset on. It comes before them,
-// so that no reader mislabels them.
-func (s *openSegment) describe(offset int64, stream Stream, now time.Time) error {
-	if Stream(s.flips%2) != stream {
-		if err := s.flip(offset); err != nil {
-			return err
-		}
-	}
-	err := s.times.stamp(offset, now)
-	charged := charge(s.flips, s.times.count)
-	s.room -= charged - s.charged
-	s.charged = charged
-	if errors.Is(err, unix.EFBIG) && offset > s.start { // the next segment can be dated
-		return err
-	}
-	if err != nil { // output without a time is better than none
-		s.times.stampUnknown()
-	}
-	return nil
-}
-
-func (s *openSegment) flip(offset int64) (err error) {
-	if s.streams.FD < 0 {
-		s.streams, err = disk.Open(streamsPath(s.data.Path), unix.O_WRONLY|unix.O_CREAT|unix.O_TRUNC)
-		if err != nil {
-			return err
-		}
-	}
-	err = s.streams.Write(binary.LittleEndian.AppendUint64(nil, uint64(offset)), s.flips*flipSize)
-	if err == nil {
-		s.flips++
-	}
-	return err
-}
-
 func (w *Writer) segmentPath() string { return w.dir + "/" + segmentName(outputLog, w.offset) }
 
-func (w *Writer) openSegment() error {
-	data, err := disk.Open(w.segmentPath(), unix.O_WRONLY|unix.O_CREAT|unix.O_TRUNC)
-	if err != nil {
-		return err
-	}
-	w.current = &openSegment{
-		data: data, streams: disk.File{FD: -1}, times: newTimesWriter(data.Path),
-		start: w.offset, room: max(w.limit/tailShare, 1),
-	}
+func (w *Writer) openSegment() (err error) {
+	room := tailSegmentSize(w.limit)
 	if w.offset < w.headEnd {
-		w.current.room = w.headEnd - w.offset
+		room = w.headEnd - w.offset
 	}
-	return nil
+	w.current, err = createSegment(w.segmentPath(), w.offset, room)
+	return err
 }
 
 // makeRoom drops the oldest tail segments until n more bytes fit under the cap.
 func (w *Writer) makeRoom(n int64) {
-	for len(w.tail) > 0 && w.tailSize+w.offset-w.current.start+w.current.charged+n > w.tailLimit() {
+	currentSize := w.offset - w.current.start + w.current.charged
+	for len(w.tail) > 0 && w.tailSize+currentSize+n > tailLimit(w.limit) {
 		removeSegment(w.tail[0].path)
 		w.tailSize -= w.tail[0].size
 		w.tail = w.tail[1:]
@@ -201,9 +145,7 @@ func (w *Writer) closeSegment() {
 		return
 	}
 	w.current = nil
-	s.data.Close()
-	s.streams.Close()
-	s.times.file.Close()
+	s.close()
 	if s.data.Path == w.marker {
 		w.marker = ""
 	}
@@ -237,7 +179,7 @@ func (w *Writer) Failure() Cause {
 // records how long the output was.
 func (w *Writer) markGap() {
 	if w.marker != "" {
-		_ = disk.Remove(w.marker)
+		_ = disk.Remove(w.marker) // readers pass over an empty segment
 	}
 	w.marker = w.segmentPath()
 	_ = disk.WriteFile(w.marker, nil, false) // without it the gap shows once the task has settled
