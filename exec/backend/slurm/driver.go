@@ -18,7 +18,7 @@ import (
 // driver runs a task's commands as jobs. The supervisor's child is srun.
 type driver struct {
 	backend.Supervisor
-	srun     *Launch
+	srun     *srun
 	recorded chan struct{} // closed when AwaitStart returns
 	status   Status        // the controller's last word
 	released bool          // the controller confirmed that the job is over
@@ -46,8 +46,8 @@ func (d *driver) Launch(c proc.Command) (pid int, err error) {
 		record.Run.Job = nil
 		record.EnterPhase(task.PhasePending, "Slurm to accept its job")
 	})
-	job := JobOf(d.Record(), c.Dir, append(c.Env, envRemote+"="+d.RootPath()))
-	d.srun, err = job.Start(c, d.Tree().Mark)
+	j := jobOf(d.Record(), c.Dir, append(c.Env, envRemote+"="+d.RootPath()))
+	d.srun, err = j.Start(c, d.Tree().Mark)
 	if err != nil {
 		return 0, err
 	}
@@ -104,7 +104,10 @@ func (d *driver) poll() {
 			record.EnterPhase(task.PhasePending, why)
 		})
 	}
-	if d.srun.Hopeless(status) {
+	if status.hopeless() {
+		d.srun.hopeless = status.Reason
+	}
+	if d.srun.hopeless != "" {
 		d.terminateSrun()
 	}
 }

@@ -3,7 +3,7 @@
 // Invariants:
 //   - A job's name follows from its task's record, so whoever finds the record can end the
 //     job, even if its id was never stored.
-//   - A command has started only once its node has said so (launch.go).
+//   - A command has started only once its node has said so (prelude.go).
 //   - The controller, not srun's exit code, says whether a job ended by itself (verdict.go).
 //   - A running step is killed before its job is cancelled. After that Slurm takes no
 //     more signals, and waits out its own KillWait.
@@ -28,19 +28,19 @@ import (
 	"tasks/taskfs/task"
 )
 
-// Job is one attempt of a task on a cluster, which need not have heard of it yet.
-type Job struct {
+// job is one attempt of a task on a cluster, which need not have heard of it yet.
+type job struct {
 	name    string
 	options []string
 	dir     string
 	env     []string
 }
 
-// JobOf names the job of a running task. Slurm's programs run in dir with env, which
+// jobOf names the job of a running task. Slurm's programs run in dir with env, which
 // says where they and the cluster are.
-func JobOf(record *task.Record, dir string, env []string) *Job {
+func jobOf(record *task.Record, dir string, env []string) *job {
 	name := fmt.Sprintf("%s.%s.%d", record.ID, record.Run.Token, record.Attempt)
-	return &Job{name: name, options: record.Run.Slurm.Options, dir: dir, env: cleanEnv(env)}
+	return &job{name: name, options: record.Run.Slurm.Options, dir: dir, env: cleanEnv(env)}
 }
 
 // checkInstalled reports whether jobs can be submitted with that environment.
@@ -52,15 +52,19 @@ func checkInstalled(dir string, env []string) error {
 }
 
 // run returns what one of Slurm's programs printed, or its complaint as the error.
-func (j *Job) run(ctx context.Context, program string, args ...string) (string, error) {
+func (j *job) run(ctx context.Context, program string, args ...string) (string, error) {
 	path, err := proc.Find(program, j.dir, j.env)
 	if err != nil {
 		return "", err
 	}
 	var stdout, stderr bytes.Buffer
 	cmd := exec.CommandContext(ctx, path, args...)
-	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = j.dir, j.env, &stdout, &stderr, time.Second
-	switch err := cmd.Run(); {
+	cmd.Dir = j.dir
+	cmd.Env = j.env
+	cmd.Stdout, cmd.Stderr = &stdout, &stderr
+	cmd.WaitDelay = time.Second
+	err = cmd.Run()
+	switch {
 	case err == nil:
 		return stdout.String(), nil
 	case ctx.Err() != nil:
@@ -80,95 +84,67 @@ func oneLine(messages string) string {
 	return strings.Join(lines, "; ")
 }
 
-// Status is what the controller says of a job. The zero value is of a job that it does
-// not know.
-type Status struct {
-	ID     string
-	State  string // such as PENDING
-	Reason string // why it is pending
-
-	partitions string
-	signal     unix.Signal
-}
-
-// Pending reports whether the job waits for its turn.
-func (s Status) Pending() bool { return s.State == "PENDING" }
-
-// over reports whether the job holds nothing any more.
-func (s Status) over() bool {
-	_, cutShort := interruptions[s.State]
-	return cutShort || s.State == "" || s.exited()
-}
-
-func (s Status) exited() bool { return s.State == "COMPLETED" || s.State == "FAILED" }
-
 // Status asks the controller, which remembers a finished job for some minutes.
-func (j *Job) Status(ctx context.Context) (Status, error) {
+func (j *job) Status(ctx context.Context) (Status, error) {
 	out, err := j.run(ctx, "squeue", "--noheader", "--me", "--all", "--states=all", "--name="+j.name,
-		"--sort=-i", "--Format=JobID:|,State:|,exit_code:|,Partition:|,PreemptTime:|,Reason:|")
+		"--sort=-i", "--Format="+statusFormat)
 	if err != nil {
 		return Status{}, err
 	}
 	return parseStatus(out), nil
 }
 
-// parseStatus reads the first row, which is the newest: an agent's attempt may take several jobs.
-func parseStatus(out string) Status {
-	for line := range strings.Lines(out) {
-		fields := strings.Split(line, "|")
-		if len(fields) <= 6 {
-			continue
-		}
-		status := Status{ID: fields[0], State: fields[1], signal: parseSignal(fields[2]), partitions: fields[3], Reason: fields[5]}
-		// Slurm 22.05 goes by the exit code of a preempted job that ends within its grace time.
-		// But that job was sent TERM, and 0 may mean no more than that it saved its state.
-		preempted := strings.ContainsAny(fields[4], "0123456789") // a time, or a word for none
-		if preempted && status.exited() {
-			status.State = "PREEMPTED"
-		}
-		return status
-	}
-	return Status{}
-}
-
-// parseSignal returns the signal in squeue's exit_code, or 0. That is a wait status up to
-// Slurm 22.05, and CODE:SIGNAL from 23.02.
-func parseSignal(exitCode string) unix.Signal {
-	if _, signal, paired := strings.Cut(exitCode, ":"); paired {
-		exitCode = signal // which is also the wait status of a death by that signal
-	}
-	wait, err := strconv.ParseUint(exitCode, 10, 16)
-	if err != nil || !unix.WaitStatus(wait).Signaled() {
-		return 0
-	}
-	return unix.WaitStatus(wait).Signal()
-}
-
 // Signal sends sig to the processes of the command, in the job with that id. It names the
 // step, since scancel takes KILL for a whole job to mean TERM first.
-func (j *Job) Signal(ctx context.Context, id string, sig unix.Signal) error {
+func (j *job) Signal(ctx context.Context, id string, sig unix.Signal) error {
 	_, err := j.run(ctx, "scancel", "--signal="+strconv.Itoa(int(sig)), id+".0")
 	return err
 }
 
 // Release kills whatever is left of the job, and returns how the controller saw it end. Its
 // srun must be gone. A node that is still cleaning up is waited for until ctx ends.
-func (j *Job) Release(ctx context.Context) (Status, error) {
+func (j *job) Release(ctx context.Context) (Status, error) {
 	status, err := j.Status(ctx)
-	if err == nil && !status.over() && status.State != "COMPLETING" {
-		if !status.Pending() {
-			_ = j.Signal(ctx, status.ID, unix.SIGKILL) // it may have no step
-		}
-		_, err = j.run(ctx, "scancel", status.ID)
+	if err == nil {
+		err = j.cancel(ctx, status)
 	}
 	if err != nil {
 		return Status{}, fmt.Errorf("its Slurm job may be left (%w); to be sure: scancel --name=%s", err, j.name)
 	}
 	for pause := 10 * time.Millisecond; !status.over() && ctx.Err() == nil; pause = min(2*pause, time.Second) {
 		time.Sleep(pause)
-		if newer, err := j.Status(ctx); err == nil {
+		if newer, err := j.Status(ctx); err == nil { // else the last word stands
 			status = newer
 		}
 	}
 	return status, nil
+}
+
+// cancel does nothing to a job that has ended, or is being cleaned up.
+func (j *job) cancel(ctx context.Context, status Status) error {
+	if status.over() || status.State == "COMPLETING" {
+		return nil
+	}
+	if !status.Pending() {
+		_ = j.Signal(ctx, status.ID, unix.SIGKILL) // it may have no step
+	}
+	_, err := j.run(ctx, "scancel", status.ID)
+	return err
+}
+
+// cleanEnv drops the variables that would redirect srun or filter squeue and scancel. A
+// caller's own job goes too, or srun would make the task a step of it.
+func cleanEnv(env []string) []string {
+	insideJob := proc.Getenv(env, "SLURM_JOB_ID") != "" || proc.Getenv(env, "SLURM_JOBID") != ""
+	return slices.DeleteFunc(slices.Clone(env), func(setting string) bool {
+		switch name, _, _ := strings.Cut(setting, "="); name {
+		case "SLURM_CONF", "SLURM_CONF_SERVER", "SLURM_CLUSTERS", "SLURM_JWT":
+			return false
+		case "SLURM_LABELIO", "SLURM_STDINMODE", "SLURM_STDOUTMODE", "SLURM_STDERRMODE", "SRUN_INPUT", "SRUN_OUTPUT", "SRUN_ERROR":
+			return true
+		default:
+			family, _, _ := strings.Cut(name, "_")
+			return family == "SQUEUE" || family == "SCANCEL" || insideJob && (family == "SLURM" || family == "SLURMD")
+		}
+	})
 }

@@ -1,12 +1,10 @@
 package slurm
 
 import (
-	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
-	"tasks/exec/proc"
 	"tasks/taskfs/fault"
 	"tasks/taskfs/task"
 	"tasks/taskfs/textutil"
@@ -83,21 +81,4 @@ func splitWords(text string) (words []string, closed bool) {
 		}
 	}
 	return words, !begun
-}
-
-// cleanEnv drops the variables that would redirect srun or filter squeue and scancel. A
-// caller's own job goes too, or srun would make the task a step of it.
-func cleanEnv(env []string) []string {
-	insideJob := proc.Getenv(env, "SLURM_JOB_ID") != "" || proc.Getenv(env, "SLURM_JOBID") != ""
-	return slices.DeleteFunc(slices.Clone(env), func(setting string) bool {
-		switch name, _, _ := strings.Cut(setting, "="); name {
-		case "SLURM_CONF", "SLURM_CONF_SERVER", "SLURM_CLUSTERS", "SLURM_JWT":
-			return false
-		case "SLURM_LABELIO", "SLURM_STDINMODE", "SLURM_STDOUTMODE", "SLURM_STDERRMODE", "SRUN_INPUT", "SRUN_OUTPUT", "SRUN_ERROR":
-			return true
-		default:
-			family, _, _ := strings.Cut(name, "_")
-			return family == "SQUEUE" || family == "SCANCEL" || insideJob && (family == "SLURM" || family == "SLURMD")
-		}
-	})
 }

@@ -20,7 +20,7 @@ func (b *Backend) Recover(remains backend.Remains) (warning string, err error) {
 	if err := remains.KillTree(); err != nil {
 		return "", err
 	}
-	err = b.release(JobOf(remains.Record, "/", remains.Env()))
+	err = b.release(jobOf(remains.Record, "/", remains.Env()))
 	switch {
 	case err == nil:
 		return "", nil
@@ -30,7 +30,7 @@ func (b *Backend) Recover(remains backend.Remains) (warning string, err error) {
 	return "", jobLeft{err}
 }
 
-func (b *Backend) release(job *Job) error {
+func (b *Backend) release(j *job) error {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	timeout := recoverTimeout
@@ -39,7 +39,7 @@ func (b *Backend) release(job *Job) error {
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), timeout)
 	defer cancel()
-	_, err := job.Release(ctx)
+	_, err := j.Release(ctx)
 	if err != nil && timeout > 0 && ctx.Err() != nil {
 		b.outageUntil = time.Now().Add(outageMemory)
 	}

@@ -31,7 +31,7 @@ func TestOptionsAreSplitAsByAShell(t *testing.T) {
 func TestTheReportIsFilteredOutHoweverItArrives(t *testing.T) {
 	const stdout = "from a prolog\nname started 7 n2\nname started 8 n1\nno newline"
 	for size := 1; size <= len(stdout); size++ {
-		l, output, reports := &Launch{Job: &Job{name: "name"}}, "", 0
+		l, output, reports := &srun{job: &job{name: "name"}}, "", 0
 		for chunk := range slices.Chunk([]byte(stdout), size) {
 			kept, reported := l.Filter(chunk)
 			if output += string(kept); reported {

@@ -10,37 +10,27 @@ import (
 	"tasks/taskfs/textutil"
 )
 
-// interruptions are the states of a job that did not end by itself. worker_lost rules out
-// a retry, and signaled does not.
-var interruptions = map[string]task.Failure{
-	"CANCELLED":     {Code: task.CodeWorkerLost, Message: "was cancelled from outside"},
-	"NODE_FAIL":     {Code: task.CodeWorkerLost, Message: "lost its node"},
-	"BOOT_FAIL":     {Code: task.CodeWorkerLost, Message: "lost its node"},
-	"TIMEOUT":       {Code: task.CodeSignaled, Message: "reached Slurm's time limit"},
-	"DEADLINE":      {Code: task.CodeSignaled, Message: "reached Slurm's deadline"},
-	"PREEMPTED":     {Code: task.CodeSignaled, Message: "was preempted"},
-	"OUT_OF_MEMORY": {Code: task.CodeSignaled, Message: "ran out of memory"},
-}
-
-// Verdict says how the command ended, given how srun did and what Release returned. It
-// ends the Launch.
-func (l *Launch) Verdict(srun task.Exit, status Status) (task.Exit, task.Failure) {
-	said, r := l.stderrTail(), l.report.Load()
-	exit := srun
+// Verdict says how the command ended, given how srun did and what Release returned. It may be
+// called once.
+func (s *srun) Verdict(own task.Exit, status Status) (task.Exit, task.Failure) {
+	said := s.stderrTail()
+	r := s.report.Load()
+	exit := own
 	switch {
-	case r == nil || srun.Code == nil: // what became of the command was not seen
+	case r == nil || own.Code == nil: // what became of the command was not seen
 		exit = task.Exit{}
-	case status.signal != 0 && *srun.Code == 128+int(status.signal):
+	case status.signal != 0 && *own.Code == 128+int(status.signal):
 		exit = task.Exit{Signal: int(status.signal), SignalName: proc.SignalName(status.signal)}
 	}
 	interruption, interrupted := interruptions[status.State]
 	switch {
-	case l.hopeless != "":
-		return refused("the request %s can never be granted (%s)", textutil.Quote(textutil.ShellLine(l.options)), l.hopeless)
-	case srun.Code == nil:
-		return exit, task.Failure{Code: task.CodeWorkerLost, Message: "its srun was killed by " + srun.SignalName}
+	case s.hopeless != "":
+		request := textutil.Quote(textutil.ShellLine(s.options))
+		return refused(fmt.Sprintf("the request %s can never be granted (%s)", request, s.hopeless))
+	case own.Code == nil:
+		return exit, task.Failure{Code: task.CodeWorkerLost, Message: "its srun was killed by " + own.SignalName}
 	case r != nil && r.finding != started:
-		return exit, task.Failure{Code: task.CodeStartFailed, Message: l.whyNot(r)}
+		return exit, task.Failure{Code: task.CodeStartFailed, Message: s.whyNot(r)}
 	case interrupted:
 		interruption.Message = fmt.Sprintf("Slurm job %s %s", status.ID, interruption.Message)
 		if exit.Code != nil && *exit.Code == 0 && status.State == "PREEMPTED" {
@@ -48,23 +38,23 @@ func (l *Launch) Verdict(srun task.Exit, status Status) (task.Exit, task.Failure
 		}
 		return exit, interruption
 	case r == nil:
-		return refused("%s", cmp.Or(said, "srun gave no reason"))
+		return refused(cmp.Or(said, "srun gave no reason"))
 	case (status.State == "" || !status.over()) && strings.Contains(said, "Job step aborted"): // the controller could not say
 		return exit, task.Failure{Code: task.CodeWorkerLost, Message: fmt.Sprintf("Slurm job %s was ended from outside", r.job.ID)}
 	}
 	return exit, task.Failure{}
 }
 
-func refused(format string, args ...any) (task.Exit, task.Failure) {
-	return task.Exited(task.ExitNotExecutable), task.Failure{Code: task.CodeStartFailed, Message: "Slurm did not start the job: " + fmt.Sprintf(format, args...)}
+func refused(why string) (task.Exit, task.Failure) {
+	return task.Exited(task.ExitNotExecutable), task.Failure{Code: task.CodeStartFailed, Message: "Slurm did not start the job: " + why}
 }
 
-func (l *Launch) whyNot(r *report) string {
+func (s *srun) whyNot(r *report) string {
 	switch r.finding {
 	case noDirectory:
-		return fmt.Sprintf("cannot enter the directory %s on node %s; give --cwd one that the nodes share", textutil.Quote(l.dir), r.job.Node)
+		return fmt.Sprintf("cannot enter the directory %s on node %s; give --cwd one that the nodes share", textutil.Quote(s.dir), r.job.Node)
 	case noCommand:
-		return fmt.Sprintf("%v on node %s: %s", proc.ErrNotFound, r.job.Node, textutil.Quote(l.program))
+		return fmt.Sprintf("%v on node %s: %s", proc.ErrNotFound, r.job.Node, textutil.Quote(s.program))
 	}
-	return fmt.Sprintf("cannot run %s on node %s: it is not an executable file", textutil.Quote(l.program), r.job.Node)
+	return fmt.Sprintf("cannot run %s on node %s: it is not an executable file", textutil.Quote(s.program), r.job.Node)
 }
