@@ -28,7 +28,7 @@ type interpreter struct {
 	failure      *task.Failure
 	structured   json.RawMessage
 	awaitsInput  bool // a turn has ended that no other follows; Stream.TurnEnded takes this
-	finishedOne  bool
+	finished     bool // its latest turn has ended
 }
 
 func newInterpreter(profile *task.Profile) *interpreter {
@@ -83,13 +83,17 @@ func (in *interpreter) read(l *line, update *task.WorkerUpdate) {
 	if startedTool {
 		in.messages.close()
 	}
+	takesMessages := in.profile.Message != "" // only such an agent has a second turn
+	if takesMessages && (startedTool || in.messages.open) {
+		in.finished = false
+	}
 	if ended {
 		in.endTurn(update)
 	}
 }
 
 func (in *interpreter) endTurn(update *task.WorkerUpdate) {
-	in.finishedOne = true
+	in.finished = true
 	in.messages.endTurn()
 	in.meter.endTurn()
 	more := in.unheard.endTurn()

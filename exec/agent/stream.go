@@ -110,9 +110,9 @@ func (s *Stream) Report() task.Report {
 	return s.interpreter.report()
 }
 
-// Diagnosis explains the end of an agent that finished no turn. s may be nil.
+// Diagnosis explains the end of an agent that did not finish its last turn. s may be nil.
 func (s *Stream) Diagnosis() task.Diagnosis {
-	if s == nil || s.interpreter == nil || s.interpreter.finishedOne {
+	if s == nil || s.interpreter == nil || s.interpreter.finished {
 		return task.Diagnosis{}
 	}
 	return task.Diagnosis{Unfinished: len(s.interpreter.profile.TurnEnd) > 0, Reason: s.interpreter.adviser.reason()}
