@@ -1,6 +1,7 @@
 package slurm
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -17,36 +18,60 @@ func ParseOptions(text string) (task.Placement, error) {
 	words, closed := splitWords(text)
 	if !closed {
 		return task.Placement{}, fault.Invalidf("the srun options end inside a quotation")
-	} else if !utf8.ValidString(text) || len(text) > task.MaxConfigBytes {
+	}
+	if !utf8.ValidString(text) || len(text) > task.MaxConfigBytes {
 		return task.Placement{}, fault.Invalidf("the srun options must be UTF-8 text of at most %s", units.Size(task.MaxConfigBytes))
 	}
-	takesValue := false
-	for _, word := range words {
-		isOption := len(word) > 1 && word[0] == '-' && word != "--"
-		if !isOption && (!takesValue || word == "--" || word == ":") {
-			return task.Placement{}, fault.Invalidf("%s is no srun option", textutil.Quote(word)).Hintf("write options alone, as in '--partition=gpu --gres=gpu:1'")
-		}
-		name, _, joined := strings.Cut(word, "=")
-		if isOption && word[1] != '-' {
-			name, joined = word[:2], len(word) > 2
-		}
-		if why := reservedBecause(name); isOption && why != "" {
-			return task.Placement{}, fault.Invalidf("a queue cannot give srun %s: %s", name, why)
-		}
-		takesValue = isOption && !joined
+	if err := checkOptions(words); err != nil {
+		return task.Placement{}, err
 	}
 	return task.Placement{Slurm: &task.BackendOptions{Options: words}}, nil
 }
 
-func reservedBecause(option string) string {
-	switch option {
-	case "-i", "--input", "-o", "--output", "-e", "--error", "-l", "--label", "--pty":
+// checkOptions refuses a reserved option, and a word that would end srun's options.
+func checkOptions(words []string) error {
+	mayBeValue := false
+	for _, word := range words {
+		name, hasValue := cutOption(word)
+		if name == "" && (!mayBeValue || word == "--" || word == ":") {
+			return fault.Invalidf("%s is no srun option", textutil.Quote(word)).Hintf("write options alone, as in '--partition=gpu --gres=gpu:1'")
+		}
+		if why := reservedBecause(name); why != "" {
+			return fault.Invalidf("a queue cannot give srun %s: %s", name, why)
+		}
+		mayBeValue = name != "" && !hasValue
+	}
+	return nil
+}
+
+// cutOption reads --name, --name=VALUE, -x or -xVALUE. Any other word has no name.
+func cutOption(word string) (name string, hasValue bool) {
+	switch {
+	case len(word) < 2 || word[0] != '-' || word == "--":
+		return "", false
+	case word[1] != '-':
+		return word[:2], len(word) > 2
+	}
+	name, _, hasValue = strings.Cut(word, "=")
+	return name, hasValue
+}
+
+// reservedBecause is empty for an option that a queue may give. Like srun, it takes the start
+// of a long option for the whole.
+func reservedBecause(name string) string {
+	among := func(options ...string) bool {
+		return slices.ContainsFunc(options, func(option string) bool { return strings.HasPrefix(option, name) })
+	}
+	switch {
+	case name == "":
+		return ""
+	case among("-i", "--input", "-o", "--output", "-e", "--error", "-l", "--label", "--pty"):
 		return "tasks carries the job's input and output"
-	case "-J", "--job-name", "--jobid", "-M", "--clusters":
+	case among("-J", "--job-name", "--jobid", "-M", "--clusters"):
 		return "tasks must be able to find each job by its own name"
-	case "-n", "--ntasks", "--multi-prog", "--test-only":
+	case among("-n", "--ntasks", "--multi-prog", "--test-only"):
 		return "a task runs its command exactly once (--cpus-per-task asks for more CPUs)"
-	case "-D", "--chdir", "--export":
+	case among("-D", "--chdir", "--export"):
 		return "a task has its caller's directory and environment (run takes --cwd and --env)"
 	}
 	return ""
@@ -67,16 +92,19 @@ func splitWords(text string) (words []string, closed bool) {
 			}
 			word.WriteRune(r)
 		case r == '\\' && quote != '\'':
-			escaped, begun = true, true
+			escaped = true
+			begun = true
 		case quote != 0 && r == quote:
 			quote = 0
 		case quote == 0 && (r == '\'' || r == '"'):
-			quote, begun = r, true
+			quote = r
+			begun = true
 		case quote != 0 || !unicode.IsSpace(r):
 			word.WriteRune(r)
 			begun = true
 		case begun:
-			words, begun = append(words, word.String()), false
+			words = append(words, word.String())
+			begun = false
 			word.Reset()
 		}
 	}

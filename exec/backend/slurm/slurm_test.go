@@ -11,17 +11,18 @@ import (
 
 func TestOptionsAreSplitAsByAShell(t *testing.T) {
 	for text, want := range map[string][]string{
-		"":                               {},
-		" -p gpu\t--gres=gpu:1\n":        {"-p", "gpu", "--gres=gpu:1"},
-		`--comment='a "b" $c' -C "x|y"`:  {`--comment=a "b" $c`, "-C", "x|y"},
-		`--comment a\ b --wckey "\"\x" `: {"--comment", "a b", "--wckey", `"\x`},
-		`--comment ''`:                   {"--comment", ""},
+		"":                                {},
+		" -p gpu\t--gres=gpu:1\n":         {"-p", "gpu", "--gres=gpu:1"},
+		`--comment='a "b" $c' -C "x|y"`:   {`--comment=a "b" $c`, "-C", "x|y"},
+		`--comment a\ b --wckey "\"\x" `:  {"--comment", "a b", "--wckey", `"\x`},
+		"--ntasks-per-core=1 --exclusive": {"--ntasks-per-core=1", "--exclusive"},
+		`--comment ''`:                    {"--comment", ""},
 	} {
 		if got, err := ParseOptions(text); err != nil || !slices.Equal(got.Slurm.Options, want) {
 			t.Errorf("%q: got %+v, %v; want %+v", text, got, err, want)
 		}
 	}
-	for _, text := range []string{`-C 'x`, `-C x\`, "gpu", "-p a b", "-pa b", "--mem=1G b", "-H --", "-H :", "-n2", "--output=x", "\xff"} {
+	for _, text := range []string{`-C 'x`, `-C x\`, "gpu", "-p a b", "-pa b", "--mem=1G b", "-H --", "-H :", "-n2", "--output=x", "--out=x", "--cluster other", "\xff"} {
 		if got, err := ParseOptions(text); err == nil {
 			t.Errorf("%q was taken for %q", text, got.Slurm.Options)
 		}
