@@ -7,6 +7,7 @@ import (
 	"os"
 	"path"
 	"slices"
+	"strings"
 
 	"tasks/taskfs/disk"
 	"tasks/taskfs/textutil"
@@ -29,7 +30,32 @@ func (c *capture) checkNothingOmitted(changed map[string]bool) error {
 			return errors.New("a rebase or bisection is under way, and the patch does not hold the commits that it has set aside")
 		}
 	}
-	return nil
+	return c.checkNoCommitLeft()
+}
+
+// checkNoCommitLeft looks for a commit that was made here, and that a checkout moved away from.
+// If no ref has it, only this worktree's reflog does.
+func (c *capture) checkNoCommitLeft() error {
+	reflog, err := c.output("log", "--walk-reflogs", "--no-show-signature", "--ignore-missing", "--format=%gs", "HEAD", "--")
+	if err != nil {
+		return err
+	}
+	var left []string
+	for line := range strings.Lines(reflog) {
+		if move, ok := strings.CutPrefix(line, "checkout: moving from "); ok {
+			from, _, _ := strings.Cut(move, " ")
+			left = append(left, from)
+		}
+	}
+	if len(left) == 0 {
+		return nil
+	}
+	args := slices.Concat([]string{"rev-list", "--max-count=1", "--ignore-missing"}, left, []string{"--not", "--all", c.base, "--"})
+	commit, err := c.output(args...)
+	if err != nil || commit == "" {
+		return err
+	}
+	return fmt.Errorf("a checkout left commit %s behind, which is on no branch and not in the patch", commit)
 }
 
 // checkConversions looks for bytes that git changed on their way into the index.

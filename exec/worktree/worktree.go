@@ -32,12 +32,15 @@ func (t *Tree) origin() repo { return repo{dir: string(t.Repository), env: t.Env
 
 // Pin finds the repository that dir is in, and the commit that it is at.
 func Pin(dir string, env []string) (*task.Worktree, error) {
-	out, err := repo{dir: dir, env: env}.output("rev-parse", "--show-toplevel", "--show-prefix", "HEAD^{commit}")
-	lines := strings.Split(out, "\n")
-	if err != nil || len(lines) != 3 {
-		return nil, fault.Invalidf("--worktree needs a git repository with a commit, and %s is not in one: %v", dir, err)
+	var answers []string
+	for _, question := range []string{"--show-toplevel", "--show-prefix", "HEAD^{commit}"} { // one by one: a path may hold a newline
+		answer, err := repo{dir: dir, env: env}.output("rev-parse", question)
+		if err != nil {
+			return nil, fault.Invalidf("--worktree needs a git repository with a commit, and %s is not in one: %v", dir, err)
+		}
+		answers = append(answers, answer)
 	}
-	return &task.Worktree{Repository: textutil.Bytes(lines[0]), Subdir: textutil.Bytes(lines[1]), Base: lines[2]}, nil
+	return &task.Worktree{Repository: textutil.Bytes(answers[0]), Subdir: textutil.Bytes(answers[1]), Base: answers[2]}, nil
 }
 
 // CopyFile writes out a file of the pinned commit, as a checkout will have it.
@@ -69,12 +72,21 @@ func (t *Tree) prepare(earlierPatch string) error {
 	if err := t.checkout().saveBaseline(); err != nil {
 		return err
 	}
-	if patch, err := os.Stat(earlierPatch); err == nil && patch.Size() > 0 {
-		if err := t.checkout().run("apply", "--index", "--whitespace=nowarn", earlierPatch); err != nil {
+	if earlierPatch != "" {
+		if err := t.checkout().apply(earlierPatch); err != nil {
 			return err
 		}
 	}
 	return os.MkdirAll(t.Dir(), 0o700) // git does not track empty directories
+}
+
+// apply takes an empty patch too, which git would refuse.
+func (r repo) apply(patchPath string) error {
+	size, err := disk.Size(patchPath)
+	if err != nil || size == 0 {
+		return err
+	}
+	return r.run("apply", "--index", "--whitespace=nowarn", patchPath)
 }
 
 // Remove deletes the checkout, and git's note of it.
