@@ -154,13 +154,18 @@ func (s *sorter) readFlag(word string) {
 		s.add(o, value, attached)
 		return
 	}
-	// A word that is nearly a long flag is a typo, and not a run of short ones.
-	isLong := word[1] == '-' || len(name) >= 4 && option.Nearest(name, options.Names()) != ""
+	isLong := word[1] == '-' || resemblesLongFlag(name, options)
 	if !isLong && s.readShortFlags(word[1:], options) {
 		return
 	}
 	typed, _, _ := strings.Cut(word, "=")
 	s.fail(errUnknownFlag(s.path, typed, options))
+}
+
+// resemblesLongFlag tells a typo such as -timout from a run of short flags. No long flag has a
+// capital letter, so -eNAME=x is -e with its value.
+func resemblesLongFlag(name string, options option.Set) bool {
+	return len(name) >= 4 && name == strings.ToLower(name) && option.Nearest(name, options.Names()) != ""
 }
 
 // readShortFlags reports whether it knew every letter.
