@@ -48,12 +48,8 @@ func offerValues(e *env, query cli.Query) cli.Offer {
 		return fromRoot(func(m *exec.Manager) cli.Offer { return offerFromTasks(m, labelsOf) })
 	case "PATHS":
 		return inList(fromRoot(offerPaths), query.Typed, "-")
-	case "VALUE":
-		if slices.Equal(query.Given, []string{"shell"}) {
-			return cli.Words("bash", "zsh", task.DefaultShell)
-		}
-	case "KEY":
-		return cli.Words(task.ConfigKeys()...)
+	case "WHEN":
+		return cli.Words(task.RestartOnFailure, task.RestartAlways)
 	case "SHELL":
 		return cli.Words(completions.Shells()...)
 	case "PROGRAM":

@@ -3,6 +3,7 @@ package commands
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/tidwall/gjson"
 
@@ -14,7 +15,7 @@ import (
 
 func configVerb(e *env) *cli.Verb {
 	return &cli.Verb{
-		Name: "config", Group: groupUpkeep, Args: "[KEY [VALUE]]", MaxArgs: 2,
+		Name: "config", Group: groupUpkeep, Args: "[KEY [VALUE]]", MaxArgs: 2, CompleteArg: completeConfig,
 		Summary: "Show or change the root's settings",
 		Details: "The keys are max_depth, owner_limit (0 for none), max_waiting_messages, max_queued, max_output, grace,\n" +
 			"agent_timeout, shell (one for all shell lines), scope (on gives each task a systemd scope, to outlive a logout),\n" +
@@ -23,6 +24,18 @@ func configVerb(e *env) *cli.Verb {
 		Example: "tasks config\ntasks config max_output 1GiB",
 		Run:     e.managed(func(_ context.Context, m *exec.Manager, args []string) error { return runConfig(e, m, args) }),
 	}
+}
+
+func completeConfig(given []string) cli.Offer {
+	switch {
+	case len(given) == 0:
+		return cli.Words(task.ConfigKeys()...)
+	case slices.Equal(given, []string{"shell"}):
+		return cli.Words("bash", "zsh", task.DefaultShell)
+	case slices.Equal(given, []string{"scope"}):
+		return cli.Words("on", "off")
+	}
+	return cli.Offer{}
 }
 
 func runConfig(e *env, m *exec.Manager, args []string) error {
