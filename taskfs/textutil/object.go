@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
-	"strconv"
 	"unicode/utf8"
 
 	"tasks/taskfs/fault"
@@ -21,41 +20,48 @@ type Member struct {
 // map it keeps their order and their repeats. With an error comes the line at fault.
 func Members(text string) (members []Member, line int, err error) {
 	data := withoutComments(text)
-	lineAt := func(offset int64) int { return 1 + bytes.Count(data[:max(offset-1, 0)], []byte("\n")) }
-	for row := range bytes.Lines(data) {
-		// encoding/json would put another character in its place.
-		if line++; !utf8.Valid(row) {
-			return nil, line, fault.Invalidf("not valid UTF-8").Hintf("save the file as UTF-8")
-		}
-	}
-	var whole json.RawMessage
-	if syntax, bad := errors.AsType[*json.SyntaxError](json.Unmarshal(data, &whole)); bad {
-		return nil, lineAt(syntax.Offset), fault.Invalidf("not valid JSON: %w", syntax)
+	line, err = checkSyntax(data)
+	if err != nil {
+		return nil, line, err
 	}
 	decoder := json.NewDecoder(bytes.NewReader(data))
-	if opening, _ := decoder.Token(); opening != json.Delim('{') {
-		return nil, lineAt(decoder.InputOffset()), fault.Invalidf("not a JSON object")
+	opening, _ := decoder.Token() // the syntax is known to be good
+	if opening != json.Delim('{') {
+		return nil, lineBefore(data, decoder.InputOffset()), fault.Invalidf("not a JSON object")
 	}
 	line = 1
-	for counted := int64(0); decoder.More() && err == nil; {
-		var member Member
-		key, _ := decoder.Token() // the syntax is known to be good
+	var counted int64 // the offset up to which line has counted
+	for decoder.More() {
+		key, _ := decoder.Token() // likewise
 		line += bytes.Count(data[counted:decoder.InputOffset()], []byte("\n"))
 		counted = decoder.InputOffset()
-		member.Key, _ = key.(string)
-		member.Line, err = line, decoder.Decode(&member.Value)
+		member := Member{Key: key.(string), Line: line}
+		if err := decoder.Decode(&member.Value); err != nil {
+			return nil, line, err
+		}
 		members = append(members, member)
 	}
-	return members, line, err
+	return members, line, nil
 }
 
-// PlainNumber rewrites the JSON numbers 2.0 and 2e3 as they would be typed: 2 and 2000.
-// Any other value stays as it is.
-func PlainNumber(value json.RawMessage) json.RawMessage {
-	if number, err := strconv.ParseFloat(string(value), 64); err == nil && bytes.ContainsAny(value, ".eE") {
-		return strconv.AppendFloat(nil, number, 'f', -1, 64)
+// checkSyntax refuses what is not JSON in UTF-8, and returns the line at fault.
+func checkSyntax(data []byte) (line int, err error) {
+	for row := range bytes.Lines(data) {
+		line++
+		if !utf8.Valid(row) { // encoding/json would put another character in its place
+			return line, fault.Invalidf("not valid UTF-8").Hintf("save the file as UTF-8")
+		}
 	}
-	return value
+	err = json.Unmarshal(data, new(json.RawMessage))
+	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
+		return lineBefore(data, syntax.Offset), fault.Invalidf("not valid JSON: %w", syntax)
+	}
+	return 0, err
+}
+
+// lineBefore is the line, from 1, of the byte before an offset.
+func lineBefore(data []byte, offset int64) int {
+	return 1 + bytes.Count(data[:max(offset-1, 0)], []byte("\n"))
 }
 
 // withoutComments drops all from a # that is outside a string to the end of its line.
@@ -69,9 +75,11 @@ func withoutComments(text string) []byte {
 		case escaped:
 			escaped = false
 		case quoted:
-			quoted, escaped = c != '"', c == '\\'
+			quoted = c != '"'
+			escaped = c == '\\'
 		default:
-			quoted, comment = c == '"', c == '#'
+			quoted = c == '"'
+			comment = c == '#'
 		}
 		if !comment {
 			data = append(data, c)

@@ -11,16 +11,19 @@ import (
 // Plain is a writer that removes escape sequences and control characters, and keeps
 // only the last frame of a line that is redrawn with \r. It holds one line at most.
 type Plain struct {
-	to       io.Writer
-	state    escapeState
-	text     []byte // lines that are ready to be written, then the unfinished one
-	start    int    // where that begins
-	searched int    // how much of text start accounts for
-	returned bool   // a \r has come, so the next text starts the line again
-	latinLow bool   // the last byte was the one that starts a C1 control in UTF-8
+	to          io.Writer
+	state       escapeState
+	text        []byte // lines that are ready to be written, then the unfinished one
+	start       int    // where that begins
+	searched    int    // how much of text start accounts for
+	returned    bool   // a \r has come, so the next text starts the line again
+	afterC1Lead bool   // the last byte was c1Lead, and is held back
 }
 
 const maxPlainLine = 1 << 20
+
+// c1Lead is the first byte of a C1 control in UTF-8, and of some printable characters too.
+const c1Lead = 0xc2
 
 // NewPlain returns a Plain that writes to w. The caller must Flush it.
 func NewPlain(w io.Writer) *Plain { return &Plain{to: w} }
@@ -56,7 +59,7 @@ func (p *Plain) lineStart() int {
 // takeRuns is a quick way through text that needs no change, and through codes such as colours.
 // It returns the data from the first byte that needs a closer look.
 func (p *Plain) takeRuns(data []byte) []byte {
-	if p.state != inText || p.latinLow || p.returned {
+	if p.state != inText || p.afterC1Lead || p.returned {
 		return data
 	}
 	for len(data) > 0 && !endsC1(data[0]) {
@@ -79,7 +82,7 @@ func PlainPrefix(data []byte) int {
 		n += asciiPrefix(data[n:])
 		for end := min(n+8, len(data)); n < end; n++ {
 			c := data[n]
-			mayBeC1 := c == 0xc2 && (n+1 == len(data) || data[n+1] < 0xa0 || data[n+1] == 0xc2)
+			mayBeC1 := c == c1Lead && (n+1 == len(data) || data[n+1] < 0xa0 || data[n+1] == c1Lead)
 			if c < 0x20 && c != '\n' && c != '\t' || c == 0x7f || mayBeC1 {
 				return n
 			}
@@ -108,9 +111,9 @@ func asciiPrefix(data []byte) int {
 
 // Flush writes a last line that has no newline.
 func (p *Plain) Flush() error {
-	if p.latinLow {
-		p.latinLow = false
-		p.keep(0xc2)
+	if p.afterC1Lead {
+		p.afterC1Lead = false
+		p.keep(c1Lead)
 	}
 	p.endLine()
 	return p.emit()
@@ -134,12 +137,12 @@ func (p *Plain) endLine() {
 }
 
 func (p *Plain) take(c byte) {
-	if p.latinLow {
-		p.latinLow = false
+	if p.afterC1Lead {
+		p.afterC1Lead = false
 		if endsC1(c) {
 			return
 		}
-		p.keep(0xc2)
+		p.keep(c1Lead)
 	}
 	var inCode bool
 	p.state, inCode = p.state.next(c)
@@ -151,14 +154,14 @@ func (p *Plain) take(c byte) {
 		p.endLine()
 	case c == '\r':
 		p.returned = true
-	case c == 0xc2:
-		p.latinLow = true
+	case c == c1Lead:
+		p.afterC1Lead = true
 	case c == '\t' || c >= 0x20 && c != 0x7f:
 		p.keep(c)
 	}
 }
 
-// endsC1 reports whether c, after the byte 0xc2, makes a C1 control.
+// endsC1 reports whether c, after c1Lead, makes a C1 control.
 func endsC1(c byte) bool { return c >= 0x80 && c < 0xa0 }
 
 func (p *Plain) keep(c byte) {
@@ -168,7 +171,7 @@ func (p *Plain) keep(c byte) {
 		p.text = p.text[:start]
 		p.searched = start
 	}
-	if endsC1(c) && bytes.HasSuffix(p.text[start:], []byte{0xc2}) { // what stood between them was removed
+	if endsC1(c) && bytes.HasSuffix(p.text[start:], []byte{c1Lead}) { // what stood between them was removed
 		return
 	}
 	p.text = append(p.text, c)
