@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"tasks/taskfs/tasklog"
 	"tasks/taskfs/units"
@@ -29,6 +28,7 @@ type Position [2]int64
 
 var bothStreams = [...]tasklog.Stream{tasklog.Stdout, tasklog.Stderr}
 
+// errEnough ends a scan early, and is no failure.
 var errEnough = errors.New("enough")
 
 // Select applies a query's bounds to the log from start on. final says that the log is complete.
@@ -175,26 +175,6 @@ func (e *Excerpt) keepEnd(lines int, size units.Size) error {
 		}
 	}
 	return nil
-}
-
-// character returns the ends of the character that offset splits, or else offset twice.
-func (e *Excerpt) character(offset int64) (before, after int64) {
-	from := max(offset-utf8.UTFMax+1, e.from)
-	var near []byte
-	// If the bytes cannot be read, the offset stays, and copying them fails.
-	_ = e.log.Scan(from, min(offset+utf8.UTFMax, e.log.End), func(chunk tasklog.Chunk) error {
-		near = append(append(near, chunk.Data...), make([]byte, chunk.Missing)...)
-		return nil
-	})
-	for i := range min(offset-from, int64(len(near))) {
-		_, size := utf8.DecodeRune(near[i:])
-		if !utf8.FullRune(near[i:]) {
-			return from + i, max(offset, e.log.End)
-		} else if from+i+int64(size) > offset {
-			return from + i, from + i + int64(size)
-		}
-	}
-	return offset, offset
 }
 
 // span is a page, or else the whole log.

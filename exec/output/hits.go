@@ -72,14 +72,13 @@ func (e *Excerpt) hits(visit func(hit) error) error {
 		since = since[:0]
 		return nil
 	})
-	err := e.visit(s.take)
-	if err == nil {
-		err = s.flush()
+	if err := e.visit(s.take); err != nil {
+		return err
 	}
-	if err == nil {
-		err = finish(since)
+	if err := s.flush(); err != nil {
+		return err
 	}
-	return err
+	return finish(since)
 }
 
 func sizeOf(lines []sizedLine) (size int64) {
@@ -117,7 +116,10 @@ func (e *Excerpt) keepLastHits(count int, size units.Size) error {
 	var kept []hit
 	var total int64
 	tooMany := func() bool {
-		return count != units.Unset && len(kept) > count || len(kept) > 1 && kept[0].lead+total > roomFor(size)
+		if count != units.Unset && len(kept) > count {
+			return true
+		}
+		return len(kept) > 1 && kept[0].lead+total > roomFor(size) // the last hit stays, whatever its size
 	}
 	err := e.hits(func(h hit) error {
 		kept = append(kept, h)

@@ -1,6 +1,8 @@
 package output
 
 import (
+	"unicode/utf8"
+
 	"tasks/taskfs/tasklog"
 	"tasks/taskfs/textutil"
 )
@@ -139,4 +141,26 @@ func (e *Excerpt) runAround(offset int64) (text []byte, at int) {
 		return nil, 0
 	}
 	return text, int(offset - from)
+}
+
+// character returns the ends of the character that offset splits, or else offset twice.
+func (e *Excerpt) character(offset int64) (before, after int64) {
+	from := max(offset-utf8.UTFMax+1, e.from)
+	var near []byte
+	// If the bytes cannot be read, the offset stays, and copying them fails.
+	_ = e.log.Scan(from, min(offset+utf8.UTFMax, e.log.End), func(chunk tasklog.Chunk) error {
+		near = append(near, chunk.Data...)
+		near = append(near, make([]byte, chunk.Missing)...) // a gap keeps its place
+		return nil
+	})
+	for i := range min(offset-from, int64(len(near))) {
+		_, size := utf8.DecodeRune(near[i:])
+		if !utf8.FullRune(near[i:]) {
+			return from + i, max(offset, e.log.End)
+		}
+		if from+i+int64(size) > offset {
+			return from + i, from + i + int64(size)
+		}
+	}
+	return offset, offset
 }

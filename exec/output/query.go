@@ -6,9 +6,7 @@ import (
 	"io"
 	"math"
 
-	"tasks/taskfs/task"
 	"tasks/taskfs/tasklog"
-	"tasks/taskfs/textutil"
 	"tasks/taskfs/units"
 )
 
@@ -60,6 +58,12 @@ func NewQuery() Query {
 	return Query{Stdout: true, Stderr: true, Head: units.Unset, Tail: units.Unset, MaxBytes: units.Unset, Since: units.Unset}
 }
 
+// ChooseStreams keeps the one stream that a caller has named. Naming both or neither keeps both.
+func (q *Query) ChooseStreams(stdout, stderr bool) {
+	q.Stdout = stdout || !stderr
+	q.Stderr = stderr || !stdout
+}
+
 // Paging reports whether the query goes on from a cursor.
 func (q Query) Paging() bool { return q.New || q.Since != units.Unset }
 
@@ -95,17 +99,4 @@ func (d Destination) writer(stream tasklog.Stream) io.Writer {
 		return d.Stderr
 	}
 	return d.Stdout
-}
-
-// Preview is the end of a finished log, as a result holds it.
-func Preview(log *tasklog.Log) (text string, truncated bool, err error) {
-	query := NewQuery()
-	query.Tail = task.PreviewLines
-	query.MaxBytes = task.PreviewBytes
-	excerpt, err := Select(log, query, Position{}, true)
-	if err != nil {
-		return "", false, err
-	}
-	text, err = excerpt.Text()
-	return textutil.Tail(text, task.PreviewBytes), excerpt.Truncated(), err
 }

@@ -6,15 +6,13 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"tasks/exec/ready"
 	"tasks/taskfs/fault"
 	"tasks/taskfs/task"
 	"tasks/taskfs/textutil"
 )
 
-const (
-	portVariable = "PORT"
-	maxPort      = 65535
-)
+const portVariable = "PORT"
 
 // Ports hands out the $PORT of entries. It holds those that tasks have been given, and may not
 // have opened yet.
@@ -41,7 +39,7 @@ func (p Ports) Assign(entry *Entry, replaced *task.Record) error {
 		p.give(entry, replaced.Project.Port)
 		return nil
 	}
-	for port := entry.WantedPort; port <= maxPort; port++ {
+	for port := entry.WantedPort; port <= ready.MaxPort; port++ {
 		if !p[port] && !isBound(port) {
 			p.give(entry, port)
 			return nil

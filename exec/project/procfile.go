@@ -8,6 +8,7 @@ import (
 	"unicode"
 
 	"tasks/exec/proc"
+	"tasks/exec/ready"
 	"tasks/exec/request"
 	"tasks/taskfs/fault"
 	"tasks/taskfs/task"
@@ -22,7 +23,8 @@ const (
 )
 
 func (r *reader) readProcfile(data []byte) error {
-	base, err := units.ParseInt(cmp.Or(proc.Getenv(r.env, portVariable), os.Getenv(portVariable), defaultBasePort), 1, maxPort)
+	givenPort := cmp.Or(proc.Getenv(r.env, portVariable), os.Getenv(portVariable), defaultBasePort)
+	base, err := units.ParseInt(givenPort, 1, ready.MaxPort)
 	if err != nil {
 		return fmt.Errorf("%s: %w", portVariable, err)
 	}

@@ -58,7 +58,8 @@ func Read(file File) ([]*Entry, error) {
 		return nil, err
 	}
 	for _, entry := range r.entries {
-		entry.seal()
+		entry.Project.Needs = entry.dependencyNames()
+		entry.Project.Definition = entry.digest()
 	}
 	return r.inOrder()
 }
@@ -114,17 +115,21 @@ func find(entries []*Entry, name string) *Entry {
 	return entries[i]
 }
 
-// seal notes what an entry needs, and digests its definition. That leaves out the caller's
-// environment, the comments, and the order of entries and keys.
-func (e *Entry) seal() {
+func (e *Entry) dependencyNames() (names []string) {
 	for _, dependency := range e.After {
-		e.Project.Needs = append(e.Project.Needs, dependency.ID)
+		names = append(names, dependency.ID)
 	}
+	return names
+}
+
+// digest tells whether an entry's definition has changed. It leaves out the caller's environment,
+// the comments, and the order of entries and keys.
+func (e *Entry) digest() string {
 	env := task.MergeEnv(textutil.Strings[string](e.Env))
 	slices.Sort(env)
 	slices.Sort(e.settings)
 	sum := sha256.Sum256(fmt.Appendf(nil, "%q %q %q", e.settings, env, e.Prompt))
-	e.Project.Definition = hex.EncodeToString(sum[:16])
+	return hex.EncodeToString(sum[:16])
 }
 
 // ErrUnknownName refuses a name that is none of a project's.

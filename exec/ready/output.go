@@ -46,10 +46,14 @@ func (c *Output) Matches(dir taskfs.Dir, record *task.Record) (bool, error) {
 // attemptLog is the part of the log that the current attempt has written.
 func attemptLog(dir taskfs.Dir, record *task.Record) (*tasklog.Log, error) {
 	log, err := dir.Output()
-	if start, known := record.AttemptStart(record.Attempt); err == nil && known && record.Attempt > 1 {
+	if err != nil {
+		return nil, err
+	}
+	start, known := record.AttemptStart(record.Attempt)
+	if known && record.Attempt > 1 {
 		log.Start = start
 	}
-	return log, err
+	return log, nil
 }
 
 // BufferingHint is for a task that MayBeBuffering.

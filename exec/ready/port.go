@@ -28,10 +28,12 @@ const MaxPort = 65535
 const Interval = 25 * time.Millisecond
 
 // Open reports whether the port takes connections for a task whose command has started.
-func (c *Port) Open(record *task.Record) bool { return !c.isOthers(record) && accepts(c.Number) }
+func (c *Port) Open(record *task.Record) bool {
+	return !c.hasOnlyOlderListeners(record) && accepts(c.Number)
+}
 
-// isOthers reports whether all that listen on the port did so before the command started.
-func (c *Port) isOthers(record *task.Record) bool {
+// hasOnlyOlderListeners reports whether all that listen on the port did so before the command started.
+func (c *Port) hasOnlyOlderListeners(record *task.Record) bool {
 	listeners := c.listeners()
 	isNew := func(l proc.Listener) bool { return !slices.Contains(record.Run.Listeners, l.ID) }
 	if len(listeners) > 0 && !slices.ContainsFunc(listeners, isNew) {
@@ -80,7 +82,8 @@ func (c *Port) Obstacle(record *task.Record) string {
 
 func accepts(port int) bool {
 	for _, host := range []string{"127.0.0.1", "::1"} {
-		if conn, err := net.DialTimeout("tcp", net.JoinHostPort(host, strconv.Itoa(port)), time.Second); err == nil {
+		conn, err := net.DialTimeout("tcp", net.JoinHostPort(host, strconv.Itoa(port)), time.Second)
+		if err == nil {
 			_ = conn.Close() // nothing was sent
 			return true
 		}

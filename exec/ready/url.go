@@ -46,7 +46,7 @@ const requestTimeout = 30 * time.Second
 
 // Check makes one request, and says why the answer does not count. Any status below 400 does.
 func (c *URL) Check(ctx context.Context, record *task.Record) error {
-	if c.port.Number != 0 && c.port.isOthers(record) {
+	if c.port.Number != 0 && c.port.hasOnlyOlderListeners(record) {
 		return errors.New(c.port.Obstacle(record))
 	}
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, c.address.String(), nil)

@@ -8,6 +8,7 @@ import (
 	"tasks/taskfs/fault"
 	"tasks/taskfs/task"
 	"tasks/taskfs/textutil"
+	"tasks/taskfs/units"
 )
 
 func prepareAgent(r *Request, config task.Config, env []string) error {
@@ -89,4 +90,9 @@ func PinPrompt(a *task.Agent, prompt []byte) {
 	sum.Write(prompt)
 	a.PromptDigest = digestOf(sum)
 	a.PromptPreview = textutil.Clip(string(prompt[:min(len(prompt), 8*promptPreviewLength)]), promptPreviewLength)
+}
+
+// ErrPromptTooLong refuses a prompt past the limit.
+func ErrPromptTooLong() error {
+	return fault.Invalidf("the prompt is longer than %s", units.Size(task.MaxPromptBytes))
 }

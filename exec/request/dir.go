@@ -31,13 +31,7 @@ func checkDir(given string) (textutil.Bytes, error) {
 	if err != nil {
 		return "", fault.Invalidf("%w", err).Hintf("give an absolute --cwd")
 	}
-	info, err := os.Stat(dir)
-	if err == nil && !info.IsDir() {
-		err = unix.ENOTDIR
-	} else if err == nil {
-		err = unix.Access(dir, unix.X_OK)
-	}
-	if err != nil {
+	if err := checkEnterable(dir); err != nil {
 		return textutil.Bytes(filepath.Clean(dir)), fault.Invalidf("cannot run in %s: %w", textutil.Quote(cmp.Or(given, dir)), fault.Reason(err))
 	}
 	// Tidying "link/.." by its spelling would name another directory.
@@ -46,4 +40,15 @@ func checkDir(given string) (textutil.Bytes, error) {
 	}
 	dir, err = filepath.EvalSymlinks(dir)
 	return textutil.Bytes(dir), err
+}
+
+func checkEnterable(dir string) error {
+	info, err := os.Stat(dir)
+	if err != nil {
+		return err
+	}
+	if !info.IsDir() {
+		return unix.ENOTDIR
+	}
+	return unix.Access(dir, unix.X_OK)
 }

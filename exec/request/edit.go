@@ -2,7 +2,6 @@ package request
 
 import (
 	"bytes"
-	"io"
 	"reflect"
 	"slices"
 
@@ -54,10 +53,12 @@ func (e *Edit) IsEmpty() bool { return len(e.typed) == 0 && !e.SetsCommand() }
 func (e *Edit) Check() error {
 	options := Options(new(Request), Files{})
 	for _, typed := range e.typed {
-		if o := options.Find(typed.name); o.Arg != "FILE" {
-			if err := assignOrClear(o, typed.text); err != nil {
-				return err
-			}
+		o := options.Find(typed.name)
+		if o.Arg == option.ArgFile {
+			continue
+		}
+		if err := assignOrClear(o, typed.text); err != nil {
+			return err
 		}
 	}
 	return nil
@@ -160,14 +161,6 @@ func (e *Edit) assign(r *Request, files Files) error {
 	return nil
 }
 
-// CheckLine refuses a shell line for an agent that has its own command.
-func (r *Request) CheckLine() error {
-	if r.HasProfileAgent() && r.AgentName != task.ACPAgent {
-		return fault.Invalidf("the agent %s has its own command, so -c cannot be used", r.AgentName).Hintf("use --prompt TEXT")
-	}
-	return nil
-}
-
 func checkEdited(r *Request, record *task.Record) error {
 	hadWorktree := record.Worktree != nil
 	movesWorktree := r.InWorktree != hadWorktree || hadWorktree && r.Cwd != record.Cwd
@@ -189,8 +182,7 @@ func agentName(record *task.Record) string {
 
 // switchAgent readies a request that is given another agent than its task had.
 func (e *Edit) switchAgent(r *Request, record *task.Record) {
-	bringsCommand := r.HasProfileAgent() && r.AgentName != task.ACPAgent
-	if bringsCommand && !e.SetsCommand() { // the old words were not meant for this agent
+	if r.agentBringsCommand() && !e.SetsCommand() { // the old words were not meant for this agent
 		r.Command = nil
 		r.IsLine = false
 	}
@@ -223,30 +215,4 @@ func keepAgent(r *Request, record *task.Record, stored *Input) {
 	r.Prompt = nil
 	r.Input = stored
 	r.Command = record.Command
-}
-
-func readStored(input *Input) ([]byte, error) {
-	source, err := input.Open()
-	if err != nil {
-		return nil, err
-	}
-	defer source.Close()
-	return io.ReadAll(source)
-}
-
-// readInput holds a new input in memory: it must go through the journal to replace the old in one step.
-func readInput(input *Input) ([]byte, error) {
-	source, err := input.Open()
-	if err != nil {
-		return nil, err
-	}
-	defer source.Close()
-	data, err := io.ReadAll(io.LimitReader(source, task.MaxPromptBytes+1))
-	switch {
-	case err != nil:
-		return nil, fault.Invalidf("cannot read the input: %w", fault.Reason(err))
-	case len(data) > task.MaxPromptBytes:
-		return nil, fault.Invalidf("edit takes an input of at most %s", units.Size(task.MaxPromptBytes)).Hintf("cancel the task, and run it anew")
-	}
-	return data, nil
 }

@@ -2,12 +2,9 @@ package request
 
 import (
 	"io"
-	"math"
 	"os"
-	"sync"
 
 	"tasks/taskfs/fault"
-	"tasks/taskfs/task"
 	"tasks/taskfs/textutil"
 	"tasks/taskfs/units"
 )
@@ -74,65 +71,4 @@ func (f Files) ReadAll(name, what string, limit units.Size) ([]byte, error) {
 		return nil, fault.Invalidf("the %s is longer than %s", what, limit)
 	}
 	return data, nil
-}
-
-// input makes a file a command's stdin. A file that cannot be read is no error yet, because
-// a request that replays an earlier task does not need it.
-func (f Files) input(name string) (*Input, error) {
-	if err := f.allow(name); err != nil {
-		return nil, err
-	}
-	input := &Input{Open: func() (io.ReadCloser, error) { return f.Open(name) }}
-	if name == StdinName {
-		input.IsStdin = true
-		return input, nil
-	}
-	label := "--stdin"
-	if f.RegularOnly {
-		label = "stdin"
-	}
-	info, err := os.Stat(name)
-	switch {
-	case err != nil:
-		input.Err = fault.Invalidf("%s: %w", label, errUnreadable(name, err))
-	case info.IsDir():
-		input.Err = fault.Invalidf("%s: cannot read %s: it is a directory", label, textutil.Quote(name))
-	case info.Size() > task.MaxStdinBytes:
-		input.Err = ErrStdinTooLong()
-	}
-	return input, nil
-}
-
-// reusable returns an Input that can be opened again and again, even if this one is a pipe.
-func (in *Input) reusable() *Input {
-	if in == nil {
-		return nil
-	}
-	stored := sync.OnceValues(in.copyAside)
-	return &Input{Err: in.Err, Open: func() (io.ReadCloser, error) {
-		file, err := stored()
-		if err != nil {
-			return nil, err
-		}
-		return io.NopCloser(io.NewSectionReader(file, 0, math.MaxInt64)), nil
-	}}
-}
-
-// copyAside reads the input into a file that has no name. It keeps one byte past the limit, for
-// whoever stores the input to refuse.
-func (in *Input) copyAside() (*os.File, error) {
-	source, err := in.Open()
-	if err != nil {
-		return nil, err
-	}
-	defer source.Close()
-	file, err := os.CreateTemp("", "tasks-stdin-")
-	if err != nil {
-		return nil, err
-	}
-	if err := os.Remove(file.Name()); err != nil {
-		return nil, err
-	}
-	_, err = io.Copy(file, io.LimitReader(source, task.MaxStdinBytes+1))
-	return file, err
 }

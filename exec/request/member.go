@@ -11,41 +11,41 @@ import (
 	"tasks/taskfs/textutil"
 )
 
-// Roll names the members of groups, as the requests of one run go by.
-type Roll struct {
+// memberNamer gives each request of one run its identity in its group: a digest of its work, and
+// how many of the run's requests have had that digest.
+type memberNamer struct {
 	here string
 	// seen is all that grows with a run: a count for each distinct piece of work.
 	seen map[uint64]uint32
 }
 
-// NewRoll starts a run.
-func NewRoll() *Roll {
+func newMemberNamer() *memberNamer {
 	// If there is no such directory, a request that needs it is refused when it is prepared.
 	here, _ := os.Getwd()
 	if resolved, err := filepath.EvalSymlinks(here); err == nil {
 		here = resolved
 	}
-	return &Roll{here: here, seen: map[uint64]uint32{}}
+	return &memberNamer{here: here, seen: map[uint64]uint32{}}
 }
 
-// Enter gives a request that is in a group its Member. It must not have been prepared.
-func (l *Roll) Enter(r *Request) {
+// assign gives a request that is in a group its Member. It must not have been prepared.
+func (n *memberNamer) assign(r *Request) {
 	if r.Group == "" {
 		return
 	}
-	work := l.digest(r)
+	work := n.digest(r)
 	short := binary.BigEndian.Uint64(work[:])
-	l.seen[short]++
-	r.Member = task.NewMember(work, int(l.seen[short]))
+	n.seen[short]++
+	r.Member = task.NewMember(work, int(n.seen[short]))
 	r.Enrolled = true
 }
 
 // digest covers what makes two commands the same, and the item but not its place in the input.
 // Records keep it, so it must never change for a given request.
-func (l *Roll) digest(r *Request) task.WorkDigest {
+func (n *memberNamer) digest(r *Request) task.WorkDigest {
 	dir := string(r.Cwd)
 	if !filepath.IsAbs(dir) {
-		dir = filepath.Join(l.here, dir)
+		dir = filepath.Join(n.here, dir)
 	}
 	env := task.MergeEnv(textutil.Strings[string](r.Env))
 	slices.Sort(env)

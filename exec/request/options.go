@@ -1,19 +1,12 @@
 package request
 
 import (
-	"fmt"
 	"math"
-	"os"
 	"slices"
-	"strings"
 	"time"
 
-	"github.com/tidwall/gjson"
-
 	"tasks/exec/request/option"
-	"tasks/taskfs/fault"
 	"tasks/taskfs/task"
-	"tasks/taskfs/textutil"
 	"tasks/taskfs/units"
 )
 
@@ -34,9 +27,9 @@ func Options(r *Request, files Files) option.Set {
 			{Name: "group", Arg: "GROUP", Usage: "a group to join, whose tasks --group selects", Value: option.Word(&r.Group)},
 		}),
 		option.Section("Directory and environment", option.Set{
-			{Name: "cwd", Arg: "DIR", Usage: "run in this directory", Value: option.Word(&r.Cwd)},
+			{Name: "cwd", Arg: option.ArgDir, Usage: "run in this directory", Value: option.Word(&r.Cwd)},
 			{Name: "env", Short: 'e', Arg: "NAME=VALUE", Usage: "set a variable", Value: option.Clearing(&r.Env, option.MapFunc(env.set, env.put))},
-			{Name: "env-file", Arg: "FILE", Usage: "set the variables of a .env file", Value: option.Func(option.KindList, env.read)},
+			{Name: "env-file", Arg: option.ArgFile, Usage: "set the variables of a .env file", Value: option.Func(option.KindList, env.read)},
 			{Name: "keep-env", Usage: "keep its environment until rm, and give it to every restart", Value: option.Switch(&r.KeepEnv)},
 		}),
 		option.Section("Stopping", option.Set{
@@ -50,7 +43,7 @@ func Options(r *Request, files Files) option.Set {
 		}),
 		option.Section("Input and output", option.Set{
 			{Name: "interactive", Short: 'i', Usage: "write messages to its stdin", Value: option.Switch(&r.Interactive)},
-			{Name: "stdin", Arg: "FILE", Usage: "give it this file as its input", Value: option.Parsed(option.KindFile, &r.Input, files.input)},
+			{Name: "stdin", Arg: option.ArgFile, Usage: "give it this file as its input", Value: option.Parsed(option.KindFile, &r.Input, files.input)},
 			{Name: "tty", Short: 't', Usage: "give it a terminal, to attach to, or for a program that buffers without one", Value: option.Switch(&r.TTY)},
 			{Name: "merge-stderr", Usage: "use one pipe for both streams, so that their order is exact", Value: option.Switch(&r.MergeStderr)},
 			{Name: "max-output", Arg: "SIZE", Usage: "keep this much output (default 256MiB, 0 for all)", Value: option.Size(&r.MaxOutput)},
@@ -87,10 +80,10 @@ func Options(r *Request, files Files) option.Set {
 		option.Section("Agents", option.Set{
 			{Name: "agent", Arg: "AGENT", Usage: "run claude, codex, gemini, opencode, acp, a configured agent, or an envelope worker", Details: "With acp, the command is any agent that speaks the Agent Client Protocol. An envelope worker, named envelope, is a command that prints events.", Value: option.Word(&r.AgentName)},
 			{Name: "prompt", Arg: "TEXT", Usage: "the agent's prompt", Excludes: []string{"prompt-file"}, Value: option.Parsed(option.KindText, &r.Prompt, parsePrompt)},
-			{Name: "prompt-file", Arg: "FILE", Usage: "read the prompt from a file", Value: option.Parsed(option.KindFile, &r.Prompt, readPrompt)},
+			{Name: "prompt-file", Arg: option.ArgFile, Usage: "read the prompt from a file", Value: option.Parsed(option.KindFile, &r.Prompt, readPrompt)},
 			{Name: "model", Arg: "NAME", Usage: "the agent's model", Value: option.Word(&r.Model)},
 			{Name: "allow", Arg: "LEVEL", Usage: "what the agent may do: read, edit (files in its directory too) or all (any command)", Details: "Without it the agent's own settings stand.", Value: option.Parsed(option.KindText, &r.Allow, task.ParseAllow)},
-			{Name: "attach", Arg: "FILE", Usage: "a file to go with the prompt", Value: option.List(&r.Attachments, option.NotBlank)},
+			{Name: "attach", Arg: option.ArgFile, Usage: "a file to go with the prompt", Value: option.List(&r.Attachments, option.NotBlank)},
 			{Name: "worktree", Usage: "run in a git worktree of its own, and record a patch", Details: "Nothing is merged.", Value: option.Switch(&r.InWorktree)},
 		}),
 	)
@@ -109,8 +102,6 @@ func ParsePriority(text string) (int, error) {
 	return units.ParseInt(text, -task.MaxPriority, task.MaxPriority)
 }
 
-func parsePID(text string) (int, error) { return units.ParseInt(text, 1, math.MaxInt32) }
-
 func parseTime(text string) (time.Time, error) { return units.ParseTime(text, time.Now()) }
 
 // parsePrompt never returns nil, which would mean that no prompt was given.
@@ -120,81 +111,4 @@ func dependencies(list *[]task.Dependency, kind task.Dependency) option.Value {
 	return option.List(list, func(ref string) (task.Dependency, error) {
 		return kind.For(ref), nil
 	})
-}
-
-// variables stores -e and --env-file. -e wins, in whichever order they come.
-type variables struct {
-	env       *[]textutil.Bytes
-	fromFiles *[]int
-	files     Files
-	explicit  []string // the names that -e has set
-}
-
-func (v *variables) add(entries ...string) {
-	*v.env = slices.Concat(*v.env, textutil.Strings[textutil.Bytes](entries)) // the lines of a batch share the array
-}
-
-func (v *variables) set(entry string) error {
-	name, _, _ := strings.Cut(entry, "=")
-	v.explicit = append(v.explicit, name)
-	v.add(entry)
-	return nil
-}
-
-func (v *variables) put(name, value string) error {
-	if strings.Contains(name, "=") {
-		return fault.Invalidf("a key holds =").Hintf(`write {"NAME":"VALUE"}`)
-	}
-	return v.set(name + "=" + value)
-}
-
-func (v *variables) read(file string) error {
-	entries, err := v.files.ReadEnvFile(file)
-	if err != nil {
-		return err
-	}
-	entries = slices.DeleteFunc(entries, func(entry string) bool {
-		name, _, _ := strings.Cut(entry, "=")
-		return slices.Contains(v.explicit, name)
-	})
-	*v.fromFiles = slices.Clip(*v.fromFiles) // shared, as env is
-	for i := range entries {
-		*v.fromFiles = append(*v.fromFiles, len(*v.env)+i)
-	}
-	v.add(entries...)
-	return nil
-}
-
-// DefaultBindPID returns the process that the environment ties new tasks to, or 0.
-func DefaultBindPID() (int, error) {
-	text := os.Getenv(EnvBindPID)
-	if text == "" {
-		return 0, nil
-	}
-	pid, err := parsePID(text)
-	if err != nil {
-		return 0, fmt.Errorf("%s: %w", EnvBindPID, err)
-	}
-	return pid, nil
-}
-
-// maxCommandWords bounds the memory that decoding takes. No kernel passes a program so many.
-const maxCommandWords = 1 << 20
-
-// SetCommand takes a program and its arguments from a JSON array.
-func (r *Request) SetCommand(array gjson.Result) error {
-	if option.Exceeds(array, maxCommandWords) {
-		return fault.Invalidf("command takes at most %d values", maxCommandWords)
-	}
-	words, err := option.Texts(array)
-	if err != nil {
-		return fmt.Errorf("command: %w", err)
-	}
-	r.Command = textutil.Strings[textutil.Bytes](words)
-	return nil
-}
-
-// HasProfileAgent reports whether the request names an agent that brings its own command.
-func (r *Request) HasProfileAgent() bool {
-	return r.AgentName != "" && r.AgentName != task.EnvelopeAgent
 }

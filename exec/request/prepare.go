@@ -5,7 +5,6 @@ import (
 	"slices"
 	"time"
 
-	"tasks/exec/proc"
 	"tasks/exec/shell"
 	"tasks/exec/worktree"
 	"tasks/taskfs/fault"
@@ -103,16 +102,4 @@ func (p *Preparer) resolveDir(r *Request) error {
 	}
 	r.Worktree = p.worktrees[r.Cwd]
 	return err
-}
-
-func prepareBinding(r *Request) error {
-	if r.BindPID == 0 {
-		return nil
-	}
-	process, err := proc.Identify(r.BindPID)
-	if err != nil || !proc.Alive(process) {
-		return fault.Invalidf("cannot bind to process %d: it is not running", r.BindPID).Hintf("check --bind-pid and %s", EnvBindPID)
-	}
-	r.Bind = &task.Binding{Process: process, Space: proc.Here()}
-	return nil
 }

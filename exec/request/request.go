@@ -4,10 +4,8 @@ package request
 
 import (
 	"fmt"
-	"io"
 	"time"
 
-	"tasks/taskfs/fault"
 	"tasks/taskfs/task"
 	"tasks/taskfs/units"
 )
@@ -58,39 +56,12 @@ type Request struct {
 // Waits reports whether something besides a free slot must come before it starts.
 func (r *Request) Waits() bool { return r.Hold || len(r.After) > 0 || r.Delay > 0 || !r.At.IsZero() }
 
-// EnvBindPID is the default of --bind-pid.
-const EnvBindPID = "TASKS_BIND_PID"
-
 // Locate says where in a batch an error arose.
 func (r *Request) Locate(err error) error {
 	if err == nil || r.Source == "" {
 		return err
 	}
 	return fmt.Errorf("%s: %w", r.Source, err)
-}
-
-// ErrStdinTooLong refuses input past the limit.
-func ErrStdinTooLong() error {
-	return fault.Invalidf("the input is longer than %s", units.Size(task.MaxStdinBytes)).Hintf("let the command read the file itself: -c 'COMMAND < FILE'")
-}
-
-// ErrPromptTooLong refuses a prompt past the limit.
-func ErrPromptTooLong() error {
-	return fault.Invalidf("the prompt is longer than %s", units.Size(task.MaxPromptBytes))
-}
-
-// Input is data for a command's stdin. Requests that share one read it once.
-type Input struct {
-	Open    func() (io.ReadCloser, error)
-	IsStdin bool
-	Err     error // why it cannot be read, if that is known in advance
-}
-
-func (in *Input) check() error {
-	if in == nil {
-		return nil
-	}
-	return in.Err
 }
 
 // New returns a request with nothing chosen yet.

@@ -27,7 +27,10 @@ type Template struct {
 // to an agent's prompt. One in a label, a name or a lease does not count.
 func NewTemplate(base Request, width int) (*Template, error) {
 	t := &Template{base: base, width: width}
-	if err := t.checkUnique(); err != nil {
+	if err := t.checkUnique("--id", base.ID); err != nil {
+		return nil, err
+	}
+	if err := t.checkUnique("--name", base.Name); err != nil {
 		return nil, err
 	}
 	if err := t.checkSettings(); err != nil {
@@ -50,14 +53,14 @@ func NewTemplate(base Request, width int) (*Template, error) {
 // Requests yields a request for each item, as a member of the group.
 func (t *Template) Requests(source item.Source) iter.Seq2[Request, error] {
 	return func(yield func(Request, error) bool) {
-		roll := NewRoll()
+		members := newMemberNamer()
 		for it, err := range source.Items {
 			if err != nil {
 				yield(Request{}, fmt.Errorf("item %d: %w", it.Index, err))
 				return
 			}
 			r := t.expand(it)
-			roll.Enter(&r)
+			members.assign(&r)
 			if !yield(r, nil) {
 				return
 			}
@@ -75,13 +78,12 @@ func (t *Template) expand(it item.Item) Request {
 	return r
 }
 
-func (t *Template) checkUnique() error {
-	for flag, value := range map[string]string{"--id": t.base.ID, "--name": t.base.Name} {
-		if value != "" && len(item.Find(value, t.width)) == 0 {
-			return fault.Invalidf("every task would have the same %s", flag).Hintf("add a placeholder: %s %s", flag, textutil.ShellLine([]string{value + "-{#}"}))
-		}
+// checkUnique refuses the value of a flag that must differ from task to task, if it would not.
+func (t *Template) checkUnique(flag, value string) error {
+	if value == "" || len(item.Find(value, t.width)) > 0 {
+		return nil
 	}
-	return nil
+	return fault.Invalidf("every task would have the same %s", flag).Hintf("add a placeholder: %s %s", flag, textutil.ShellLine([]string{value + "-{#}"}))
 }
 
 // checkSettings judges the placeholders of -e. What an --env-file holds is never one.
@@ -146,108 +148,4 @@ func (t *Template) addSurroundings() bool {
 	inPrompt := addText(t, func(r *Request) *[]byte { return &r.Prompt })
 	inAttachment := addList(t, func(r *Request) *[]string { return &r.Attachments })
 	return inDir || inEnv || inPrompt || inAttachment
-}
-
-// addCommand reports whether the command holds a placeholder.
-func (t *Template) addCommand() (found bool, err error) {
-	words, err := t.commandPatterns()
-	if err != nil || !slices.ContainsFunc(words, func(word item.Pattern) bool { return len(word.Places) > 0 }) {
-		return false, err
-	}
-	if t.base.IsLine {
-		t.base.SampleLine = words[2].Fill(item.Item{Index: 1, Values: slices.Repeat([]string{"x"}, t.width)})
-	}
-	t.fills = append(t.fills, func(r *Request, it item.Item) {
-		r.Command = nil
-		for _, word := range words {
-			r.Command = append(r.Command, textutil.Strings[textutil.Bytes](word.Words(it))...)
-		}
-	})
-	return true, nil
-}
-
-func (t *Template) commandPatterns() (words []item.Pattern, err error) {
-	args := textutil.Strings[string](t.base.Command)
-	for i, arg := range args {
-		word := item.Argument(arg, t.width)
-		if len(word.Places) > 0 {
-			word, err = t.keepText(word, args, i)
-		}
-		if err != nil {
-			return nil, err
-		}
-		words = append(words, word)
-	}
-	return words, nil
-}
-
-// keepText sees to it that an item is not run from the word at an index of the command.
-func (t *Template) keepText(word item.Pattern, args []string, index int) (item.Pattern, error) {
-	if index == 0 && !t.base.HasProfileAgent() {
-		return word, fault.Invalidf("a placeholder cannot name the program: an item is never run").Hintf("to run each as a program: env %s", textutil.ShellLine(args))
-	}
-	if err := shell.CheckSetting(shell.VariableSetBy(args, index)); err != nil && t.takesText(word.Text) {
-		return word, err
-	}
-	runner := shell.RunnerOf(args, index)
-	if runner == "" {
-		return word, nil
-	}
-	if !t.base.IsLine { // a line's shell is checked once it has been chosen
-		if err := shell.CheckQuoting(runner, word.Text); err != nil {
-			return word, err
-		}
-	}
-	return quoteForShell(word)
-}
-
-// quoteForShell makes a pattern of a shell line.
-func quoteForShell(plain item.Pattern) (item.Pattern, error) {
-	line, err := shell.ParseTemplate(plain.Text)
-	if err != nil {
-		return item.Pattern{}, err
-	}
-	quoted := item.Pattern{Text: plain.Text}
-	for _, place := range plain.Places {
-		quote, err := line.QuoterAt(place.Start, place.End)
-		switch {
-		case err != nil && place.IsIndex: // digits of our own are safe anywhere
-			quoted.Places = append(quoted.Places, place)
-		case err != nil:
-			return item.Pattern{}, fmt.Errorf("%s is refused: %w", plain.Text[place.Start:place.End], err)
-		case quote != nil:
-			quoted.Places = append(quoted.Places, item.Place{Placeholder: place.Placeholder, Write: quote})
-		}
-	}
-	return quoted, nil
-}
-
-func (t *Template) appendItem() error {
-	const placeholder = "{}"
-	line, isLine := t.base.Line()
-	switch {
-	case t.base.Prompt != nil:
-		t.base.Prompt = slices.Concat(t.base.Prompt, []byte(" "+placeholder))
-		t.addSurroundings()
-		return nil
-	case len(t.base.Command) == 0:
-		return fault.Invalidf("no command to run").Hintf("try: tasks each -- COMMAND {} ::: VALUE...")
-	case isLine:
-		t.base.SetLine(strings.TrimRight(line, " \t\r\n") + " " + placeholder)
-	default:
-		t.base.Command = append(slices.Clip(t.base.Command), placeholder)
-	}
-	found, err := t.addCommand()
-	if isLine && (err != nil || !found) {
-		return fault.Invalidf("the item cannot be appended to this shell line").Hintf("write %s where it belongs", placeholder)
-	}
-	return err
-}
-
-// Describe is a request's command as one would type it. For an agent that is its name and prompt.
-func (r *Request) Describe() string {
-	if r.HasProfileAgent() {
-		return textutil.ShellLine(slices.Concat([]string{r.AgentName}, textutil.Strings[string](r.Command), []string{string(r.Prompt)}))
-	}
-	return r.CommandLine()
 }

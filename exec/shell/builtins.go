@@ -163,14 +163,3 @@ func optionWith(args []string, letters string) string {
 	}
 	return ""
 }
-
-func isOption(arg string) bool {
-	return len(arg) > 1 && (arg[0] == '-' || arg[0] == '+') && arg != "--"
-}
-
-func first(args []string, matches func(string) bool) string {
-	if i := slices.IndexFunc(args, matches); i >= 0 {
-		return args[i]
-	}
-	return ""
-}

@@ -64,8 +64,8 @@ func evaluatedIn(node, child syntax.Node, line *syntax.File) string {
 	case *syntax.UnaryTest:
 		return when(node.Op == syntax.TsVarSet || node.Op == syntax.TsRefVar, "in a variable's name")
 	case *syntax.BinaryTest:
-		return when(slices.Contains([]syntax.BinTestOperator{syntax.TsEql, syntax.TsNeq, syntax.TsLeq, syntax.TsGeq, syntax.TsLss, syntax.TsGtr}, node.Op),
-			"in the arithmetic of [[ ]] (use [ ])")
+		numeric := []syntax.BinTestOperator{syntax.TsEql, syntax.TsNeq, syntax.TsLeq, syntax.TsGeq, syntax.TsLss, syntax.TsGtr}
+		return when(slices.Contains(numeric, node.Op), "in the arithmetic of [[ ]] (use [ ])")
 	case *syntax.CallExpr:
 		return evaluatedInCall(node.Args, slices.IndexFunc(node.Args, func(word *syntax.Word) bool { return word == child }))
 	case *syntax.ArithmExp, *syntax.ArithmCmd, *syntax.LetClause, *syntax.CStyleLoop:
@@ -101,7 +101,7 @@ func evaluatedInCall(words []*syntax.Word, index int) string {
 	if where := evaluatedInCommand(words, index); where != "" {
 		return where
 	}
-	kept := lasting(words[:index])
+	kept := withoutVanishing(words[:index])
 	if len(kept) == index {
 		return ""
 	}

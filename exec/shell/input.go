@@ -28,7 +28,7 @@ func isCommandOutput(word *syntax.Word) bool {
 func runsStdin(stmt *syntax.Stmt) bool {
 	for node := range syntax.Preorder(stmt) {
 		call, ok := node.(*syntax.CallExpr)
-		if ok && (scriptIsStdin(call.Args) || scriptIsStdin(lasting(call.Args))) {
+		if ok && (scriptIsStdin(call.Args) || scriptIsStdin(withoutVanishing(call.Args))) {
 			return true
 		}
 	}

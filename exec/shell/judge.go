@@ -4,34 +4,12 @@ import (
 	"errors"
 	"slices"
 	"strings"
-	"sync"
 
 	"mvdan.cc/sh/v3/syntax"
 )
 
-const (
-	// maxLineBytes bounds the parser's recursion, which has no limit of its own. Linux passes no
-	// longer argument to a program.
-	maxLineBytes = 128 << 10
-	// maxLines bounds the lines within a line, those of eval and trap, each of which is parsed anew.
-	maxLines = 16
-)
-
-func parse(line string, language syntax.LangVariant) (*syntax.File, error) {
-	if len(line) > maxLineBytes {
-		return nil, errors.New("the line is too long")
-	}
-	parser, ok := parsers.Get().(*syntax.Parser)
-	if !ok {
-		parser = syntax.NewParser(syntax.KeepComments(true))
-	}
-	defer parsers.Put(parser)
-	syntax.Variant(language)(parser)
-	return parser.Parse(strings.NewReader(line), "")
-}
-
-// parsers spares a batch the buffers of a new parser for each line.
-var parsers sync.Pool
+// maxLines bounds the lines within a line, those of eval and trap, each of which is parsed anew.
+const maxLines = 16
 
 // judge looks for a bashism: something that only bash has. Its methods return the first one, as
 // it is written, or "".
@@ -107,13 +85,6 @@ func (j *judge) node(node syntax.Node) string {
 		return "let"
 	case *syntax.CoprocClause:
 		return "coproc"
-	}
-	return ""
-}
-
-func when(found bool, bashism string) string {
-	if found {
-		return bashism
 	}
 	return ""
 }
@@ -238,28 +209,3 @@ func expansion(words []*syntax.Word) string {
 	}
 	return ""
 }
-
-// unknown stands for a part of a word that is known only when the line runs.
-const unknown = "_"
-
-// literal is a word without its quotes.
-func literal(word *syntax.Word) string { return joinParts(word.Parts) }
-
-func joinParts(parts []syntax.WordPart) string {
-	var text strings.Builder
-	for _, part := range parts {
-		switch part := part.(type) {
-		case *syntax.Lit:
-			text.WriteString(part.Value)
-		case *syntax.SglQuoted:
-			text.WriteString(part.Value)
-		case *syntax.DblQuoted:
-			text.WriteString(joinParts(part.Parts))
-		default:
-			text.WriteString(unknown)
-		}
-	}
-	return text.String()
-}
-
-func isNumber(text string) bool { return text != "" && strings.Trim(text, "0123456789") == "" }

@@ -45,7 +45,7 @@ func (t *Template) QuoterAt(start, end int) (Quoter, error) {
 		return nil, nil
 	}
 	_, inSingleQuotes := leaf.(*syntax.SglQuoted)
-	if before := t.line[:start]; !inSingleQuotes && (len(before)-len(strings.TrimRight(before, `\`)))%2 == 1 {
+	if !inSingleQuotes && EndsInBackslash(t.line[:start]) {
 		return nil, nil
 	}
 	if err := checkPath(path, t.file); err != nil {
@@ -54,7 +54,8 @@ func (t *Template) QuoterAt(start, end int) (Quoter, error) {
 	if inSingleQuotes {
 		return joined(escapeSingleQuotes), nil
 	}
-	if _, ok := path[len(path)-2].(*syntax.DblQuoted); ok {
+	parent := path[len(path)-2] // double quotes, or else the word
+	if _, ok := parent.(*syntax.DblQuoted); ok {
 		return joined(inDoubleQuotes(followsName(t.line[:start]))), nil
 	}
 	// A name or a number that stood bare beside other text could join it to make syntax: 2>file.
@@ -62,7 +63,7 @@ func (t *Template) QuoterAt(start, end int) (Quoter, error) {
 	if strings.HasSuffix(t.line[:start], " ") && (end == len(t.line) || t.line[end] == ' ') {
 		quote = quoteIfNeeded
 	}
-	if takesSeveralWords(path[len(path)-3], path[len(path)-2]) {
+	if takesSeveralWords(path[len(path)-3], parent) {
 		return separate(quote), nil
 	}
 	return joined(singleQuote), nil
@@ -102,6 +103,12 @@ func takesSeveralWords(parent, word syntax.Node) bool {
 		return true
 	}
 	return false
+}
+
+// EndsInBackslash reports whether text ends in a backslash that is not itself escaped.
+func EndsInBackslash(text string) bool {
+	backslashes := len(text) - len(strings.TrimRight(text, `\`))
+	return backslashes%2 == 1
 }
 
 // followsName reports whether text may end in the name of a variable, which a letter would lengthen.

@@ -6,8 +6,8 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 )
 
-// lasting is the words that are left if every expansion that can be empty is.
-func lasting(words []*syntax.Word) []*syntax.Word {
+// withoutVanishing is the words that are left if every expansion that can be empty is.
+func withoutVanishing(words []*syntax.Word) []*syntax.Word {
 	return slices.DeleteFunc(slices.Clone(words), mayVanish)
 }
 
@@ -33,9 +33,14 @@ func hasFallback(param *syntax.ParamExp) bool {
 	if param.Exp == nil {
 		return false
 	}
-	op := param.Exp.Op
-	word := param.Exp.Word
-	return op == syntax.ErrorUnsetOrNull || (op == syntax.DefaultUnsetOrNull || op == syntax.AssignUnsetOrNull) && word != nil && !mayVanish(word)
+	switch param.Exp.Op {
+	case syntax.ErrorUnsetOrNull:
+		return true
+	case syntax.DefaultUnsetOrNull, syntax.AssignUnsetOrNull:
+		return param.Exp.Word != nil && !mayVanish(param.Exp.Word)
+	default:
+		return false
+	}
 }
 
 // isList reports whether a part is $@ or ${a[@]}, which give a word for each element even in quotes.

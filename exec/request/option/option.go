@@ -27,6 +27,13 @@ type Option struct {
 	count int    // how many values it has been given
 }
 
+// The Args of options whose values are paths. A shell completes them, and in a project's file
+// they are relative to its directory.
+const (
+	ArgFile = "FILE"
+	ArgDir  = "DIR"
+)
+
 // Names is the option's name and its aliases.
 func (o *Option) Names() []string { return append([]string{o.Name}, o.Aliases...) }
 

@@ -3,6 +3,7 @@ package output
 import (
 	"strings"
 
+	"tasks/taskfs/task"
 	"tasks/taskfs/tasklog"
 	"tasks/taskfs/textutil"
 )
@@ -27,4 +28,17 @@ func LastLine(log *tasklog.Log) (string, error) {
 	text = strings.TrimSpace(textutil.PlainText(text))
 	line := text[strings.LastIndexByte(text, '\n')+1:]
 	return strings.ToValidUTF8(strings.TrimSpace(line), "\ufffd"), nil
+}
+
+// Preview is the end of a finished log, as a result holds it.
+func Preview(log *tasklog.Log) (text string, truncated bool, err error) {
+	query := NewQuery()
+	query.Tail = task.PreviewLines
+	query.MaxBytes = task.PreviewBytes
+	excerpt, err := Select(log, query, Position{}, true)
+	if err != nil {
+		return "", false, err
+	}
+	text, err = excerpt.Text()
+	return textutil.Tail(text, task.PreviewBytes), excerpt.Truncated(), err
 }
