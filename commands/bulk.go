@@ -3,9 +3,7 @@ package commands
 import (
 	"context"
 	"fmt"
-	"io/fs"
 	"math/rand/v2"
-	"os"
 	"time"
 
 	"tasks/commands/render"
@@ -28,6 +26,7 @@ type bulk struct {
 	typed      bool // the input comes from the terminal
 
 	group    string           // as it was given or made up
+	sawLot   bool             // some tasks have been admitted
 	admitted []exec.Admission // kept only for JSON
 	finished []*exec.Task     // likewise
 }
@@ -56,28 +55,12 @@ func (b *bulk) formGroup(r *request.Request, owner string, needed bool) {
 	}
 }
 
-// foreground sees tasks through by one of the manager's bulk runs, and then sums up.
+// foreground runs one of the manager's bulk runs to its end, and then sums up.
 func (b *bulk) foreground(interrupt context.Context, m *exec.Manager, run func(exec.BulkOptions) (*exec.Tally, error)) error {
-	first := true
 	options := exec.BulkOptions{
-		InOrder: b.keepOrder, FailFast: b.failFast, Asking: b.noteApprovalsOnce(),
-		Admitted: func(lot []exec.Admission) {
-			if first {
-				b.noteHeld((&exec.Submission{Admissions: lot}).Tasks())
-			}
-			first = false
-			b.noteLot(lot)
-		},
+		InOrder: b.keepOrder, FailFast: b.failFast, Asking: b.noteApprovalsOnce(), Admitted: b.noteLotOfWait,
 		Finished: func(t *exec.Task) error { return b.showFinished(m, t) },
-	}
-	// The program at the other end of a pipe may write to the same terminal, whenever it likes.
-	// So does someone who types.
-	sharesTerminal := b.typed || b.showOutput && isPipe(b.Out)
-	if !sharesTerminal {
-		b.meter = render.NewMeter(b.Err)
-	}
-	if b.meter != nil {
-		options.Progress = func(t *exec.Tally) { b.meter.Set(render.Tallied(t, time.Now())) }
+		Progress: b.tallyProgress(),
 	}
 	tally, err := run(options)
 	b.meter.Stop()
@@ -101,9 +84,27 @@ func (b *bulk) foreground(interrupt context.Context, m *exec.Manager, run func(e
 	return exitCode(tally.ExitCode())
 }
 
-func isPipe(file *os.File) bool {
-	info, err := file.Stat()
-	return err == nil && info.Mode().Type() == fs.ModeNamedPipe
+// tallyProgress starts the meter, or returns nil if there is to be none. The caller must stop it.
+func (b *bulk) tallyProgress() func(*exec.Tally) {
+	// The program at the other end of a pipe may write to the same terminal, whenever it likes.
+	// So does someone who types.
+	if b.typed || b.showOutput && isPipe(b.Out) {
+		return nil
+	}
+	b.meter = render.NewMeter(b.Err)
+	if b.meter == nil {
+		return nil
+	}
+	return func(t *exec.Tally) { b.meter.Set(render.Tallied(t, time.Now())) }
+}
+
+// noteLotOfWait is noteLot for a caller who waits, and so must hear once of tasks that are held.
+func (b *bulk) noteLotOfWait(lot []exec.Admission) {
+	if !b.sawLot {
+		b.sawLot = true
+		b.noteHeld((&exec.Submission{Admissions: lot}).Tasks())
+	}
+	b.noteLot(lot)
 }
 
 func (b *bulk) noteLot(lot []exec.Admission) {
@@ -158,7 +159,8 @@ func (b *bulk) summarize(tally *exec.Tally) {
 	} else if len(failures) == exec.MaxFailures && tally.Failed+tally.Cancelled > len(failures) {
 		line += fmt.Sprintf("; the first %d are above", len(failures))
 	}
-	if unfinished := tally.Completed+tally.Earlier < tally.Total || tally.Interrupted; unfinished && b.group != "" {
+	unfinished := tally.Interrupted || tally.Completed+tally.Earlier < tally.Total
+	if unfinished && b.group != "" {
 		line += "; the same command with --group " + textutil.ShellLine([]string{b.group}) + " does the rest"
 	}
 	b.note("%s", line)

@@ -58,22 +58,3 @@ func (o *cancelOptions) run(ctx context.Context, m *exec.Manager, refs []string)
 	}
 	return o.showCancellation(done, err)
 }
-
-func (p *printer) showCancellation(done *exec.Cancellation, err error) error {
-	if warning := done.PersistenceWarning; warning != nil {
-		for _, failure := range warning.Failures {
-			p.note("warning: task %s was stopped, but that could not be stored yet: %s", failure.ID, failure.Error)
-		}
-	}
-	if err != nil && done.CancelledCount == 0 {
-		return err
-	}
-	return showPartial(p, done, err, func() {
-		if done.Replayed {
-			p.note("replayed: already stopping, and the first request stands")
-		}
-		for _, id := range done.CancelledIDs {
-			p.println(id)
-		}
-	})
-}

@@ -13,7 +13,10 @@ import (
 	"tasks/taskfs/textutil"
 )
 
+type configOptions struct{ *env }
+
 func configVerb(e *env) *cli.Verb {
+	o := &configOptions{e}
 	return &cli.Verb{
 		Name: "config", Group: groupUpkeep, Args: "[KEY [VALUE]]", MaxArgs: 2, CompleteArg: completeConfig,
 		Summary: "Show or change the root's settings",
@@ -22,7 +25,7 @@ func configVerb(e *env) *cli.Verb {
 			"keep_for and keep_bytes (how long, and how much, to keep of finished tasks) and agents.\n" +
 			"They are kept in config.json in the root. An empty value restores the default.",
 		Example: "tasks config\ntasks config max_output 1GiB",
-		Run:     e.managed(func(_ context.Context, m *exec.Manager, args []string) error { return runConfig(e, m, args) }),
+		Run:     e.managed(o.run),
 	}
 }
 
@@ -38,38 +41,40 @@ func completeConfig(given []string) cli.Offer {
 	return cli.Offer{}
 }
 
-func runConfig(e *env, m *exec.Manager, args []string) error {
-	var key string
-	if len(args) > 0 {
-		var err error
-		key, err = task.ConfigKey(args[0])
-		if err != nil {
-			return err
-		}
+func (o *configOptions) run(_ context.Context, m *exec.Manager, args []string) error {
+	if len(args) == 0 {
+		return o.showSettings(m, o.printAll)
 	}
-	if len(args) == 2 {
-		if err := m.Settings.Set(key, args[1]); err != nil {
-			return err
-		}
+	key, err := task.ConfigKey(args[0])
+	if err != nil {
+		return err
 	}
+	if len(args) == 1 {
+		return o.showSettings(m, func(settings gjson.Result) { o.println(settings.Get(key).String()) })
+	}
+	if err := m.Settings.Set(key, args[1]); err != nil {
+		return err
+	}
+	return o.showSettings(m, func(gjson.Result) {})
+}
+
+// showSettings prints them all as JSON if that is wanted, and otherwise gives that JSON to text.
+func (o *configOptions) showSettings(m *exec.Manager, text func(settings gjson.Result)) error {
 	config, err := m.Settings.Get()
 	if err != nil {
 		return err
 	}
-	document, err := textutil.JSONLine(config)
+	document, err := textutil.JSON(config)
 	if err != nil {
 		return err
 	}
-	return show(e.printer, config, func() {
-		switch len(args) {
-		case 0:
-			for _, key := range task.ConfigKeys() {
-				if value := gjson.GetBytes(document, key); value.Exists() {
-					e.println(fmt.Sprintf("%-21s %s", key, value))
-				}
-			}
-		case 1:
-			e.println(gjson.GetBytes(document, key).String())
+	return show(o.printer, config, func() { text(gjson.ParseBytes(document)) })
+}
+
+func (o *configOptions) printAll(settings gjson.Result) {
+	for _, key := range task.ConfigKeys() {
+		if value := settings.Get(key); value.Exists() {
+			o.println(fmt.Sprintf("%-21s %s", key, value))
 		}
-	})
+	}
 }

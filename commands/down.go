@@ -19,7 +19,7 @@ func downVerb(e *env) *cli.Verb {
 	return &cli.Verb{
 		Name: "down", Group: groupProjects, Args: "[FLAGS] [NAME...]", MaxArgs: cli.Many, CompleteArg: offerEntries,
 		Flags: option.Set{
-			{Name: "file", Arg: "FILE", Usage: "stop what up started from this file", Value: option.Word(&o.File)},
+			{Name: "file", Arg: option.ArgFile, Usage: "stop what up started from this file", Value: option.Word(&o.File)},
 			{Name: "grace", Arg: "DURATION", Usage: "time before KILL, instead of each task's own", Value: option.Duration(&o.Grace)},
 			dryRunFlag(&o.DryRun),
 		},

@@ -34,7 +34,7 @@ func eachVerb(e *env) *cli.Verb {
 	o.flags = slices.Concat(option.Set{
 		{Name: "shell", Short: 'c', Arg: "LINE", Usage: "run a shell line, in which an item is quoted for you", Value: option.Word(&o.shellLine)},
 		o.jobsFlag("run this many at once (default: the CPUs)"),
-		{Name: "from", Arg: "FILE", Usage: "read the items from a file, and not from stdin", Value: option.Word(&o.from)},
+		{Name: "from", Arg: option.ArgFile, Usage: "read the items from a file, and not from stdin", Value: option.Word(&o.from)},
 		{Name: "null", Short: '0', Usage: "items end at a NUL, as with find -print0", Value: option.Switch(&o.null)},
 		o.keepOrderFlag(), o.tagFlag(),
 		{Name: "fail-fast", Usage: "cancel the rest at the first failure", Value: option.Switch(&o.failFast)},
@@ -162,7 +162,11 @@ func (o *eachOptions) template(m *exec.Manager, command []string, width int) (*r
 	return request.NewTemplate(base, width)
 }
 
-// plannedItem is what --dry-run shows of one.
+// plan is the JSON of each --dry-run.
+type plan struct {
+	Items []plannedItem `json:"items"`
+}
+
 type plannedItem struct {
 	Item    []string `json:"item"`
 	Command []string `json:"command"`
@@ -176,7 +180,11 @@ func (o *eachOptions) printCommands(feed exec.Feed) error {
 			return err
 		}
 		if o.structured() {
-			planned = append(planned, plannedItem{textutil.Strings[string](r.Item.Values), textutil.Strings[string](r.Command), string(r.Prompt)})
+			planned = append(planned, plannedItem{
+				Item:    textutil.Strings[string](r.Item.Values),
+				Command: textutil.Strings[string](r.Command),
+				Prompt:  string(r.Prompt),
+			})
 			continue
 		}
 		line := r.Describe()
@@ -187,9 +195,7 @@ func (o *eachOptions) printCommands(feed exec.Feed) error {
 			return err
 		}
 	}
-	return show(o.printer, struct {
-		Items []plannedItem `json:"items"`
-	}{planned}, silent)
+	return show(o.printer, plan{planned}, silent)
 }
 
 func (o *eachOptions) runDetached(ctx context.Context, m *exec.Manager, feed exec.Feed) error {
@@ -200,13 +206,15 @@ func (o *eachOptions) runDetached(ctx context.Context, m *exec.Manager, feed exe
 		}
 	})
 	var resumed resumption
-	err := m.SubmitFeed(ctx, feed, func(lot []exec.Admission) {
+	admitted := func(lot []exec.Admission) {
 		if len(lot) > 0 {
 			printName() // at once, since the input may go on for long
 		}
 		resumed.count(lot)
 		o.noteLot(lot)
-	}, sync.OnceFunc(func() { o.note("the queues are full (max_queued), so the rest is admitted as tasks start") }))
+	}
+	noteFull := sync.OnceFunc(func() { o.note("the queues are full (max_queued), so the rest is admitted as tasks start") })
+	err := m.SubmitFeed(ctx, feed, admitted, noteFull)
 	if err == nil {
 		printName()
 	}

@@ -3,7 +3,6 @@ package commands
 import (
 	"errors"
 	"fmt"
-	"syscall"
 
 	"tasks/exec"
 	"tasks/taskfs/fault"
@@ -33,7 +32,13 @@ func exitCodeOf(code fault.Code) int {
 	}
 }
 
-func isClosedPipe(err error) bool { return errors.Is(err, syscall.EPIPE) }
+// exitNotReady is for a task that has not become ready. It is never 0, even if the task completed.
+func exitNotReady(t *exec.Task) exitCode {
+	if t.Result == nil || t.Result.WaitCode() == 0 {
+		return exitCode(task.ExitOther)
+	}
+	return exitCode(t.Result.WaitCode())
+}
 
 // exit reports how a verb ended, and returns the exit code.
 func (p *printer) exit(err error) int {

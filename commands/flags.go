@@ -46,3 +46,8 @@ func (w *optionalWait) wanted() bool { return w.asked || w.timeout != units.Unse
 func (w *optionalWait) bound(ctx context.Context) (context.Context, context.CancelFunc) {
 	return exec.WithTimeout(ctx, w.timeout)
 }
+
+// dryRunFlag is for a verb that changes tasks.
+func dryRunFlag(dryRun *bool) *option.Option {
+	return &option.Option{Name: "dry-run", Usage: "only print the tasks that it would act on", Value: option.Switch(dryRun)}
+}

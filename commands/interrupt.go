@@ -2,13 +2,10 @@ package commands
 
 import (
 	"context"
-	"errors"
 	"os"
 	"os/signal"
 	"syscall"
 	"time"
-
-	"golang.org/x/sys/unix"
 
 	"tasks/taskfs/task"
 )
@@ -35,23 +32,3 @@ func catchInterrupts(parent context.Context) context.Context {
 // repeatedSignal is how soon another signal counts as the same one: timeout(1) and closing
 // terminals send two, and the stop must be stored before the second can kill.
 const repeatedSignal = time.Second
-
-// whileRead ends a context when stdout is a pipe that has lost its reader. A follower would
-// otherwise learn that only at its next write, and `-f | grep -m1 ready` would hang.
-func (p *printer) whileRead(parent context.Context) context.Context {
-	if !isPipe(p.Out) {
-		return parent
-	}
-	ctx, cancel := context.WithCancelCause(parent)
-	pipe := []unix.PollFd{{Fd: int32(p.Out.Fd()), Events: unix.POLLHUP}} // macOS watches only what is asked for
-	go func() {
-		var err error = unix.EINTR
-		for errors.Is(err, unix.EINTR) {
-			_, err = unix.Poll(pipe, -1)
-		}
-		if pipe[0].Revents&(unix.POLLERR|unix.POLLHUP) != 0 {
-			cancel(unix.EPIPE)
-		}
-	}()
-	return ctx
-}

@@ -39,9 +39,11 @@ func newLister(e *env) *lister {
 	return o
 }
 
-func (o *lister) resolve() exec.Filter {
+// effectiveFilter is the filter that the flags ask for.
+func (o *lister) effectiveFilter() exec.Filter {
 	filter := o.filter
-	if o.all || (o.quiet || o.fields.csv) && !o.flags.Find("limit").Given() {
+	hasNoDefaultLimit := o.quiet || o.fields.csv
+	if o.all || hasNoDefaultLimit && !o.flags.Find("limit").Given() {
 		filter.Limit = units.Unset
 	}
 	filter.InLine = o.screen().Terminal && !o.structured() && !o.quiet && len(o.fields.paths()) == 0
@@ -52,7 +54,7 @@ func (o *lister) run(ctx context.Context, m *exec.Manager, _ []string) error {
 	if o.fields.csv && o.structured() {
 		return fault.Invalidf("--csv cannot be used with --json or --field")
 	}
-	filter := o.resolve()
+	filter := o.effectiveFilter()
 	o.noteSlips(m.Slips(filter.Selector, filter.AllOwners))
 	o.layout.Columns = o.fields.paths()
 	o.layout.CSV = o.fields.csv

@@ -112,8 +112,9 @@ func (o *fieldOptions) sortPaths() (paths []string, descending []bool) {
 // noteAbsentFields points out what may be a typo.
 func (o *lister) noteAbsentFields(tasks []*exec.Task) {
 	paths, _ := o.fields.sortPaths()
-	paths = slices.Compact(slices.Sorted(slices.Values(append(paths, o.fields.columns...))))
-	for _, path := range render.Absent(tasks, paths) {
+	paths = append(paths, o.fields.columns...)
+	slices.Sort(paths)
+	for _, path := range render.Absent(tasks, slices.Compact(paths)) {
 		o.note("no listed task has the field %s", textutil.Quote(path))
 	}
 }

@@ -1,9 +1,14 @@
 package commands
 
 import (
+	"fmt"
+
+	"tasks/commands/render"
 	"tasks/exec"
 	"tasks/taskfs/task"
+	"tasks/taskfs/tasklog"
 	"tasks/taskfs/textutil"
+	"tasks/taskfs/units"
 )
 
 // The notes that several verbs make of tasks.
@@ -75,4 +80,24 @@ func (p *printer) noteApprovalsOnce() func(*exec.Task) {
 			p.noteApproval(t)
 		}
 	}
+}
+
+func (p *printer) noteFailure(t *exec.Task) {
+	switch {
+	case t.Status == task.Completed:
+	case t.Stop != nil && t.Stop.Reason != "":
+		p.note("task %s %s: %s", t.ID, render.Outcome(t), t.Stop.Reason)
+	default:
+		p.note("task %s %s", t.ID, render.Outcome(t))
+	}
+}
+
+func (p *printer) noteGap(gap tasklog.Gap) {
+	if p.out.Flush() == nil {
+		p.note("%s", gapText(gap))
+	}
+}
+
+func gapText(gap tasklog.Gap) string {
+	return fmt.Sprintf("%d bytes (%s) of output are missing here: %s", gap.Bytes, units.Size(gap.Bytes), gap.Cause)
 }

@@ -2,7 +2,6 @@ package commands
 
 import (
 	"context"
-	"io"
 	"math"
 	"slices"
 
@@ -11,7 +10,6 @@ import (
 	"tasks/exec/output"
 	"tasks/exec/request/option"
 	"tasks/taskfs/fault"
-	"tasks/taskfs/task"
 )
 
 type outputOptions struct {
@@ -96,13 +94,10 @@ func (o *outputOptions) prepareSearch() (err error) {
 	return err
 }
 
-// resolve is the query that the flags ask for.
-func (o *outputOptions) resolve() output.Query {
+// effectiveQuery is the query that the flags ask for.
+func (o *outputOptions) effectiveQuery() output.Query {
 	query := o.query
-	if o.stdout != o.stderr {
-		query.Stdout = o.stdout
-		query.Stderr = o.stderr
-	}
+	query.ChooseStreams(o.stdout, o.stderr)
 	query.Follows = o.follow
 	return o.fitQuery(query)
 }
@@ -116,7 +111,7 @@ func (o *outputOptions) printOne(ctx context.Context, m *exec.Manager) error {
 	if o.patch {
 		return o.printPatch(m, keyOf(t))
 	}
-	printer := newExcerptPrinter(o.printer, o.out, o.resolve())
+	printer := newExcerptPrinter(o.printer, o.out, o.effectiveQuery())
 	if o.follow {
 		return m.Output.FollowAll(o.whileRead(ctx), []exec.Follower{o.follower(t, printer)})
 	}
@@ -127,12 +122,10 @@ func (o *outputOptions) printOne(ctx context.Context, m *exec.Manager) error {
 	return printer.print(excerpt)
 }
 
-func keyOf(t *exec.Task) task.Key { return task.KeyOf(t.Owner, t.ID) }
-
 // follower follows a task, and its restarts if it stands for its name: it was asked for by
 // that, or is an active member of a set.
 func (o *outputOptions) follower(t *exec.Task, printer *excerptPrinter) exec.Follower {
-	f := exec.Follower{Key: keyOf(t), Query: printer.query, Visit: printer.print}
+	f := printer.follower(t)
 	byName := slices.Contains(o.selection.Refs, t.Name) || o.selection.IsSet() && t.Status.Active()
 	if t.Name != "" && byName && o.query.Attempt == 0 {
 		f.Restarted = printer.restart
@@ -158,26 +151,4 @@ func (o *outputOptions) printScreen(ctx context.Context, m *exec.Manager) error 
 		}
 		_, _ = o.out.WriteString(page.Output) // the error stays in the writer, and is reported at exit
 	})
-}
-
-// patchDocument is the JSON of output --patch.
-type patchDocument struct {
-	Patch string `json:"patch"`
-}
-
-func (o *outputOptions) printPatch(m *exec.Manager, key task.Key) error {
-	patch, err := m.Output.Patch(key)
-	if err != nil {
-		return err
-	}
-	defer patch.Close()
-	if !o.structured() {
-		_, err = io.Copy(o.out, patch)
-		return err
-	}
-	text, err := io.ReadAll(patch)
-	if err != nil {
-		return err
-	}
-	return show(o.printer, patchDocument{string(text)}, silent)
 }

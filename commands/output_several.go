@@ -28,7 +28,7 @@ func (o *outputOptions) printSeveral(ctx context.Context, m *exec.Manager) error
 	}
 	document := pages{[]*exec.Page{}}
 	for i, t := range tasks {
-		excerpt, err := m.Output.Read(keyOf(t), o.resolve())
+		excerpt, err := m.Output.Read(keyOf(t), o.effectiveQuery())
 		if o.selection.IsSet() && errors.Is(err, taskfs.ErrNoTask) { // removed since it was selected
 			continue
 		}
@@ -76,7 +76,7 @@ func (o *outputOptions) several(m *exec.Manager) ([]*exec.Task, error) {
 
 // printersOf returns a function that makes the printer of one of the tasks, given its index.
 func (o *outputOptions) printersOf(tasks []*exec.Task) func(i int) *excerptPrinter {
-	query := o.resolve()
+	query := o.effectiveQuery()
 	if o.noPrefix {
 		return func(int) *excerptPrinter {
 			p := newExcerptPrinter(o.printer, o.out, query)

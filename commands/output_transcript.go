@@ -92,7 +92,7 @@ func (p *transcriptPrinter) flush() error {
 	whole := p.text.String()
 	p.text.Reset()
 	text := whole
-	if limit := p.resolve().MaxBytes; limit != units.Unset && int64(len(text)) > int64(limit) {
+	if limit := p.effectiveQuery().MaxBytes; limit != units.Unset && int64(len(text)) > int64(limit) {
 		text = textutil.Tail(text, int(limit))
 	}
 	if p.structured() {

@@ -10,10 +10,7 @@ import (
 	"tasks/commands/render"
 	"tasks/exec"
 	"tasks/taskfs/fault"
-	"tasks/taskfs/task"
-	"tasks/taskfs/tasklog"
 	"tasks/taskfs/textutil"
-	"tasks/taskfs/units"
 )
 
 // printer writes results to stdout, and notes and progress to stderr. An error in writing a
@@ -66,17 +63,6 @@ func showPartial[T any](p *printer, document T, failure error, text func()) erro
 	return failure
 }
 
-func (p *printer) showRemoval(removal *exec.Removal, failure error) error {
-	if failure != nil && removal.RemovedCount == 0 {
-		return failure
-	}
-	return showPartial(p, removal, failure, func() {
-		for _, id := range removal.RemovedIDs {
-			p.println(id)
-		}
-	})
-}
-
 // silent is the text of a verb that has nothing to say when it succeeds.
 func silent() {}
 
@@ -124,24 +110,4 @@ func (p *printer) note(format string, args ...any) {
 // printStderr drops an error in writing, which there is nowhere left to report.
 func (p *printer) printStderr(line string) {
 	p.meter.Aside(func() { _, _ = fmt.Fprintln(p.Err, render.Clean(line)) })
-}
-
-func (p *printer) noteFailure(t *exec.Task) {
-	switch {
-	case t.Status == task.Completed:
-	case t.Stop != nil && t.Stop.Reason != "":
-		p.note("task %s %s: %s", t.ID, render.Outcome(t), t.Stop.Reason)
-	default:
-		p.note("task %s %s", t.ID, render.Outcome(t))
-	}
-}
-
-func (p *printer) noteGap(gap tasklog.Gap) {
-	if p.out.Flush() == nil {
-		p.note("%s", gapText(gap))
-	}
-}
-
-func gapText(gap tasklog.Gap) string {
-	return fmt.Sprintf("%d bytes (%s) of output are missing here: %s", gap.Bytes, units.Size(gap.Bytes), gap.Cause)
 }

@@ -18,29 +18,40 @@ type queueList struct {
 }
 
 func queueVerb(e *env) *cli.Verb {
+	pause := func(m *exec.Manager, name string) (exec.Queue, error) { return m.Queues.Pause(name, true) }
+	start := func(m *exec.Manager, name string) (exec.Queue, error) { return m.Queues.Pause(name, false) }
+	remove := func(m *exec.Manager, name string) (exec.Queue, error) { return m.Queues.Remove(name) }
 	return &cli.Verb{
 		Name: "queue", Group: groupQueues, Args: "COMMAND",
 		Summary: "List and configure queues",
 		Details: "Queues are shared by all owners. default has 64 slots, and a new queue has 1.",
 		Example: "tasks queue set gpu --slots 2 --slot-env CUDA_VISIBLE_DEVICES=0,1\ntasks queue ls",
 		Subverbs: []*cli.Verb{
-			{Name: "ls", Aliases: []string{"list"}, Summary: "List the queues", Example: "tasks queue ls", Run: e.managed(func(_ context.Context, m *exec.Manager, _ []string) error { return runQueueLs(e, m) })},
+			queueLsVerb(e),
 			queueSetVerb(e),
-			queueAction(e, "pause", "Start no more of a queue's tasks", func(m *exec.Manager, name string) (exec.Queue, error) { return m.Queues.Pause(name, true) }),
-			queueAction(e, "start", "Let a paused queue go on", func(m *exec.Manager, name string) (exec.Queue, error) { return m.Queues.Pause(name, false) }),
-			queueAction(e, "rm", "Forget a queue that has no active task", func(m *exec.Manager, name string) (exec.Queue, error) { return m.Queues.Remove(name) }),
+			queueAction(e, "pause", "Start no more of a queue's tasks", pause),
+			queueAction(e, "start", "Let a paused queue go on", start),
+			queueAction(e, "rm", "Forget a queue that has no active task", remove),
 		},
 	}
 }
 
-func runQueueLs(e *env, m *exec.Manager) error {
-	queues, err := m.Queues.List()
-	if err != nil {
-		return err
+func queueLsVerb(e *env) *cli.Verb {
+	return &cli.Verb{
+		Name: "ls", Aliases: []string{"list"},
+		Summary: "List the queues",
+		Example: "tasks queue ls",
+		Run: e.managed(func(_ context.Context, m *exec.Manager, _ []string) error {
+			queues, err := m.Queues.List()
+			if err != nil {
+				return err
+			}
+			return show(e.printer, queueList{queues}, func() { render.Queues(e.out, e.screen(), queues) })
+		}),
 	}
-	return show(e.printer, queueList{queues}, func() { render.Queues(e.out, e.screen(), queues) })
 }
 
+// queueAction is a subverb that changes one queue, and has no flags.
 func queueAction(e *env, name, summary string, act func(*exec.Manager, string) (exec.Queue, error)) *cli.Verb {
 	return &cli.Verb{
 		Name: name, Args: "QUEUE", MinArgs: 1, MaxArgs: 1, Summary: summary, Example: "tasks queue " + name + " gpu",

@@ -47,7 +47,7 @@ func (o *restartOptions) run(ctx context.Context, m *exec.Manager, refs []string
 		return err
 	}
 	if o.DryRun {
-		return o.rehearse(m)
+		return o.printDryRun(m)
 	}
 	return o.submitWith(ctx, m, func(intent exec.Intent) (*exec.Submission, error) {
 		submission, err := m.Restart(o.RestartOptions, intent)
@@ -75,8 +75,8 @@ func (o *restartOptions) check() error {
 	return nil
 }
 
-// rehearse prints the tasks that would be restarted.
-func (o *restartOptions) rehearse(m *exec.Manager) error {
+// printDryRun prints the tasks that would be restarted.
+func (o *restartOptions) printDryRun(m *exec.Manager) error {
 	submission, err := m.Restart(o.RestartOptions, exec.Intent{})
 	if err != nil {
 		return err

@@ -42,11 +42,6 @@ func (p *printer) noteSlips(slips []error) {
 	}
 }
 
-// dryRunFlag is for a verb that changes tasks.
-func dryRunFlag(dryRun *bool) *option.Option {
-	return &option.Option{Name: "dry-run", Usage: "only print the tasks that it would act on", Value: option.Switch(dryRun)}
-}
-
 // orLast is the tasks that were named, or else the newest.
 func orLast(refs []string) []string {
 	if len(refs) == 0 {
@@ -59,3 +54,5 @@ func orLast(refs []string) []string {
 func errNoTasks(verb, example string) error {
 	return fault.Invalidf("%s needs tasks, or flags that select some", verb).Hintf("try: tasks %s %s", verb, example)
 }
+
+func keyOf(t *exec.Task) task.Key { return task.KeyOf(t.Owner, t.ID) }

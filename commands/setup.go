@@ -78,12 +78,12 @@ func (o *setupOptions) invocation() (options setup.Options, err error) {
 			return options, err
 		}
 	}
-	options.Binary, err = lastingPath()
+	options.Binary, err = stablePath()
 	return options, err
 }
 
-// lastingPath names this binary. A link on PATH outlasts an upgrade, where its target may not.
-func lastingPath() (string, error) {
+// stablePath names this binary. A link on PATH outlasts an upgrade, where its target may not.
+func stablePath() (string, error) {
 	self, err := os.Executable()
 	if err != nil {
 		return "", err

@@ -1,7 +1,6 @@
 package commands
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -16,7 +15,6 @@ import (
 	"tasks/exec/request/option"
 	"tasks/taskfs/fault"
 	"tasks/taskfs/task"
-	"tasks/taskfs/tasklog"
 	"tasks/taskfs/textutil"
 	"tasks/taskfs/units"
 )
@@ -33,7 +31,7 @@ func upVerb(e *env) *cli.Verb {
 	return &cli.Verb{
 		Name: "up", Group: groupProjects, Args: "[FLAGS] [NAME...]", MaxArgs: cli.Many, CompleteArg: offerEntries,
 		Flags: option.Set{
-			{Name: "file", Arg: "FILE", Usage: "the project's file, instead of the nearest", Value: option.Word(&o.file)},
+			{Name: "file", Arg: option.ArgFile, Usage: "the project's file, instead of the nearest", Value: option.Word(&o.file)},
 			{Name: "follow", Short: 'f', Usage: "follow their output; Ctrl-C leaves them running", Value: option.Switch(&o.follow)},
 			timeoutFlag(&o.timeout),
 		},
@@ -82,13 +80,10 @@ func (o *upOptions) run(ctx context.Context, m *exec.Manager, names []string) er
 	if !o.follow {
 		err = showPartial(o.printer, bulkDocument{Tasks: submission.Admissions}, err, func() { o.printIDs(submission.Tasks()) })
 	}
-	switch {
-	case err != nil || failed == nil:
+	if err != nil || failed == nil {
 		return err
-	case failed.Result == nil:
-		return exitCode(task.ExitOther)
 	}
-	return exitCode(cmp.Or(failed.Result.WaitCode(), task.ExitOther))
+	return exitNotReady(failed)
 }
 
 func (o *upOptions) start(m *exec.Manager, names []string) (*exec.Submission, error) {
@@ -173,7 +168,10 @@ func (o *upOptions) followers(submission *exec.Submission) (followers []exec.Fol
 		}
 		printer := newExcerptPrinter(o.printer, prefixed[i], o.fitQuery(query))
 		printer.endsLine = true
-		followers = append(followers, exec.Follower{Key: keyOf(a.Task), Query: printer.query, Visit: printer.print, Restarted: printer.restart, OfSet: true})
+		follower := printer.follower(a.Task)
+		follower.Restarted = printer.restart
+		follower.OfSet = true
+		followers = append(followers, follower)
 	}
 	return followers
 }
@@ -181,18 +179,22 @@ func (o *upOptions) followers(submission *exec.Submission) (followers []exec.Fol
 // noteNotUp says how a task stands, with the end of its log.
 func (o *upOptions) noteNotUp(m *exec.Manager, t *exec.Task) {
 	o.note("%s is not ready: task %s %s", t.Name, t.ID, render.Outcome(t))
-	query := output.NewQuery()
-	query.Tail = lastLines
-	query.MaxBytes = task.PreviewBytes
-	var log strings.Builder
-	excerpt, err := m.Output.Read(keyOf(t), query)
-	if err == nil {
-		err = excerpt.Copy(output.Destination{Stdout: &log, Stderr: &log, Gap: func(tasklog.Gap) {}})
-	}
+	log, err := endOfLog(m, t)
 	if err != nil {
 		o.warn(err)
 	}
-	for line := range strings.Lines(textutil.PlainText(log.String())) {
+	for line := range strings.Lines(textutil.PlainText(log)) {
 		o.printStderr("  | " + strings.ReplaceAll(strings.TrimSuffix(line, "\n"), "\t", " "))
 	}
+}
+
+func endOfLog(m *exec.Manager, t *exec.Task) (string, error) {
+	query := output.NewQuery()
+	query.Tail = lastLines
+	query.MaxBytes = task.PreviewBytes
+	excerpt, err := m.Output.Read(keyOf(t), query)
+	if err != nil {
+		return "", err
+	}
+	return excerpt.Text()
 }

@@ -1,7 +1,6 @@
 package commands
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 
@@ -12,7 +11,6 @@ import (
 	"tasks/exec/ready"
 	"tasks/exec/request/option"
 	"tasks/taskfs/fault"
-	"tasks/taskfs/task"
 	"tasks/taskfs/units"
 )
 
@@ -105,7 +103,7 @@ func (o *waitOptions) noteState(t *exec.Task) {
 }
 
 func (o *waitOptions) waitReady(ctx context.Context, m *exec.Manager, tasks []*exec.Task) error {
-	code := 0
+	var code exitCode
 	for i, t := range tasks {
 		now, isReady, err := m.Waits.Ready(ctx, t, o.ready, func(text string) { o.note("%s", text) })
 		if err != nil {
@@ -114,14 +112,14 @@ func (o *waitOptions) waitReady(ctx context.Context, m *exec.Manager, tasks []*e
 		tasks[i] = now
 		if !isReady {
 			o.note("task %s ended before it was ready: %s", now.ID, render.Outcome(now))
-			code = cmp.Or(now.Result.WaitCode(), task.ExitOther)
+			code = exitNotReady(now)
 			break
 		}
 	}
 	if err := show(o.printer, exec.Tasks{Tasks: append([]*exec.Task{}, tasks...)}, silent); err != nil {
 		return err
 	}
-	return exitCode(code)
+	return code
 }
 
 // explainTimeout adds to a timeout how the first unfinished task stands.

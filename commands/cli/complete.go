@@ -123,9 +123,9 @@ func (c *completer) argument(given []string) Offer {
 
 func (c *completer) values(query Query) Offer {
 	switch query.Placeholder {
-	case "FILE":
+	case option.ArgFile:
 		return Offer{shell: "files"}
-	case "DIR":
+	case option.ArgDir:
 		return Offer{shell: "dirs"}
 	}
 	query.Typed = c.typed

@@ -2,13 +2,13 @@ package mcp
 
 import (
 	"context"
-	"fmt"
 	"strings"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"tasks/exec"
 	"tasks/exec/output"
+	"tasks/exec/ready"
 	"tasks/taskfs/fault"
 	"tasks/taskfs/task"
 	"tasks/taskfs/textutil"
@@ -100,22 +100,28 @@ func (in *waitArguments) tasks(m *exec.Manager) ([]*exec.Task, error) {
 	return m.ToAwait(selection)
 }
 
-func (in *waitArguments) awaitReady(ctx context.Context, m *exec.Manager, tasks []*exec.Task) (_ *waited, err error) {
-	want := exec.Readiness{Port: in.UntilPort}
-	if want.Port < 0 || want.Port > 65535 {
-		return nil, fault.Invalidf("until_port must be from 1 to 65535")
+func (in *waitArguments) readiness() (want exec.Readiness, err error) {
+	if in.UntilPort < 0 || in.UntilPort > ready.MaxPort {
+		return want, fault.Invalidf("until_port must be from 1 to %d", ready.MaxPort)
 	}
+	want.Port = in.UntilPort
 	if in.UntilOutput != "" {
-		if want.Output, err = output.ParsePattern(in.UntilOutput); err != nil {
-			return nil, err
-		}
+		want.Output, err = output.ParsePattern(in.UntilOutput)
+	}
+	return want, err
+}
+
+func (in *waitArguments) awaitReady(ctx context.Context, m *exec.Manager, tasks []*exec.Task) (*waited, error) {
+	want, err := in.readiness()
+	if err != nil {
+		return nil, err
 	}
 	var notes []string
-	now, ready, err := m.Waits.Ready(ctx, tasks[0], want, func(note string) { notes = append(notes, note) })
-	answer := &waited{Tasks: []*exec.Task{now}, Ready: &ready}
-	if err != nil {
-		answer, err = afterTimeout(m, tasks, err)
+	now, isReady, err := m.Waits.Ready(ctx, tasks[0], want, func(note string) { notes = append(notes, note) })
+	if err == nil {
+		return &waited{Tasks: []*exec.Task{now}, Ready: &isReady, Notes: notes}, nil
 	}
+	answer, err := afterTimeout(m, tasks, err)
 	if err != nil {
 		return nil, err
 	}
@@ -129,7 +135,8 @@ func afterTimeout(m *exec.Manager, tasks []*exec.Task, err error) (*waited, erro
 		return nil, err
 	}
 	for i, t := range tasks {
-		if tasks[i], err = m.Current(t); err != nil {
+		tasks[i], err = m.Current(t)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -158,11 +165,14 @@ func (c *call) progress() func([]*exec.Task) {
 func progressMessage(tasks []*exec.Task) string {
 	var parts []string
 	for _, t := range tasks {
-		if t.Result == nil && t.Progress != nil && t.Progress.Message != "" {
-			parts = append(parts, fmt.Sprintf("%s: %s", t.ID, t.Progress.Message))
-		} else if t.Result == nil {
-			parts = append(parts, fmt.Sprintf("%s: %s", t.ID, t.Status))
+		if t.Result != nil {
+			continue
 		}
+		words := string(t.Status)
+		if t.Progress != nil && t.Progress.Message != "" {
+			words = t.Progress.Message
+		}
+		parts = append(parts, t.ID+": "+words)
 	}
 	return textutil.Clip(strings.Join(parts, "; "), task.MaxFailureLength)
 }

@@ -4,7 +4,6 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"tasks/exec"
-	"tasks/exec/request"
 	"tasks/taskfs/task"
 )
 
@@ -34,16 +33,4 @@ func (s Server) resumeTool() tool {
 			}
 			return s.submit(c, req)
 		})
-}
-
-func (s Server) submit(c *call, req *request.Request) (*exec.Admission, error) {
-	if req.BindPID == 0 {
-		req.BindPID = s.BindPID
-	}
-	submission, err := c.m.Submit([]*request.Request{req}, exec.Intent{})
-	if err != nil {
-		return nil, inToolTerms(err)
-	}
-	c.m.Refresh(submission)
-	return &submission.Admissions[0], nil
 }

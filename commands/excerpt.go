@@ -54,6 +54,11 @@ func (p *excerptPrinter) begin() {
 	p.saidUndated = false
 }
 
+// follower has the printer print a task's output as it comes.
+func (p *excerptPrinter) follower(t *exec.Task) exec.Follower {
+	return exec.Follower{Key: keyOf(t), Query: p.query, Visit: p.print}
+}
+
 // restart goes on with another task.
 func (p *excerptPrinter) restart(next *exec.Task) {
 	if p.endLine() == nil && p.out.Flush() == nil { // else the error comes back with the next excerpt
