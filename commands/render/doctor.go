@@ -36,10 +36,3 @@ func Diagnosis(w io.Writer, d *exec.Diagnosis, repaired bool) {
 	}
 	_, _ = fmt.Fprintf(w, "%s checked: %s\n", count(d.Tasks, "task"), verdict)
 }
-
-func count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
-}

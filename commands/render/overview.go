@@ -1,7 +1,6 @@
 package render
 
 import (
-	"cmp"
 	"io"
 	"maps"
 	"slices"
@@ -61,7 +60,7 @@ func overview(w io.Writer, s Screen, branches []branch, layout Layout, now time.
 // fitOverview gives up the columns of times sooner than cut the texts short.
 func fitOverview(columns []column, rows [][]cell, room int) []int {
 	widths := measure(columns, rows)
-	yield := func(title string, textWidth int) {
+	dropIfTight := func(title string, textWidth int) {
 		wanted := make([]int, len(widths))
 		for i, width := range widths {
 			wanted[i] = min(width, max(textWidth, columns[i].minWidth))
@@ -70,8 +69,8 @@ func fitOverview(columns []column, rows [][]cell, room int) []int {
 			widths[slices.IndexFunc(columns, func(c column) bool { return c.title == title })] = 0
 		}
 	}
-	yield("CREATED", 32)
-	yield("RAN", 20)
+	dropIfTight("CREATED", 32)
+	dropIfTight("RAN", 20)
 	fit(columns, widths, room)
 	return widths
 }
@@ -110,130 +109,34 @@ const maxTitle = 4096
 // to one that several sets of labels do.
 func distinctTitles(tasks []*exec.Task) []string {
 	titles := make([]string, len(tasks))
+	commands := make([]string, len(tasks))
+	labels := make([]string, len(tasks))
+	bounded := func(text string) string { return Clean(textutil.Clip(text, maxTitle)) }
 	for i, t := range tasks {
-		titles[i] = Clean(textutil.Clip(t.Title(), maxTitle))
-	}
-	command := func(t *exec.Task) string {
-		if t.Agent != "" {
-			return ""
-		}
-		return t.CommandLine()
-	}
-	for _, describe := range []func(*exec.Task) string{command, func(t *exec.Task) string { return strings.Join(t.Labels(), " ") }} {
-		additions := make([]string, len(tasks))
-		sample := map[string]string{}
-		ambiguous := map[string]bool{}
-		for i, t := range tasks {
-			additions[i] = Clean(textutil.Clip(describe(t), maxTitle))
-			if other, seen := sample[titles[i]]; seen && other != additions[i] {
-				ambiguous[titles[i]] = true
-			}
-			sample[titles[i]] = additions[i]
-		}
-		for i, addition := range additions {
-			if ambiguous[titles[i]] && addition != "" {
-				titles[i] += " · " + addition
-			}
+		titles[i] = bounded(t.Title())
+		labels[i] = bounded(strings.Join(t.Labels(), " "))
+		if t.Agent == "" {
+			commands[i] = bounded(t.CommandLine())
 		}
 	}
+	disambiguate(titles, commands)
+	disambiguate(titles, labels)
 	return titles
 }
 
-// plainDetails gives a reason for waiting only once in a line, with the first task that has it.
-func plainDetails(tasks []*exec.Task, now time.Time) []string {
-	firstPlace := map[string]int{}
-	for _, t := range tasks {
-		if t.Place > 0 {
-			firstPlace[t.WaitingFor] = min(t.Place, cmp.Or(firstPlace[t.WaitingFor], t.Place))
+// disambiguate extends each title that is shared by rows whose additions differ.
+func disambiguate(titles, additions []string) {
+	sample := map[string]string{}
+	ambiguous := map[string]bool{}
+	for i, title := range titles {
+		if other, seen := sample[title]; seen && other != additions[i] {
+			ambiguous[title] = true
+		}
+		sample[title] = additions[i]
+	}
+	for i, addition := range additions {
+		if ambiguous[titles[i]] && addition != "" {
+			titles[i] += " · " + addition
 		}
 	}
-	details := make([]string, len(tasks))
-	for i, t := range tasks {
-		if t.Place == 0 || t.Place == firstPlace[t.WaitingFor] {
-			details[i] = plainDetail(t, now)
-		}
-	}
-	return details
-}
-
-// plainDetail is detail with no codes in it, and with the last line of a command that runs or has failed.
-func plainDetail(t *exec.Task, now time.Time) string {
-	var code task.Code
-	if t.Result != nil && t.Result.Error != nil {
-		code = t.Result.Error.Code
-	}
-	switch {
-	case code == task.CodeExitStatus || code == task.CodeSignaled:
-		return withLine(detail(t), lastOf(previewLines(t.Result.Output)))
-	case t.Stop != nil:
-		return plainStop(t.Stop)
-	case code != "":
-		return plainCode(code)
-	case t.Status == task.Running && t.WaitingFor == "" && doing(t) == "":
-		return withLine(detail(t), t.LastLine())
-	case t.Held:
-		return "on hold"
-	case !t.StartTime().IsZero():
-		return "starts " + clockTime(t.StartTime(), now)
-	}
-	return detail(t)
-}
-
-func withLine(words, line string) string {
-	line = strings.Join(strings.Fields(line), " ")
-	if words == "" || line == "" {
-		return words + line
-	}
-	return words + ": " + line
-}
-
-func lastOf(lines []string) string {
-	if len(lines) == 0 {
-		return ""
-	}
-	return lines[len(lines)-1]
-}
-
-// clockTime leaves out the date of a time within the next day.
-func clockTime(t, now time.Time) string {
-	if t.Sub(now) < 24*time.Hour {
-		return t.In(now.Location()).Format("at 15:04")
-	}
-	return t.In(now.Location()).Format("2006-01-02 15:04")
-}
-
-func plainStop(stop *task.Cause) string {
-	switch {
-	case stop.Reason != "":
-		return stop.Reason
-	case stop.Origin == task.OriginDeadline:
-		return "timed out"
-	case stop.Origin == task.OriginProcess:
-		return "interrupted"
-	case stop.Origin == task.OriginSession && stop.RequestedBy == task.BySystem:
-		return "its bound process ended"
-	}
-	switch stop.RequestedBy {
-	case task.ByUser:
-		return "by you"
-	case task.ByMCP:
-		return "by an agent"
-	case task.BySystem:
-		return "automatically"
-	}
-	return "by " + strings.Replace(string(stop.RequestedBy), ":", " ", 1)
-}
-
-func plainCode(code task.Code) string {
-	switch code {
-	case task.CodeStartFailed:
-		return "could not start"
-	case task.CodeWorkerLost:
-		return "supervisor died"
-	case task.CodeQueueTimeout:
-		return "queued too long"
-	case task.CodeWorkerCancelled:
-		return "by itself"
-	}
-	return strings.ReplaceAll(string(code), "_", " ")
 }

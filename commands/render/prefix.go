@@ -118,7 +118,7 @@ func (p *Prefixed) startFrame() error {
 // show writes what the last line of the destination lacks of p's line.
 func (p *Prefixed) show() error {
 	if p.open != p {
-		if _, err := io.WriteString(p.to, p.vacate()+p.prefix); err != nil {
+		if _, err := io.WriteString(p.to, p.makeWay()+p.prefix); err != nil {
 			return err
 		}
 		p.open = p
@@ -129,8 +129,8 @@ func (p *Prefixed) show() error {
 	return err
 }
 
-// vacate returns what clears the way for a new line.
-func (d *destination) vacate() string {
+// makeWay returns what clears the way for a new line.
+func (d *destination) makeWay() string {
 	switch {
 	case d.open == nil:
 		return ""

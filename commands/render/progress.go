@@ -1,7 +1,6 @@
 package render
 
 import (
-	"cmp"
 	"fmt"
 	"strings"
 	"time"
@@ -23,46 +22,55 @@ func Counted(doing string, done, total int) Progress {
 
 // Waiting is the progress of the tasks that someone waits for.
 func Waiting(tasks []*exec.Task, now time.Time) Progress {
-	counts := map[task.Status]int{}
-	var reporter *exec.Task // the first that tells of its own progress
 	var done float64
 	for _, t := range tasks {
-		counts[t.Status]++
 		done += shareOf(t)
-		if reporter == nil && t.Status == task.Running && t.Progress != nil {
-			reporter = t
-		}
 	}
 	var parts []string
-	add := func(when bool, format string, args ...any) {
-		if when {
-			parts = append(parts, fmt.Sprintf(format, args...))
-		}
-	}
-	single := len(tasks) == 1
-	left := timeLeft(tasks, now)
-	if single {
-		add(true, "%s", strings.TrimSpace(label(tasks[0])+" "+state(tasks[0]).text+" "+ran(tasks[0], now)))
+	var news string
+	if len(tasks) == 1 {
+		t := tasks[0]
+		parts = []string{joinWords(label(t), state(t).text, ran(t, now))}
+		news = detail(t)
 	} else {
-		add(true, "%d/%d done", len(tasks)-counts[task.Queued]-counts[task.Running], len(tasks))
-		for _, status := range []task.Status{task.Failed, task.Cancelled, task.Running} {
-			add(counts[status] > 0, "%d %s", counts[status], status)
-		}
+		parts = statusCounts(tasks)
+		news = firstReport(tasks)
 	}
-	add(left >= time.Second, "%s", aboutLeft(left))
-	if single {
-		add(detail(tasks[0]) != "", "%s", detail(tasks[0]))
-	} else if reporter != nil {
-		add(true, "%s: %s", label(reporter), progress(reporter.Progress))
+	if left := timeLeft(tasks, now); left >= time.Second {
+		parts = append(parts, aboutLeft(left))
+	}
+	if news != "" {
+		parts = append(parts, news)
 	}
 	return Progress{done / float64(max(len(tasks), 1)), strings.Join(parts, ", ")}
+}
+
+func statusCounts(tasks []*exec.Task) []string {
+	counts := map[task.Status]int{}
+	for _, t := range tasks {
+		counts[t.Status]++
+	}
+	finished := len(tasks) - counts[task.Queued] - counts[task.Running]
+	parts := []string{fmt.Sprintf("%d/%d done", finished, len(tasks))}
+	for _, status := range []task.Status{task.Failed, task.Cancelled, task.Running} {
+		parts = appendCount(parts, counts[status], string(status))
+	}
+	return parts
+}
+
+// firstReport is the progress of the first running task that tells of its own.
+func firstReport(tasks []*exec.Task) string {
+	for _, t := range tasks {
+		if t.Status == task.Running && t.Progress != nil {
+			return label(t) + ": " + progress(t.Progress)
+		}
+	}
+	return ""
 }
 
 func aboutLeft(left time.Duration) string {
 	return "~" + strings.Replace(span(left.Round(time.Second)), ".0", "", 1) + " left"
 }
-
-func label(t *exec.Task) string { return cmp.Or(t.Name, t.ID) }
 
 // shareOf is how much of a task is done, by its own account while it runs.
 func shareOf(t *exec.Task) float64 {

@@ -37,28 +37,6 @@ func ScreenOf(f *os.File) Screen {
 	return Screen{Terminal: true, Redraws: smart, Colour: smart && os.Getenv("NO_COLOR") == "", Width: width, Height: height}
 }
 
-// style is the parameter of an SGR escape sequence.
-type style string
-
-const (
-	unstyled style = ""
-	bold     style = "1"
-	dim      style = "2"
-	red      style = "31"
-	green    style = "32"
-	yellow   style = "33"
-	blue     style = "34"
-	magenta  style = "35"
-	cyan     style = "36"
-)
-
-func (s Screen) paint(style style, text string) string {
-	if !s.Colour || style == unstyled || text == "" {
-		return text
-	}
-	return "\x1b[" + string(style) + "m" + text + "\x1b[0m"
-}
-
 // line is a cell with a line of the screen to itself.
 func (s Screen) line(c cell) string {
 	if s.Terminal {

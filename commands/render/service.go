@@ -3,7 +3,6 @@ package render
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -11,11 +10,6 @@ import (
 	"tasks/exec"
 	"tasks/taskfs/task"
 )
-
-// joinWords joins those of the parts that are not empty.
-func joinWords(parts ...string) string {
-	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), " ")
-}
 
 // readiness is empty for a task with no check, which is ready whenever it runs.
 func readiness(t *exec.Task) string {
@@ -39,6 +33,8 @@ func attempt(t *exec.Task) string {
 	return fmt.Sprintf("attempt %d/%d", t.Attempt, t.Attempts())
 }
 
+func isRestarting(t *exec.Task) bool { return t.Restart != "" && t.BetweenAttempts() }
+
 // betweenAttempts has the cause and the count first, since a narrow column cuts the rest.
 func betweenAttempts(t *exec.Task, now time.Time) string {
 	last := t.LastAttempt
@@ -52,10 +48,8 @@ func briefCause(end *task.AttemptEnd) string {
 	switch {
 	case end.Error == nil:
 		return "exit 0"
-	case end.Error.Code == task.CodeExitStatus && end.ExitCode != nil:
-		return "exit " + strconv.Itoa(*end.ExitCode)
-	case end.Error.Code == task.CodeSignaled:
-		return end.Signal
+	case isOwnExit(end.Error.Code):
+		return briefExit(end.ExitCode, end.Signal)
 	}
 	return plainCode(end.Error.Code)
 }
@@ -75,9 +69,6 @@ func withPorts(t *exec.Task, detail string) string {
 	}
 	return joinWords(detail, "on port", ports(t))
 }
-
-// WaitingFor completes "waiting for …", in local time.
-func WaitingFor(t *exec.Task) string { return localTimes(t.WaitingFor) }
 
 // stopSignal is empty for a task that is stopped as any other is.
 func stopSignal(t *exec.Task) string {

@@ -68,7 +68,7 @@ func Status(w io.Writer, screen Screen, t *exec.Task, now time.Time) {
 	s.prose("waiting for", WaitingFor(t))
 	if t.Approval != nil {
 		s.styled("approval", cell{t.Approval.Kind + " " + t.Approval.Title, yellow})
-		s.linef(true, "answer with", "%s", t.Approval.Commands(t.ID))
+		s.line("answer with", t.Approval.Commands(t.ID))
 	}
 	if t.Result != nil && t.Result.Error != nil {
 		s.prose("error", fmt.Sprintf("%s (%s)", t.Result.Error.Message, t.Result.Error.Code))
@@ -78,7 +78,7 @@ func Status(w io.Writer, screen Screen, t *exec.Task, now time.Time) {
 	}
 	s.line("progress", progress(t.Progress))
 	if t.Activity != nil {
-		s.linef(true, "activity", "%s (%s)", activity(t.Activity), relative(t.Activity.At, now))
+		s.line("activity", fmt.Sprintf("%s (%s)", activity(t.Activity), relative(t.Activity.At, now)))
 	}
 	s.line("spend", fullSpend(t.Spend))
 	s.styled("denied", cell{deniedActions(t.DeniedActions), yellow})
@@ -169,4 +169,16 @@ func previewLines(output string) (lines []string) {
 		lines = append(lines, Clean(strings.ReplaceAll(strings.TrimSuffix(line, "\n"), "\t", "    ")))
 	}
 	return lines
+}
+
+func (s sheet) limits(t *exec.Task) {
+	how := ""
+	switch t.MemoryEnforcer {
+	case task.EnforcedByKernel:
+		how = ", enforced by the kernel"
+	case task.EnforcedBySupervisor:
+		how = ", measured by the supervisor"
+	}
+	s.linef(t.MemoryLimit != 0, "memory", "at most %s%s", units.Size(t.MemoryLimit), how)
+	s.linef(t.Nice != 0, "nice", "%d", t.Nice)
 }

@@ -94,13 +94,15 @@ func fit(columns []column, widths []int, room int) {
 		}
 		widths[i], floors[i] = 0, 0
 	}
+	widthIfCuttable := func(i int) int {
+		if widths[i] == floors[i] {
+			return 0
+		}
+		return widths[i]
+	}
 	for total(widths) > max(room, 1) {
-		widths[highest(widths, func(i int) int {
-			if widths[i] == floors[i] {
-				return 0
-			}
-			return widths[i]
-		})]--
+		widest := highest(widths, widthIfCuttable)
+		widths[widest]--
 	}
 }
 

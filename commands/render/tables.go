@@ -15,13 +15,20 @@ import (
 func Queues(w io.Writer, s Screen, queues []exec.Queue) {
 	var rows [][]cell
 	for _, q := range queues {
-		row := cells(q.Name, fmt.Sprintf("%d/%d", q.SlotsUsed, q.Slots), strconv.Itoa(q.Running), strconv.Itoa(q.Queued), "open", strings.Join(q.SlotEnv, ", "), registry.Describe(q.Placement))
+		state := cell{text: "open"}
 		if q.Paused {
-			row[4] = cell{"paused", yellow}
+			state = cell{"paused", yellow}
 		}
-		rows = append(rows, row)
+		rows = append(rows, []cell{
+			{text: q.Name}, {text: fmt.Sprintf("%d/%d", q.SlotsUsed, q.Slots)}, {text: strconv.Itoa(q.Running)}, {text: strconv.Itoa(q.Queued)},
+			state, {text: strings.Join(q.SlotEnv, ", ")}, {text: registry.Describe(q.Placement)},
+		})
 	}
-	s.table(w, []column{{title: "QUEUE", minWidth: 12}, {title: "SLOTS"}, {title: "RUNNING"}, {title: "QUEUED"}, {title: "STATE"}, {title: "SLOT ENV", minWidth: 8, optional: true}, {title: "RUNS WITH", minWidth: 9, optional: true}}, rows)
+	columns := []column{
+		{title: "QUEUE", minWidth: 12}, {title: "SLOTS"}, {title: "RUNNING"}, {title: "QUEUED"},
+		{title: "STATE"}, {title: "SLOT ENV", minWidth: 8, optional: true}, {title: "RUNS WITH", minWidth: 9, optional: true},
+	}
+	s.table(w, columns, rows)
 }
 
 // Leases writes the table of lease ls.
@@ -37,18 +44,12 @@ func Leases(w io.Writer, s Screen, leases []exec.Lease, now time.Time) {
 func Messages(w io.Writer, s Screen, messages []exec.Message, now time.Time) {
 	var rows [][]cell
 	for _, m := range messages {
-		row := cells(strconv.Itoa(m.Seq), relative(m.SentAt, now), relativeOr(m.DeliveredAt, now, "undelivered"), m.Text)
+		text := cell{text: m.Text}
 		if m.EOF {
-			row[3] = cell{"(end of input)", dim}
+			text = cell{"(end of input)", dim}
 		}
-		rows = append(rows, row)
+		row := cells(strconv.Itoa(m.Seq), relative(m.SentAt, now), relativeOr(m.DeliveredAt, now, "undelivered"))
+		rows = append(rows, append(row, text))
 	}
 	s.table(w, []column{{title: "SEQ"}, {title: "SENT"}, {title: "DELIVERED"}, {title: "TEXT", minWidth: 8}}, rows)
-}
-
-func relativeOr(t, now time.Time, never string) string {
-	if t.IsZero() {
-		return never
-	}
-	return relative(t, now)
 }

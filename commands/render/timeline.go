@@ -23,7 +23,7 @@ func timeline(w io.Writer, s Screen, branches []branch, layout Layout, now time.
 	}
 	rows := make([][]cell, len(branches))
 	for i, b := range branches {
-		created, started, _ := moments(b.Task, now)
+		created, started, _ := lifetime(b.Task, now)
 		rows[i] = []cell{
 			{b.lines + b.ID, bold}, layout.owner(b.Task), state(b.Task), {span(started.Sub(created)), dim},
 			{text: ran(b.Task, now)}, {text: cmp.Or(b.Name, b.Title())},
@@ -36,15 +36,15 @@ func timeline(w io.Writer, s Screen, branches []branch, layout Layout, now time.
 		chart.width = max(s.Width-total(widths)-len(gutter), 1)
 	}
 	for i, b := range branches {
-		rows[i] = append(rows[i], cell{chart.bar(moments(b.Task, now)), state(b.Task).style})
+		rows[i] = append(rows[i], cell{chart.bar(lifetime(b.Task, now)), state(b.Task).style})
 	}
 	s.grid(w, append(columns, column{title: chart.title(now)}), append(widths, chart.width), rows)
 	legend := waitingMark + " waiting  " + runningMark + " running  " + span(chart.to.Sub(chart.from)) + " in all"
 	_, _ = io.WriteString(w, s.line(cell{legend, dim})+"\n")
 }
 
-// moments is when a task began to wait, stopped waiting, and stopped running.
-func moments(t *exec.Task, now time.Time) (created, started, ended time.Time) {
+// lifetime is when a task began to wait, stopped waiting, and stopped running.
+func lifetime(t *exec.Task, now time.Time) (created, started, ended time.Time) {
 	ended = cmp.Or(t.FinishedAt, now)
 	return t.CreatedAt, cmp.Or(t.StartedAt, ended), ended
 }
@@ -58,7 +58,7 @@ type axis struct {
 func axisOf(branches []branch, now time.Time) axis {
 	a := axis{from: now, width: plainBarWidth}
 	for _, b := range branches {
-		created, _, ended := moments(b.Task, now)
+		created, _, ended := lifetime(b.Task, now)
 		if created.Before(a.from) {
 			a.from = created
 		}

@@ -1,7 +1,9 @@
 package render
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -9,63 +11,6 @@ import (
 	"tasks/exec"
 	"tasks/taskfs/task"
 )
-
-// span is a length of time in its two largest units.
-func span(d time.Duration) string {
-	switch d = max(d, 0); {
-	case d < 10*time.Second:
-		return fmt.Sprintf("%.1fs", d.Seconds())
-	case d < time.Minute:
-		return fmt.Sprintf("%ds", d/time.Second)
-	case d < time.Hour:
-		return fmt.Sprintf("%dm%02ds", d/time.Minute, d%time.Minute/time.Second)
-	case d < 24*time.Hour:
-		return fmt.Sprintf("%dh%02dm", d/time.Hour, d%time.Hour/time.Minute)
-	}
-	return fmt.Sprintf("%dd%02dh", d/(24*time.Hour), d%(24*time.Hour)/time.Hour)
-}
-
-// relative is how far t is from now, in its largest unit.
-func relative(t, now time.Time) string {
-	d := now.Sub(t).Abs()
-	text := fmt.Sprintf("%ds", d/time.Second)
-	if d >= time.Minute {
-		text = span(d)
-		text = text[:strings.IndexAny(text, "dhm")+1]
-	}
-	if t.Sub(now) > time.Second {
-		return "in " + text
-	}
-	return text + " ago"
-}
-
-// localTimes rewrites the RFC 3339 times in a phrase of the JSON for the reader's clock.
-func localTimes(phrase string) string {
-	words := strings.Split(phrase, " ")
-	for i, word := range words {
-		words[i] = localTime(word)
-	}
-	return strings.Join(words, " ")
-}
-
-// localTime leaves text that is not a time as it is.
-func localTime(text string) string {
-	t, err := time.Parse(time.RFC3339, text)
-	if err != nil {
-		return text
-	}
-	return t.Local().Format(time.DateTime)
-}
-
-// ran is how long a task has run, or empty if it never started.
-func ran(t *exec.Task, now time.Time) string {
-	if t.StartedAt.IsZero() {
-		return ""
-	} else if t.Result != nil {
-		now = t.FinishedAt
-	}
-	return span(now.Sub(t.StartedAt))
-}
 
 // state is a task's status, or what it is doing while still running.
 func state(t *exec.Task) cell {
@@ -82,7 +27,7 @@ func state(t *exec.Task) cell {
 		return cell{"stopping", yellow}
 	case t.Paused:
 		return cell{"paused", yellow}
-	case t.Restart != "" && t.BetweenAttempts():
+	case isRestarting(t):
 		return cell{"restarting", yellow}
 	}
 	return cell{string(t.Status), cyan}
@@ -105,25 +50,42 @@ func progress(p *task.Progress) string {
 
 // detail is the few words that say most about a task's status.
 func detail(t *exec.Task) string {
-	switch r := t.Result; {
-	case r != nil && r.Error != nil && r.Error.Code == task.CodeExitStatus:
-		return "exit " + strconv.Itoa(*r.ExitCode)
-	case r != nil && r.Error != nil && r.Error.Code == task.CodeSignaled:
-		return r.Signal
+	code := errorCode(t)
+	switch {
+	case isOwnExit(code):
+		return briefExit(t.Result.ExitCode, t.Result.Signal)
 	case t.Stop != nil && t.Stop.Origin == task.OriginDeadline:
 		return "deadline"
 	case t.Stop != nil:
 		return fmt.Sprintf("%s, by %s", t.Stop.Origin, t.Stop.RequestedBy)
-	case r != nil && r.Error != nil:
-		return string(r.Error.Code)
-	case r != nil:
-		return r.Summary
-	case t.Restart != "" && t.BetweenAttempts():
+	case code != "":
+		return string(code)
+	case t.Result != nil:
+		return t.Result.Summary
+	case isRestarting(t):
 		return betweenAttempts(t, time.Now())
 	case t.WaitingFor != "":
-		return "waits for " + localTimes(t.WaitingFor)
+		return "waits for " + WaitingFor(t)
 	}
 	return joinWords(readiness(t), attempt(t), doing(t))
+}
+
+// errorCode is empty unless a task has ended with an error.
+func errorCode(t *exec.Task) task.Code {
+	if t.Result == nil || t.Result.Error == nil {
+		return ""
+	}
+	return t.Result.Error.Code
+}
+
+// isOwnExit reports whether a code leaves it to the command's exit code or signal to say what happened.
+func isOwnExit(code task.Code) bool { return code == task.CodeExitStatus || code == task.CodeSignaled }
+
+func briefExit(exitCode *int, signal string) string {
+	if signal != "" || exitCode == nil {
+		return signal
+	}
+	return "exit " + strconv.Itoa(*exitCode)
 }
 
 // doing is the progress that a task has reported, unless it is an agent that is held up.
@@ -138,10 +100,39 @@ func doing(t *exec.Task) string {
 // Outcome says in a phrase how a task ended, or how it stands.
 func Outcome(t *exec.Task) string {
 	text := state(t).text
-	if t.Result != nil && t.Result.Error != nil {
-		return fmt.Sprintf("%s: %s (%s)", text, t.Result.Error.Message, t.Result.Error.Code)
-	} else if detail := withDenials(t.DeniedActions, detail(t)); detail != "" {
-		return text + ", " + detail
+	if code := errorCode(t); code != "" {
+		return fmt.Sprintf("%s: %s (%s)", text, t.Result.Error.Message, code)
+	}
+	if more := withDenials(t.DeniedActions, detail(t)); more != "" {
+		return text + ", " + more
 	}
 	return text
+}
+
+func label(t *exec.Task) string { return cmp.Or(t.Name, t.ID) }
+
+// Called is a task's name, or else its id, as clean text.
+func Called(t *exec.Task) string { return Clean(label(t)) }
+
+// Detached says what becomes of a task that the user has left.
+func Detached(t *exec.Task) string {
+	if !t.Status.Active() {
+		return "detached from " + Called(t)
+	}
+	return "detached from " + Called(t) + ", which is left " + string(t.Status)
+}
+
+// joinWords joins those of the parts that are not empty.
+func joinWords(parts ...string) string {
+	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), " ")
+}
+
+// WaitingFor completes "waiting for …", in local time.
+func WaitingFor(t *exec.Task) string { return localTimes(t.WaitingFor) }
+
+func count(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
 }
