@@ -1,6 +1,8 @@
 package taskfs
 
 import (
+	"bytes"
+	"encoding/json"
 	"path/filepath"
 	"reflect"
 	"slices"
@@ -10,6 +12,7 @@ import (
 
 	"tasks/taskfs/index"
 	"tasks/taskfs/task"
+	"tasks/taskfs/textutil"
 )
 
 // FuzzIndexLine checks that no line of the index leads out of the tasks' directory, and that a
@@ -34,6 +37,35 @@ func FuzzIndexLine(f *testing.F) {
 		run, ok := parseRunning(stored)
 		if !ok || strings.Contains(stored, "\n") || !reflect.DeepEqual(run.Claim, record.Claim()) || run.Token != "token" || run.Overdue != record.Overdue() {
 			t.Fatalf("%+v is stored as %q, and read as %+v", record.Claim(), stored, run)
+		}
+	})
+}
+
+// FuzzRecordJSON checks that a record is read and written as the first release does it, with
+// encoding/json.
+func FuzzRecordJSON(f *testing.F) {
+	f.Add(`{"task_id":"a","command":["<a> \u2028 \"é\"",{"base64":"/w=="}],"grace":"10s","meta":{"b":"1","a":"&"},"created_at":"2026-01-02T03:04:05.678Z"}`)
+	f.Add(`{"run":{"token":"t","slots":[0],"pid":7,"listeners":[]},"stop":null,"inbox":{},"agent":{},"after":[{}],"retries":0}`)
+	f.Add(`{"Task_ID":"a","task_id":"b","seq":1,"seq":2,"later":true,"name":"\ud800"}`)
+	f.Add(`{"seq":1.5}`)
+	f.Add(`{} {}`)
+	f.Fuzz(func(t *testing.T, text string) {
+		var got, want task.Record
+		_, err := textutil.ParseJSON([]byte(text), &got)
+		wantErr := json.Unmarshal([]byte(text), &want)
+		if (err == nil) != (wantErr == nil) {
+			t.Fatalf("%s gives the error %v, want %v", text, err, wantErr)
+		}
+		if err != nil {
+			return
+		}
+		var wantLine bytes.Buffer
+		encoder := json.NewEncoder(&wantLine)
+		encoder.SetEscapeHTML(false)
+		wantErr = encoder.Encode(&want)
+		line, err := textutil.JSONLine(&got)
+		if (err == nil) != (wantErr == nil) || !bytes.Equal(line, wantLine.Bytes()) {
+			t.Fatalf("%s is written as %s (%v), want %s (%v)", text, line, err, &wantLine, wantErr)
 		}
 	})
 }

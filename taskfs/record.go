@@ -1,7 +1,6 @@
 package taskfs
 
 import (
-	"encoding/json"
 	"errors"
 	"io/fs"
 	"slices"
@@ -12,6 +11,7 @@ import (
 	"tasks/taskfs/disk"
 	"tasks/taskfs/fault"
 	"tasks/taskfs/task"
+	"tasks/taskfs/textutil"
 )
 
 // ErrNoTask means that a key has no record.
@@ -31,9 +31,7 @@ func (r *Root) Load(key task.Key) (*task.Record, error) {
 // longer be taken back.
 func (r *Root) LoadListed(key task.Key) (*task.Record, error) {
 	dir := r.Dir(key)
-	record, _, err := dir.readBy(func(data []byte, record *task.Record) (stored, error) {
-		return stored{}, json.Unmarshal(data, record) // it will not be written back
-	})
+	record, _, err := dir.read()
 	if err != nil {
 		return nil, err
 	}
@@ -55,9 +53,7 @@ func (d Dir) loadFor(own *Batch) (*task.Record, stored, error) {
 	return record, file, err
 }
 
-func (d Dir) read() (*task.Record, stored, error) { return d.readBy(decodeStored[task.Record]) }
-
-func (d Dir) readBy(decode func([]byte, *task.Record) (stored, error)) (*task.Record, stored, error) {
+func (d Dir) read() (*task.Record, stored, error) {
 	path := d.file(recordFile)
 	data, err := disk.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, unix.ENOTDIR) {
@@ -66,7 +62,7 @@ func (d Dir) readBy(decode func([]byte, *task.Record) (stored, error)) (*task.Re
 		return nil, stored{}, err
 	}
 	record := &task.Record{}
-	file, err := decode(data, record)
+	file, err := decodeStored(data, record)
 	if err == nil {
 		err = record.Check()
 	}
@@ -79,9 +75,14 @@ func (d Dir) readBy(decode func([]byte, *task.Record) (stored, error)) (*task.Re
 	return record, file, nil
 }
 
-// WarmUp has encoding/json work out the fields of a record, which takes a millisecond. It is
-// for a process with a core, or a moment, to spare before it first needs them.
-func WarmUp() { _, _ = json.Marshal(&task.Record{}) } // only the side effect is wanted
+// WarmUp has the JSON package learn the types of a task's files, which takes half a millisecond.
+// It is for a process with a core, or a moment, to spare before it first needs them.
+func WarmUp() {
+	// Only the side effect is wanted.
+	_, _ = textutil.JSON(&task.Envelope{})
+	_, _ = textutil.JSON(&task.Record{Run: &task.Run{}, Programs: []task.Program{{}}})
+	_, _ = textutil.JSON(&task.Result{})
+}
 
 // ErrDamaged marks a file that was read, but makes no sense.
 var ErrDamaged = errors.New("is unreadable")
@@ -96,7 +97,7 @@ func readJSON[T any](path string, value *T) (found bool, err error) {
 	if err != nil {
 		return false, disk.IgnoreMissing(err)
 	}
-	if err := json.Unmarshal(data, value); err != nil {
+	if _, err := textutil.ParseJSON(data, value); err != nil {
 		return false, damaged(path, err)
 	}
 	return true, nil

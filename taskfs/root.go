@@ -1,7 +1,6 @@
 package taskfs
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"hash/fnv"
@@ -142,7 +141,7 @@ func (r *Root) inspect() error {
 		return err
 	}
 	var stored format
-	if json.Unmarshal(data, &stored) != nil || stored.Version < 1 {
+	if _, err := textutil.ParseJSON(data, &stored); err != nil || stored.Version < 1 {
 		return fault.Errorf(fault.Storage, "%s names no format version", r.abs(formatFile)).
 			Hintf(`if this is a state root of this release, the file should hold {"version":%d}`, task.Version)
 	}

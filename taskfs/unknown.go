@@ -1,7 +1,6 @@
 package taskfs
 
 import (
-	"bytes"
 	"encoding/json"
 
 	"tasks/taskfs/textutil"
@@ -19,13 +18,12 @@ type stored struct {
 
 // decodeStored fills value, and remembers what it could not.
 func decodeStored[T any](data []byte, value *T) (stored, error) {
-	strict := json.NewDecoder(bytes.NewReader(data))
-	strict.DisallowUnknownFields()
-	if strict.Decode(value) == nil && !strict.More() {
-		return stored{data: data}, nil
-	}
-	if err := json.Unmarshal(data, value); err != nil {
+	exact, err := textutil.ParseJSON(data, value)
+	if err != nil {
 		return stored{}, err
+	}
+	if exact {
+		return stored{data: data}, nil
 	}
 	known, err := textutil.JSONLine(value)
 	return stored{data: data, known: known}, err

@@ -14,7 +14,12 @@ import (
 // commas, and quote secrets in errors.
 type optionFlag struct {
 	option *option.Option
-	err    error // why its value was refused
+	names  [1]string // the library asks every flag for these, once for each flag
+	err    error     // why its value was refused
+}
+
+func newOptionFlag(o *option.Option) *optionFlag {
+	return &optionFlag{option: o, names: [1]string{o.Name}}
 }
 
 // Apply implements urfave.Flag.
@@ -27,7 +32,7 @@ func (f *optionFlag) Apply(set *flag.FlagSet) error {
 }
 
 // Names implements urfave.Flag. A sorted line has no short names or aliases.
-func (f *optionFlag) Names() []string { return []string{f.option.Name} }
+func (f *optionFlag) Names() []string { return f.names[:] }
 
 // IsSet implements urfave.Flag.
 func (f *optionFlag) IsSet() bool { return f.option.Given() }

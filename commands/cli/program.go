@@ -76,7 +76,7 @@ func (p *Program) newCommand(v *Verb) *urfave.Command {
 		HideHelp: true, HideHelpCommand: true, OnUsageError: usageError, Action: v.action,
 	}
 	for _, o := range slices.Concat(v.Flags, p.global) {
-		command.Flags = append(command.Flags, &optionFlag{option: o})
+		command.Flags = append(command.Flags, newOptionFlag(o))
 	}
 	for _, sub := range v.Subverbs {
 		command.Subcommands = append(command.Subcommands, p.newCommand(sub))

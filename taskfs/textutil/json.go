@@ -5,6 +5,10 @@ import (
 	"encoding/json"
 	"strconv"
 	"unicode/utf8"
+
+	jsonv2 "github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	jsonv1 "github.com/go-json-experiment/json/v1"
 )
 
 // Bytes is an argument, path or variable. encoding/json would replace invalid
@@ -18,7 +22,7 @@ type encodedBytes struct {
 // MarshalJSON implements json.Marshaler.
 func (b Bytes) MarshalJSON() ([]byte, error) {
 	if utf8.ValidString(string(b)) {
-		return JSONLine(string(b))
+		return JSON(string(b))
 	}
 	return json.Marshal(encodedBytes{[]byte(b)})
 }
@@ -47,20 +51,31 @@ func Strings[To, From ~string](list []From) []To {
 	return converted
 }
 
-// JSONLine encodes a value on one line, with its newline, and leaves <, > and &
-// readable.
+// Package jsonv2 is encoding/json/v2, for a Go that does not have that yet. It decodes a record
+// in a third of the time, and learns a type only when it meets a value of it.
+
+// asVersion1 has it write what encoding/json does, but leave <, > and & readable.
+var asVersion1 = jsonv2.JoinOptions(jsonv1.DefaultOptionsV1(), jsontext.EscapeForHTML(false))
+
+// JSON encodes a value on one line.
+func JSON[T any](value T) (json.RawMessage, error) { return jsonv2.Marshal(value, asVersion1) }
+
+// JSONLine is JSON with a newline.
 func JSONLine[T any](value T) ([]byte, error) {
-	var line bytes.Buffer
-	encoder := json.NewEncoder(&line)
-	encoder.SetEscapeHTML(false)
-	err := encoder.Encode(value)
-	return line.Bytes(), err
+	line, err := JSON(value)
+	if err != nil {
+		return nil, err
+	}
+	return append(line, '\n'), nil
 }
 
-// JSON is JSONLine without the newline.
-func JSON[T any](value T) (json.RawMessage, error) {
-	line, err := JSONLine(value)
-	return bytes.TrimSpace(line), err
+// ParseJSON is json.Unmarshal, made quick for what JSON wrote. It reports whether the data was
+// that exact: if not, it may have fields that the value lacks.
+func ParseJSON[T any](data []byte, value *T) (exact bool, err error) {
+	if jsonv2.Unmarshal(data, value, jsonv2.RejectUnknownMembers(true)) == nil {
+		return true, nil
+	}
+	return false, json.Unmarshal(data, value)
 }
 
 // PlainNumber rewrites the JSON numbers 2.0 and 2e3 as they would be typed: 2 and 2000.
