@@ -12,9 +12,9 @@ import (
 	"tasks/exec/launcher"
 	"tasks/exec/proc"
 	"tasks/exec/supervisor"
-	"tasks/taskfs"
 	"tasks/taskfs/task"
 	"tasks/taskfs/units"
+	_ "tasks/taskfs/warmup"
 )
 
 func main() { os.Exit(run(os.Args[1:])) }
@@ -41,7 +41,6 @@ func run(args []string) int {
 	case len(args) == 3 && args[0] == engine.RoleRetention:
 		err = exec.Retain(args[1])
 	default:
-		go taskfs.WarmUp() // on another core, while the command line is read
 		return commands.Main(args, umask, commands.Streams{In: os.Stdin, Out: os.Stdout, Err: os.Stderr})
 	}
 	if err != nil { // the next reconciliation deals with what is left

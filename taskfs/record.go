@@ -75,15 +75,6 @@ func (d Dir) read() (*task.Record, stored, error) {
 	return record, file, nil
 }
 
-// WarmUp has the JSON package learn the types of a task's files, which takes half a millisecond.
-// It is for a process with a core, or a moment, to spare before it first needs them.
-func WarmUp() {
-	// Only the side effect is wanted.
-	_, _ = textutil.JSON(&task.Envelope{})
-	_, _ = textutil.JSON(&task.Record{Run: &task.Run{}, Programs: []task.Program{{}}})
-	_, _ = textutil.JSON(&task.Result{})
-}
-
 // ErrDamaged marks a file that was read, but makes no sense.
 var ErrDamaged = errors.New("is unreadable")
 

@@ -87,6 +87,7 @@ func (p *Program) newCommand(v *Verb) *urfave.Command {
 
 // Run has the library parse a sorted line and call its verb.
 func (p *Program) Run(ctx context.Context, line *Line) error {
+	urfave.HelpFlag = nil // help is ours, and the library would run a regexp to look for its own
 	app := &urfave.App{
 		Name: p.root.Name, Commands: p.root.Subcommands,
 		HideHelp: true, HideVersion: true, Writer: io.Discard, ErrWriter: io.Discard,

@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"tasks/exec/proc"
@@ -27,6 +28,7 @@ type admitter struct {
 	preparer *request.Preparer
 	spools   map[*request.Input]*taskfs.Spool
 	search   *standbySearch
+	readying sync.WaitGroup // the call of intent.Ready
 
 	environment int64              // the name of env, once it is stored
 	stored      map[int64][]string // the environments of earlier tasks, once read
@@ -57,6 +59,7 @@ func (a *admitter) commit(e *Engine, enter func() error) (*Tx, error) {
 // admitAll has enter add the tasks, starts what can start, and only then applies the
 // limits on what is left waiting. An error takes all of it back.
 func (a *admitter) admitAll(tx *Tx, enter func() error) error {
+	defer a.readying.Wait()
 	a.Tx = tx
 	if _, err := tx.Queues(); err != nil { // while they cannot be read, nothing is admitted
 		return err

@@ -13,6 +13,7 @@ import (
 	"tasks/exec/proc"
 	"tasks/exec/request"
 	"tasks/taskfs/ipc"
+	"tasks/taskfs/stack"
 	"tasks/taskfs/task"
 )
 
@@ -51,6 +52,7 @@ func (e *Engine) findStandby(requests []*request.Request) *standbySearch {
 	}
 	s := &standbySearch{}
 	s.searching.Go(func() {
+		stack.Grow()
 		address := e.standbyAddress()
 		if address != "" {
 			s.found = ipc.CallStandby(address)
@@ -65,6 +67,7 @@ func (e *Engine) findStandby(requests []*request.Request) *standbySearch {
 // standbyAddress names all that a supervisor must share with a caller to take its task. It is
 // empty where that cannot be told.
 func (e *Engine) standbyAddress() string {
+	traits := proc.Traits() // first, since the caller is reading the context
 	context, limits := proc.Context()
 	program := proc.ProgramID()
 	// No context shows a Landlock sandbox, but its processes have no_new_privs.
@@ -72,7 +75,7 @@ func (e *Engine) standbyAddress() string {
 		return ""
 	}
 	hash := fnv.New64a()
-	fmt.Fprintln(hash, e.root.Path(), context, proc.Traits(), program, slices.Sorted(slices.Values(e.helperEnv())))
+	fmt.Fprintln(hash, e.root.Path(), context, traits, program, slices.Sorted(slices.Values(e.helperEnv())))
 	return fmt.Sprintf("%s%x", StandbyPrefix(e.root.Tag()), hash.Sum64())
 }
 

@@ -31,7 +31,8 @@ type Intent struct {
 	Continues bool
 	// OnlyIDs means that the caller needs no more of a new command than its id.
 	OnlyIDs bool
-	// Ready, if set, is called when all input has been read, and no task has yet been made.
+	// Ready, if set, is called from another goroutine when all input has been read. No task is
+	// made until it has returned.
 	Ready func()
 }
 
@@ -137,7 +138,8 @@ func (e *Engine) newAdmitter(caller Caller, intent Intent) (*admitter, error) {
 // admit commits the tasks that enter adds, and spawns those that may start.
 func (e *Engine) admit(a *admitter, enter func() error) (*Submission, error) {
 	if a.intent.Ready != nil {
-		a.intent.Ready()
+		a.readying.Go(a.intent.Ready)
+		defer a.readying.Wait()
 	}
 	proc.Context() // read it before the lock is taken
 	tx, err := a.commit(e, enter)

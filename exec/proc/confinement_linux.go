@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"golang.org/x/sys/unix"
 
@@ -31,6 +32,9 @@ func readConfinement() (place, instance string) {
 		filters := "seccomp " + mode + " " + statusField("Seccomp_filters")
 		shape = append(shape, filters)
 		identity = append(identity, filters)
+	}
+	if len(shape) == 0 && sharesFirstRoot() {
+		return task.HostPlace, "0"
 	}
 	mounts := readMounts("/proc/self/mountinfo")
 	if len(shape) == 0 && !isChrooted(mounts) {
@@ -84,6 +88,20 @@ func readMounts(path string) (mounts []mount) {
 	return mounts
 }
 
+// sharesFirstRoot is a quicker proof than isChrooted that this process is not: its root directory
+// is the mount that the first process has there.
+func sharesFirstRoot() bool {
+	var root unix.Statx_t
+	err := unix.Statx(unix.AT_FDCWD, "/", 0, unix.STATX_MNT_ID, &root)
+	if err != nil || root.Mask&unix.STATX_MNT_ID == 0 || root.Attributes&unix.STATX_ATTR_MOUNT_ROOT == 0 {
+		return false
+	}
+	id := strconv.FormatUint(root.Mnt_id, 10)
+	return slices.ContainsFunc(firstMounts(), func(m mount) bool { return m.id == id && m.point == "/" })
+}
+
+var firstMounts = sync.OnceValue(func() []mount { return readMounts("/proc/1/mountinfo") })
+
 // isChrooted compares this process's root directory with that of the first process. A root
 // that is not a mount point has no line at all.
 func isChrooted(own []mount) bool {
@@ -92,7 +110,7 @@ func isChrooted(own []mount) bool {
 	if i < 0 {
 		return true
 	}
-	first := readMounts("/proc/1/mountinfo")
+	first := firstMounts()
 	return slices.ContainsFunc(first, isRoot) && !slices.Contains(first, own[i])
 }
 

@@ -23,7 +23,6 @@ import (
 
 	"tasks/exec/engine"
 	"tasks/exec/proc"
-	"tasks/taskfs"
 	"tasks/taskfs/task"
 )
 
@@ -60,7 +59,6 @@ func StandBy(dir, address string) error {
 	if err != nil {
 		return err
 	}
-	taskfs.WarmUp()
 	run, err := standby.First()
 	for run != nil && p.supervise(run) {
 		run, err = standby.Next()

@@ -90,11 +90,14 @@ func (l Limits) Rlimit(name string) (soft, hard uint64) {
 
 // SetRlimit records the limits of a resource.
 func (l *Limits) SetRlimit(name string, soft, hard uint64) {
-	settings := slices.DeleteFunc(strings.Fields(l.Rlimits), func(setting string) bool { return strings.HasPrefix(setting, name+"=") })
-	if soft != Unlimited {
-		settings = append(settings, name+"="+formatRlimit(soft)+":"+formatRlimit(hard))
+	prefix := name + "="
+	if strings.Contains(l.Rlimits, prefix) {
+		others := slices.DeleteFunc(strings.Fields(l.Rlimits), func(setting string) bool { return strings.HasPrefix(setting, prefix) })
+		l.Rlimits = strings.Join(others, " ")
 	}
-	l.Rlimits = strings.Join(settings, " ")
+	if soft != Unlimited {
+		l.Rlimits = strings.TrimSpace(l.Rlimits + " " + prefix + formatRlimit(soft) + ":" + formatRlimit(hard))
+	}
 }
 
 // Unlimited is the value of a resource limit that is not set.

@@ -45,11 +45,11 @@ var layers = [][]string{
 	{"taskfs/ipc"},
 	{"taskfs/tasklog"},
 	{"taskfs/disk", "taskfs/parallel"},
-	{"taskfs/crash"},
+	{"taskfs/crash", "taskfs/warmup"},
 	{"taskfs/task"},
 	{"taskfs/units"},
 	{"taskfs/textutil"},
-	{"taskfs/fault"},
+	{"taskfs/fault", "taskfs/stack"},
 }
 
 // depth is -1 for a package that is not listed.
