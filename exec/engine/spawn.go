@@ -46,7 +46,11 @@ func (e *Engine) startHelper(role string, files []*os.File, args ...string) erro
 	if err == nil { // a helper does its work without a log, too
 		defer stderr.Close()
 	}
-	if err := proc.Detach(append([]string{role, e.root.Path()}, args...), env, stderr, files, e.helperScope(role, args, env)); err != nil {
+	err = proc.Detach(proc.Helper{
+		Args: append([]string{role, e.root.Path()}, args...), Env: env, Stderr: stderr, Files: files,
+		BeforeExec: e.helperScope(role, args, env), Relaxed: role == RoleSupervisor,
+	})
+	if err != nil {
 		return fmt.Errorf("cannot start a background process (the next command will try again): %w", err)
 	}
 	return nil

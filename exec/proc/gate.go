@@ -62,7 +62,7 @@ func startGate(attr syscall.ProcAttr, files []*os.File) (*gate, error) {
 	marks := slices.DeleteFunc(slices.Clone(attr.Env), func(setting string) bool { return !strings.HasPrefix(setting, MarkPrefix) })
 	attr.Env = slices.Concat(marks, []string{"GOMAXPROCS=1", "GORACE=atexit_sleep_ms=0"})
 	args := []string{programName, RoleGate, strconv.Itoa(len(files))}
-	pid, err := fork(selfPath(), args, &attr, append(slices.Clip(files), far))
+	pid, err := fork(selfPath(), args, &attr, append(slices.Clip(files), far), false)
 	if err != nil {
 		near.Close()
 		return nil, err

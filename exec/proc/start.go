@@ -93,7 +93,7 @@ func Start(c Command) (int, error) {
 	attr := &syscall.ProcAttr{Dir: c.Dir, Env: c.Env, Sys: &syscall.SysProcAttr{Setpgid: !c.Terminal, Setsid: c.Terminal, Setctty: c.Terminal}}
 	defer unix.Umask(unix.Umask(c.Umask))
 	files := append(c.Stdio[:], c.Extra...)
-	run := func(path string, args []string) (int, error) { return fork(path, args, attr, files) }
+	run := func(path string, args []string) (int, error) { return fork(path, args, attr, files, false) }
 	if c.Nice != 0 || c.BeforeExec != nil {
 		g, err := startGate(*attr, files)
 		if err != nil {
@@ -128,37 +128,6 @@ func looksLikeText(path string) bool {
 	return !strings.Contains(string(head[:n]), "\x00")
 }
 
-// Detach starts this program again in a session of its own, with files from descriptor
-// 3 on, and nothing else of the caller's. beforeExec is as in a Command.
-func Detach(args, env []string, stderr *os.File, files []*os.File, beforeExec func(pid int)) error {
-	attr := &syscall.ProcAttr{Dir: "/", Env: env, Sys: &syscall.SysProcAttr{Setsid: true}}
-	args = append([]string{programName}, args...)
-	files = append([]*os.File{nil, nil, stderr}, files...)
-	if beforeExec == nil {
-		pid, err := fork(selfPath(), args, attr, files)
-		if err == nil {
-			reapLater(pid)
-		}
-		return err
-	}
-	g, err := startGate(*attr, files)
-	if err != nil {
-		return err
-	}
-	defer g.close()
-	defer reapLater(g.pid)
-	beforeExec(g.pid)
-	return g.exec(selfPath(), args, env, 0)
-}
-
-// reapLater keeps a caller that lives on, such as the MCP server, from leaving a zombie. A
-// supervisor reaps by itself.
-func reapLater(pid int) {
-	if !adopting {
-		go func() { _, _ = syscall.Wait4(pid, nil, 0, nil) }() // how it ended is of no interest
-	}
-}
-
 var devNull = sync.OnceValues(func() (int, error) { return unix.Open(os.DevNull, unix.O_RDWR|unix.O_CLOEXEC, 0) })
 
 // SetStderr replaces this process's stderr by a file, or by /dev/null if that is nil. If it
@@ -187,7 +156,7 @@ var sealDescriptors = sync.OnceFunc(func() {
 	}
 })
 
-func fork(path string, args []string, attr *syscall.ProcAttr, files []*os.File) (int, error) {
+func fork(path string, args []string, attr *syscall.ProcAttr, files []*os.File, relaxed bool) (int, error) {
 	null, err := devNull()
 	if err != nil {
 		return 0, err
@@ -207,6 +176,7 @@ func fork(path string, args []string, attr *syscall.ProcAttr, files []*os.File) 
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
 	unblockSignals()
+	defer passOnSlack(relaxed)()
 	defer fileLimit.lower()()
 	return syscall.ForkExec(path, args, attr)
 }

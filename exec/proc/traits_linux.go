@@ -11,7 +11,7 @@ import (
 // Traits is a text that stands for what a child inherits beyond its context, such as what setarch,
 // choom, numactl and aa-exec set. A trait that cannot be read is the same for everyone.
 func Traits() string {
-	var traits []string
+	traits := []string{inheritedSlack().String()}
 	for _, name := range []string{"personality", "oom_score_adj", "coredump_filter", "attr/current", "loginuid"} {
 		traits = append(traits, string(readProc("/proc/self/"+name)))
 	}
