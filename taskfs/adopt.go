@@ -3,7 +3,6 @@ package taskfs
 import (
 	"errors"
 	"io/fs"
-	"strings"
 
 	"tasks/taskfs/disk"
 	"tasks/taskfs/index"
@@ -112,14 +111,11 @@ func replayBackup(r *Root, j *journal.Journal) error {
 		ahead[taskDir(record.Key())] = r.Dir(record.Key()).aheadOf(record)
 	}
 	return j.Replay(func(o journal.Op) bool {
-		parts := strings.Split(o.Path, "/")
-		inAhead := len(parts) > taskDirDepth && ahead[strings.Join(parts[:taskDirDepth], "/")]
+		dir := taskDirOf(o.Path)
+		inAhead := dir != o.Path && ahead[dir]
 		return !inAhead && o.Kind != journal.Wake // a hard-linked FIFO leads to the original's supervisor
 	})
 }
-
-// taskDirDepth counts the elements of tasks/OWNER/XX/ID.
-const taskDirDepth = 4
 
 // aheadOf reports whether the stored record is further on in its life than another.
 func (d Dir) aheadOf(other *task.Record) bool {

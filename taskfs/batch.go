@@ -134,7 +134,7 @@ func (b *Batch) write(s slice) error {
 		if b.stage.robbed() {
 			return ErrConflict
 		}
-		err := parallel.Each(len(s.keys), func(i int) error { return writeTask(root, s.keys[i], s.firsts[i]) })
+		err := parallel.Each(len(s.keys), parallel.CoreWorkers(), func(i int) error { return writeTask(root, s.keys[i], s.firsts[i]) })
 		if errors.Is(err, fs.ErrExist) { // an id has been taken
 			return ErrConflict
 		}
@@ -142,7 +142,7 @@ func (b *Batch) write(s slice) error {
 			err = writeFiles(root, s.others)
 		}
 		if err == nil {
-			err = parallel.Each(len(s.links), func(i int) error { return s.links[i]() })
+			err = parallel.Each(len(s.links), parallel.CoreWorkers(), func(i int) error { return s.links[i]() })
 		}
 		return explainWrite(err)
 	})

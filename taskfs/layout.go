@@ -3,6 +3,7 @@ package taskfs
 import (
 	"path"
 	"strconv"
+	"strings"
 
 	"tasks/taskfs/disk"
 	"tasks/taskfs/task"
@@ -76,6 +77,19 @@ func (r *Root) spreadShards(dir string) {
 func taskDir(key task.Key) string {
 	_, id := key.Split()
 	return shardDir(key) + "/" + id
+}
+
+// taskDirOf is the task's directory that a path names or is in, or else empty.
+func taskDirOf(path string) string {
+	const depth = 4 // tasks/OWNER/XX/ID
+	parts := strings.SplitN(path, "/", depth+1)
+	switch {
+	case parts[0] != tasksDir || len(parts) < depth:
+		return ""
+	case len(parts) == depth:
+		return path
+	}
+	return strings.TrimSuffix(path, "/"+parts[depth])
 }
 
 func taskFile(key task.Key, name string) string { return taskDir(key) + "/" + name }

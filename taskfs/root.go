@@ -81,6 +81,7 @@ func Open(path string, host Host) (*Root, error) {
 		Exists:      root.Exists,
 		TrashName:   tmpName,
 		Wake:        func(fifo string) { ipc.Notify(fifo, ipc.Notification{}) },
+		Lane:        taskDirOf,
 		MadeParent:  root.spreadShards,
 		Init:        func() error { return disk.MakeDir(root.abs(envDir)) },
 		AfterReplay: environments{root}.sweep,

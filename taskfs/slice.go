@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"iter"
 	"slices"
-	"strings"
 
 	"tasks/taskfs/crash"
 	"tasks/taskfs/disk"
@@ -55,13 +54,9 @@ func (r *Root) ReadAhead(refs []Ref) iter.Seq[Reading] {
 
 func readSlice(r *Root, refs []Ref) []Reading {
 	readings := make([]Reading, len(refs))
-	places := make([]*Reading, len(refs))
-	for i, ref := range refs {
-		readings[i].Ref = ref
-		places[i] = &readings[i]
-	}
-	_ = disk.InParallel(places, disk.SomeWorkers, func(reading *Reading) error { // each keeps its own error
-		reading.read(r.Dir(reading.Key))
+	_ = parallel.Each(len(refs), parallel.DriveWorkers, func(i int) error { // each keeps its own error
+		readings[i].Ref = refs[i]
+		readings[i].read(r.Dir(refs[i].Key))
 		return nil
 	})
 	return readings
@@ -118,8 +113,8 @@ func InSlices(readings iter.Seq[Reading], size int) iter.Seq[[]Reading] {
 // LoadSlice spares Load the tasks that are still as they were read. It takes those over, so that
 // a second transaction reads them afresh. Changes to different tasks are then published in no order.
 func (tx *Tx) LoadSlice(readings []Reading) {
-	tx.unordered = true
-	_ = parallel.Each(len(readings), func(i int) error { // an error is for Load to meet again
+	tx.order = journal.InLanes
+	_ = parallel.Each(len(readings), parallel.CoreWorkers(), func(i int) error { // an error is for Load to meet again
 		if d := readings[i].draft; d != nil && !d.isCurrent(tx.root.Dir(readings[i].Key)) {
 			readings[i].draft = nil
 		}
@@ -144,13 +139,4 @@ func (d *draft) isCurrent(dir Dir) bool {
 	// A start and a requeue leave a record as it was, but not its log.
 	size, err := disk.Size(dir.file(eventsFile))
 	return disk.IgnoreMissing(err) == nil && size == d.listed.events.size
-}
-
-// laneByTask lets the ops on different tasks go side by side.
-func laneByTask(ops []journal.Op) {
-	for i, o := range ops {
-		if parts := strings.SplitN(o.Path, "/", taskDirDepth+1); len(parts) > taskDirDepth && parts[0] == tasksDir {
-			ops[i].Lane = strings.TrimSuffix(o.Path, parts[taskDirDepth])
-		}
-	}
 }

@@ -146,7 +146,7 @@ func (s *stage) removeTasks(keys []task.Key) error {
 	for slice := range slices.Chunk(keys, removalSlice) {
 		s.root.GiveWay()
 		err := s.root.exclusively(func(*journal.Journal) error {
-			return parallel.Each(len(slice), func(i int) error { return s.removeTask(s.root.Dir(slice[i])) })
+			return parallel.Each(len(slice), parallel.CoreWorkers(), func(i int) error { return s.removeTask(s.root.Dir(slice[i])) })
 		})
 		if err != nil {
 			return err

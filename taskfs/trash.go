@@ -1,6 +1,9 @@
 package taskfs
 
-import "tasks/taskfs/disk"
+import (
+	"tasks/taskfs/disk"
+	"tasks/taskfs/parallel"
+)
 
 // Trash is what was in tmp/ at one moment: discarded tasks, and spools that may be abandoned.
 type Trash []string
@@ -19,7 +22,8 @@ func (r *Root) Trash() (trash Trash, err error) {
 
 // Empty frees its space. It takes no lock.
 func (t Trash) Empty() error {
-	return disk.InParallel(t, disk.ManyWorkers, func(path string) error {
+	return parallel.Each(len(t), parallel.RemovalWorkers, func(i int) error {
+		path := t[i]
 		if disk.IsLocked(path) {
 			return nil
 		}

@@ -31,8 +31,8 @@ type Tx struct {
 	onAbort   []func()
 	err       error // met where it could not be returned; it fails the commit
 
-	needsFence bool // whatever its records require
-	unordered  bool // see LoadSlice
+	needsFence bool          // whatever its records require
+	order      journal.Order // see LoadSlice
 }
 
 // opList is ops in the order in which they are published.
@@ -285,10 +285,7 @@ func (tx *Tx) commit(j *journal.Journal) error {
 	if len(ops) == 0 {
 		return nil
 	}
-	if tx.unordered {
-		laneByTask(ops)
-	}
-	return explainWrite(j.Commit(ops, tx.alongside))
+	return explainWrite(j.Commit(ops, tx.order, tx.alongside))
 }
 
 // spellOut stores, with a record that is saved, what that only implied: the first event of a

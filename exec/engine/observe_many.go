@@ -9,7 +9,7 @@ import (
 // it may go on beside other work. It leaves a zero Observation wherever there is more to do.
 func (e *Engine) Glance(keys []task.Key) []Observation {
 	seen := make([]Observation, len(keys))
-	_ = parallel.Each(len(keys), func(i int) error { // it returns no error
+	_ = parallel.Each(len(keys), parallel.CoreWorkers(), func(i int) error { // it returns no error
 		seen[i] = e.glance(keys[i])
 		return nil
 	})

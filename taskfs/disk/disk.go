@@ -16,6 +16,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"tasks/taskfs/crash"
+	"tasks/taskfs/parallel"
 )
 
 const (
@@ -271,7 +272,8 @@ func SyncDir(path string) error {
 // SyncDirs is SyncDir for many directories, less those that are missing. On macOS it only hands
 // them to the drive, which stores them at the next Sync of any file.
 func SyncDirs(dirs []string) error {
-	return InParallel(dirs, ManyWorkers, func(path string) error {
+	return parallel.Each(len(dirs), parallel.RemovalWorkers, func(i int) error {
+		path := dirs[i]
 		return IgnoreMissing(With(path, unix.O_RDONLY|unix.O_DIRECTORY, func(dir File) error {
 			return mutate("sync", path, func() error { return unix.Fsync(dir.FD) })
 		}))

@@ -56,7 +56,7 @@ func (j *Journal) Close() { j.file.Close() }
 
 // Commit carries out ops. The alongside functions run in step 2, and make whatever cannot be
 // journaled. An error means that nothing changed.
-func (j *Journal) Commit(ops []Op, alongside []func() error) error {
+func (j *Journal) Commit(ops []Op, order Order, alongside []func() error) error {
 	size, err := j.stage(ops)
 	if (disk.IsFull(err) || errors.Is(err, unix.EFBIG)) && j.file.end > headerSize {
 		if j.Checkpoint() == nil { // that frees the journal's own room
@@ -79,7 +79,7 @@ func (j *Journal) Commit(ops []Op, alongside []func() error) error {
 		return err
 	}
 	// The transaction stands. If anything fails from here on, the next Recover completes it.
-	err = inLanes(ops, j.tree.publish)
+	err = j.tree.carryOut(ops, order, j.tree.publish)
 	if err != nil {
 		err = each(ops, j.tree.redo)
 	}
@@ -93,7 +93,7 @@ func (j *Journal) Commit(ops []Op, alongside []func() error) error {
 func (j *Journal) stage(ops []Op) (int64, error) {
 	size, err := j.file.begin(ops)
 	if err == nil {
-		err = inLanes(ops, j.tree.prepare)
+		err = j.tree.carryOut(ops, InLanes, j.tree.prepare)
 	}
 	if err != nil {
 		j.rollBack(ops)

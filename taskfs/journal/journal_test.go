@@ -69,7 +69,7 @@ func (f *fixture) restart(boot string) {
 
 func (f *fixture) commit(ops ...Op) {
 	f.t.Helper()
-	check(f.t, f.Commit(ops, nil))
+	check(f.t, f.Commit(ops, InOrder, nil))
 }
 
 // expect compares every file but the journal, staged ones included.
@@ -124,7 +124,7 @@ func TestFailedCommitChangesNothing(t *testing.T) {
 	f := newFixture(t)
 	f.commit(put("a", "old"))
 	refusal := errors.New("refused")
-	err := f.Commit([]Op{put("a", "new"), {Kind: Own, Path: "own"}}, []func() error{
+	err := f.Commit([]Op{put("a", "new"), {Kind: Own, Path: "own"}}, InOrder, []func() error{
 		func() error { return disk.WriteFile(f.tree.abs("own"), nil, false) },
 		func() error { return refusal },
 	})

@@ -18,9 +18,6 @@ type Op struct {
 	Path   string // relative to the tree
 	Offset int64
 	Data   []byte
-	// Lane, which is not stored, frees an op from its order among the ops next to it that are in
-	// other lanes. One with no lane keeps its place.
-	Lane string
 }
 
 // Kind is stored in the journal: the values are part of the format.
@@ -58,6 +55,8 @@ type Tree struct {
 	TrashName func() string
 	// Wake carries out a Wake op, given an absolute path.
 	Wake func(path string)
+	// Lane, if set, names the part of the tree that a path is in, or is empty: see lanes.go.
+	Lane func(path string) string
 	// MadeParent, if set, is told of each missing parent that InDir makes, before anything is put in it.
 	MadeParent func(path string)
 	// Init runs before a new journal is first written.
