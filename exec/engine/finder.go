@@ -201,14 +201,23 @@ func (f Finder) Successor(record *task.Record) (*task.Record, error) {
 	return next, err
 }
 
-// Predecessor is the task that record resumed, or nil if there is none, or it was removed.
+// Predecessor is the task that record resumed, or nil if there is none, or it cannot be read.
 func (f Finder) Predecessor(record *task.Record) *task.Record {
+	previous, _ := f.loadPredecessor(record) // it is nil after an error
+	return previous
+}
+
+// loadPredecessor returns nil if record resumed no task, or that was removed.
+func (f Finder) loadPredecessor(record *task.Record) (*task.Record, error) {
 	if record.ResumedFrom == "" {
-		return nil
+		return nil, nil
 	}
 	previous, err := f.Load(record.Sibling(record.ResumedFrom))
-	if err != nil || previous.Seq > record.Seq { // a later task may have taken its id
-		return nil
+	if errors.Is(err, taskfs.ErrNoTask) || err == nil && previous.Seq > record.Seq { // a later task may have taken its id
+		return nil, nil
 	}
-	return previous
+	if err != nil {
+		return nil, err
+	}
+	return previous, nil
 }

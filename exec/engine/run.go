@@ -1,6 +1,8 @@
 package engine
 
 import (
+	"errors"
+	"io/fs"
 	"iter"
 	"slices"
 	"sync"
@@ -102,14 +104,19 @@ func (r *Run) Environment(dir string) ([]string, error) {
 
 // EarlierPatch is the file of changes that a resumed task starts from, or empty. The task
 // before it has none if it never ran.
-func (r *Run) EarlierPatch() string {
+func (r *Run) EarlierPatch() (string, error) {
 	f := r.engine.Finder()
-	for previous := f.Predecessor(r.record); previous != nil; previous = f.Predecessor(previous) {
-		if path := r.engine.root.Dir(previous.Key()).PatchPath(); disk.Exists(path) {
-			return path
+	for record := r.record; ; {
+		previous, err := f.loadPredecessor(record)
+		if err != nil || previous == nil {
+			return "", err
 		}
+		path := r.engine.root.Dir(previous.Key()).PatchPath()
+		if _, err := disk.Size(path); !errors.Is(err, fs.ErrNotExist) {
+			return path, err
+		}
+		record = previous
 	}
-	return ""
 }
 
 // Refresh reads what callers have stored, and takes in what a notification carried.

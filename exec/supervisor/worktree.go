@@ -41,7 +41,11 @@ func (j *job) checkOut(tree *worktree.Tree) (err error) {
 	}
 	j.enterPhase(task.PhaseCheckout)
 	defer j.run.Update((*task.Record).EnterCommand)
-	return tree.Create(j.run.EarlierPatch())
+	patch, err := j.run.EarlierPatch()
+	if err != nil {
+		return fmt.Errorf("the changes that it resumes cannot be read: %w", err)
+	}
+	return tree.Create(patch)
 }
 
 func (j *job) enterPhase(phase task.Phase) {
