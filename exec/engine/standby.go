@@ -1,10 +1,12 @@
 package engine
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"hash/fnv"
 	"io"
+	"net"
 	"os"
 	"slices"
 	"sync"
@@ -118,7 +120,8 @@ func (s *standbySearch) dismiss() {
 	}
 }
 
-// Standby is a supervisor's side.
+// Standby is a supervisor's side. Each of its waits takes a context that ends when the process
+// is told to exit. It then hangs up, so that the caller starts another supervisor.
 type Standby struct {
 	engine  *Engine
 	address string
@@ -139,10 +142,10 @@ func InheritStandby(dir, address string) (*Standby, error) {
 }
 
 // First returns the run that its starter has for it, or nil if there is none.
-func (s *Standby) First() (*Run, error) { return s.receive(s.first) }
+func (s *Standby) First(ctx context.Context) (*Run, error) { return s.receive(ctx, s.first) }
 
 // Next waits a moment for another caller, and returns its run or nil.
-func (s *Standby) Next() (*Run, error) {
+func (s *Standby) Next(ctx context.Context) (*Run, error) {
 	e := s.engine
 	if s.address == "" {
 		return nil, nil
@@ -156,13 +159,14 @@ func (s *Standby) Next() (*Run, error) {
 		proc.SetStderr(log)
 		log.Close()
 	}
-	return s.receive(caller)
+	return s.receive(ctx, caller)
 }
 
-func (s *Standby) receive(caller *ipc.Handover) (*Run, error) {
+func (s *Standby) receive(ctx context.Context, caller *ipc.Handover) (*Run, error) {
 	defer caller.Close()
+	defer context.AfterFunc(ctx, caller.Close)()
 	key, live, err := caller.Receive()
-	if errors.Is(err, io.EOF) {
+	if errors.Is(err, io.EOF) || errors.Is(err, net.ErrClosed) {
 		return nil, nil
 	} else if err != nil {
 		return nil, err

@@ -14,6 +14,7 @@
 package supervisor
 
 import (
+	"context"
 	"os"
 	"os/signal"
 	"sync"
@@ -38,6 +39,9 @@ type supervisor struct {
 
 func (p *supervisor) exiting() bool { return len(p.toldToExit) > 0 }
 
+// exitRequests are the signals that tell a supervisor to stop its task and exit.
+var exitRequests = []os.Signal{unix.SIGTERM, unix.SIGINT, unix.SIGHUP}
+
 // logoutTime is ample for a logout or a shutdown to signal every process that it is going to.
 const logoutTime = 500 * time.Millisecond
 
@@ -54,22 +58,24 @@ func Main(dir string, key task.Key) error {
 
 // StandBy is the whole life of one that is started ahead of its task, and may stay for others.
 func StandBy(dir, address string) error {
+	ctx, stop := signal.NotifyContext(context.Background(), exitRequests...)
+	defer stop()
 	p := newSupervisor()
 	standby, err := engine.InheritStandby(dir, address)
 	if err != nil {
 		return err
 	}
-	run, err := standby.First()
+	run, err := standby.First(ctx)
 	for run != nil && p.supervise(run) {
-		run, err = standby.Next()
+		run, err = standby.Next(ctx)
 	}
 	return err
 }
 
 func newSupervisor() *supervisor {
 	p := &supervisor{childEnded: make(chan os.Signal, 1), exitSignals: make(chan os.Signal, 1), toldToExit: make(chan os.Signal, 1)}
-	signal.Notify(p.toldToExit, unix.SIGTERM, unix.SIGINT, unix.SIGHUP)
-	signal.Notify(p.exitSignals, unix.SIGTERM, unix.SIGINT, unix.SIGHUP)
+	signal.Notify(p.toldToExit, exitRequests...)
+	signal.Notify(p.exitSignals, exitRequests...)
 	signal.Notify(p.childEnded, unix.SIGCHLD)
 	proc.AdoptOrphans()
 	return p
