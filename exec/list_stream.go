@@ -54,7 +54,7 @@ func (l *Listing) Lots() iter.Seq[[]*Task] {
 			var ahead []engine.Observation
 			var reading parallel.Job
 			reading.Start(func() error {
-				ahead = l.engine.Glance(keysOf(next))
+				ahead = l.engine.Inspector.ObserveListed(keysOf(next))
 				return nil
 			})
 			more := yield(l.lot(refs, seen))
@@ -96,7 +96,7 @@ func (l *Listing) lot(refs []taskfs.Ref, seen []engine.Observation) (tasks []*Ta
 	return tasks
 }
 
-// complete observes a task of which a glance was not enough.
+// complete observes a task for which ObserveListed was not enough.
 func (l *Listing) complete(key task.Key, seen engine.Observation) (*Task, error) {
 	if seen.Record == nil {
 		return l.observe(key)

@@ -11,7 +11,7 @@ func (s *session) addPorts(tasks []*Task) {
 	var runs []*task.Run
 	for _, t := range tasks {
 		// The command of a task with a job is elsewhere, and the ports here are its client's.
-		if t.PID != 0 && t.record.Run.Job == nil && t.record.Run.InCommand() && s.engine.Sees(t.record) {
+		if t.PID != 0 && t.record.Run.Job == nil && t.record.Run.InCommand() && s.engine.Inspector.Sees(t.record) {
 			running = append(running, t)
 			runs = append(runs, t.record.Run)
 		}

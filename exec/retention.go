@@ -33,7 +33,7 @@ func Retain(dir string) error {
 		return err
 	}
 	for {
-		settings, due := e.RetentionDue()
+		settings, due := e.Retention.Due()
 		if !due {
 			return nil
 		}

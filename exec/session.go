@@ -39,7 +39,7 @@ func (s *session) observe(key task.Key) (*Task, error) {
 
 func (s *session) asObserved(seen engine.Observation) *Task {
 	t := NewTask(s.root, seen)
-	t.Ready = s.engine.Ready(seen.Record)
+	t.Ready = s.engine.Inspector.Ready(seen.Record)
 	return t
 }
 

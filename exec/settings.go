@@ -49,7 +49,7 @@ func (s SettingService) Set(typedKey, value string) error {
 		return tx.SetSettings(settings)
 	})
 	if err == nil {
-		s.engine.StartRetention()
+		s.engine.Retention.StartIfDue()
 	}
 	return err
 }

@@ -20,7 +20,7 @@ func (m *Manager) Usage(tasks []*Task) []Usage {
 		}
 	}
 	usages := make([]Usage, len(tasks))
-	for i, usage := range m.engine.Measure(running) {
+	for i, usage := range m.engine.Inspector.Measure(running) {
 		usages[places[i]] = usage
 	}
 	return usages

@@ -20,13 +20,14 @@ import (
 
 // admitter is the transaction of one Submit, Restart or Edit.
 type admitter struct {
-	*Tx
+	*Tx      // nil until the lock is held
+	engine   *Engine
 	caller   Caller
 	intent   Intent
 	config   task.Config
 	env      []string
 	preparer *request.Preparer
-	spools   map[*request.Input]*taskfs.Spool
+	spools   spools
 	search   *standbySearch
 	readying sync.WaitGroup // the call of intent.Ready
 
@@ -45,15 +46,15 @@ func (a *admitter) reset() {
 }
 
 // commit is Engine.commit for the tasks that enter adds. A large batch tries staging first.
-func (a *admitter) commit(e *Engine, enter func() error) (*Tx, error) {
+func (a *admitter) commit(enter func() error) (*Tx, error) {
 	for try := 0; a.large != nil && try < stagingTries; try++ {
-		tx, err := a.commitStaged(e)
+		tx, err := a.commitStaged()
 		if !errors.Is(err, taskfs.ErrConflict) {
 			return tx, err
 		}
 		a.reset()
 	}
-	return e.commit(func(tx *Tx) error { return a.admitAll(tx, enter) })
+	return a.engine.commit(func(tx *Tx) error { return a.admitAll(tx, enter) })
 }
 
 // admitAll has enter add the tasks, starts what can start, and only then applies the

@@ -26,22 +26,23 @@ const (
 // worthStaging leaves a batch that may be over max_queued to be refused with nothing written.
 // Nor does it stage beside a supervisor of the first release, which may come to settle one of
 // the tasks, and would lose the first event that a staged record only implies.
-func (a *admitter) worthStaging(e *Engine, batch *request.Batch) bool {
-	view := e.root.View()
+func (a *admitter) worthStaging(batch *request.Batch) bool {
+	view := a.engine.root.View()
 	if batch.Len() < crash.Size(largeBatch) || view.Queued()+batch.Len() > a.config.MaxQueued {
 		return false
 	}
 	return !view.RunsFirstRelease()
 }
 
-func (a *admitter) commitStaged(e *Engine) (*Tx, error) {
+func (a *admitter) commitStaged() (*Tx, error) {
+	e := a.engine
 	batch, err := e.root.BeginBatch(a.large.Len())
 	if err != nil {
 		return nil, err
 	}
 	defer func() { e.Warn(batch.Close()) }()
-	s := &stager{admitter: a, batch: batch, consulted: map[task.Key]footing{}}
-	if err := s.stage(e); err != nil {
+	s := &stager{admitter: a, batch: batch, consulted: map[task.Key]snapshot{}}
+	if err := s.stage(); err != nil {
 		return nil, err
 	}
 	return e.commit(func(tx *Tx) error { return a.admitAll(tx, s.enterAll) })
@@ -51,25 +52,25 @@ func (a *admitter) commitStaged(e *Engine) (*Tx, error) {
 type stager struct {
 	*admitter
 	batch     *taskfs.Batch
-	consulted map[task.Key]footing // the parents, dependencies and holders of names
-	outdated  bool                 // one of them has changed, or is younger than the batch
+	consulted map[task.Key]snapshot // the parents, dependencies and holders of names
+	outdated  bool                  // one of them has changed, or is younger than the batch
 }
 
-// footing is all that an admission takes from a task that it names.
-type footing struct {
+// snapshot is all that an admission takes from a task that it names.
+type snapshot struct {
 	seq                    int64
 	active, ready, stopped bool
 	restartedAs            string
 }
 
-func (e *Engine) footingOf(record *task.Record) footing {
-	return footing{record.Seq, record.Status.Active(), e.Ready(record), record.Stop != nil, record.RestartedAs}
+func (s *stager) snapshotOf(record *task.Record) snapshot {
+	return snapshot{record.Seq, record.Status.Active(), s.engine.Inspector.Ready(record), record.Stop != nil, record.RestartedAs}
 }
 
 // stage drafts the tasks, and makes them durable.
-func (s *stager) stage(e *Engine) error {
-	draft := s.batch.Draft
-	s.Tx = &Tx{Tx: draft, Find: Finder{engine: e, View: &draft.View, Load: s.consult}, Now: proc.Now(), engine: e}
+func (s *stager) stage() error {
+	e, draft := s.engine, s.batch.Draft
+	s.Tx = &Tx{Tx: draft, Find: Finder{View: &draft.View, Load: s.consult, inspector: e.Inspector}, Now: proc.Now(), engine: e}
 	s.environment = s.batch.Name()
 	if _, err := s.Queues(); err != nil {
 		return err
@@ -109,7 +110,7 @@ func (s *stager) consult(key task.Key) (*task.Record, error) {
 	if err != nil || record.Batch == s.batch.Name() {
 		return record, err
 	}
-	now := s.engine.footingOf(record)
+	now := s.snapshotOf(record)
 	before, known := s.consulted[key]
 	s.outdated = s.outdated || known && before != now || record.Seq > s.batch.Name()
 	s.consulted[key] = now
@@ -120,7 +121,7 @@ func (s *stager) consult(key task.Key) (*task.Record, error) {
 func (s *stager) enterAll() error {
 	for key, before := range s.consulted {
 		record, err := s.Load(key)
-		if err != nil || s.engine.footingOf(record) != before {
+		if err != nil || s.snapshotOf(record) != before {
 			return taskfs.ErrConflict
 		}
 	}

@@ -16,7 +16,7 @@ func (e *Engine) Scheduler(f Finder) (*task.Scheduler, error) {
 	if err != nil {
 		return nil, err
 	}
-	return e.newScheduler(f, queues, time.Now())
+	return newScheduler(e.root, f, queues, time.Now())
 }
 
 // Scheduler is Engine.Scheduler as the transaction has things.
@@ -25,11 +25,11 @@ func (tx *Tx) Scheduler() (*task.Scheduler, error) {
 	if err != nil {
 		return nil, err
 	}
-	return tx.engine.newScheduler(tx.Find, queues, tx.Now.Time)
+	return newScheduler(tx.engine.root, tx.Find, queues, tx.Now.Time)
 }
 
-func (e *Engine) newScheduler(f Finder, queues task.Queues, now time.Time) (*task.Scheduler, error) {
-	config, err := e.root.Config()
+func newScheduler(root *taskfs.Root, f Finder, queues task.Queues, now time.Time) (*task.Scheduler, error) {
+	config, err := root.Config()
 	if err != nil {
 		return nil, err
 	}
@@ -167,7 +167,7 @@ func (d *dispatcher) routeTo(caller task.Caller) route {
 func (d *dispatcher) handOver(id task.ContextID) {
 	d.complete = false
 	d.tx.changes().Merge(taskfs.Changes{Contexts: []task.ContextID{id}})
-	d.tx.wakeLauncher(id)
+	d.tx.plan.wake(id)
 }
 
 // leaveUnfinished passes over what a newer build, or a process outside this sandbox, could start.
@@ -187,7 +187,7 @@ func (tx *Tx) start(record *task.Record, grant task.Grant) error {
 	if record.Caller.Context != "" {
 		run.Token = task.ContextTokenPrefix + run.Token
 	} else { // no launcher of its own would go on with its queue, should its supervisor be told to end
-		tx.lookForChores = true
+		tx.plan.checkWatcher = true
 	}
 	if err := record.Start(run, tx.Now); err != nil {
 		return err

@@ -40,9 +40,11 @@ type Engine struct {
 	*warner
 	Contexts  *Contexts
 	Inspector *Inspector
+	Retention *Retention
 
-	root *taskfs.Root
-	here task.Space
+	root    *taskfs.Root
+	here    task.Space
+	spawner spawner
 }
 
 // Open checks the root at dir, and changes nothing. warn, which may be nil, is told of
@@ -60,9 +62,11 @@ func Open(dir string, warn func(error)) (*Engine, error) {
 		return nil, err
 	}
 	w := &warner{onWarn: warn}
-	contexts := &Contexts{launchers: root.Launchers(), here: here}
-	inspector := &Inspector{warner: w, root: root, here: here, contexts: contexts}
-	return &Engine{warner: w, Contexts: contexts, Inspector: inspector, root: root, here: here}, nil
+	e := &Engine{warner: w, root: root, here: here, spawner: spawner{w, root}}
+	e.Contexts = &Contexts{launchers: root.Launchers(), here: here}
+	e.Inspector = &Inspector{warner: w, root: root, here: here, contexts: e.Contexts}
+	e.Retention = &Retention{warner: w, root: root, contexts: e.Contexts, spawner: e.spawner}
+	return e, nil
 }
 
 var errHolderStopped = errors.New("its holder is stopped")

@@ -1,8 +1,6 @@
 package engine
 
 import (
-	"cmp"
-	"errors"
 	"os"
 	"slices"
 	"strconv"
@@ -10,8 +8,6 @@ import (
 
 	"tasks/exec/proc"
 	"tasks/exec/request"
-	"tasks/taskfs"
-	"tasks/taskfs/fault"
 	"tasks/taskfs/task"
 	"tasks/taskfs/textutil"
 )
@@ -40,57 +36,13 @@ func runMark(rootTag string, key task.Key, token string) string {
 	return mark(rootTag, token+":"+string(key))
 }
 
+// runTree is the processes of one run of a task.
+func runTree(rootTag string, key task.Key, run task.Run) *proc.Tree {
+	return &proc.Tree{Mark: runMark(rootTag, key, run.Token), Run: run}
+}
+
 // helperMark marks supervisors, launchers and hooks: the root's, but no task's.
 func helperMark(rootTag string) string { return mark(rootTag, "helper") }
-
-// Enclosing returns the id of the owner's task that this process is inside, or "".
-func (e *Engine) Enclosing(owner string) string {
-	id := os.Getenv(envID)
-	if id == "" || cmp.Or(os.Getenv(envOwner), task.DefaultOwner) != owner {
-		return ""
-	}
-	tag, key := e.root.Tag(), task.KeyOf(owner, id)
-	if dir := os.Getenv(envDir); dir != "" && taskfs.TagOf(dir) != tag {
-		return ""
-	}
-	if givenElsewhere(os.Environ(), tag, key) {
-		return ""
-	}
-	if _, err := e.root.Load(key); errors.Is(err, taskfs.ErrNoTask) {
-		return ""
-	}
-	return id
-}
-
-// InsideAnyTask reports whether this process's variables name a task, of whatever owner or root.
-// One that has given itself another root or owner through them has left its task.
-func (e *Engine) InsideAnyTask() bool {
-	id := os.Getenv(envID)
-	if id == "" {
-		return false
-	}
-	dir := cmp.Or(os.Getenv(envDir), e.root.Path())
-	key := task.KeyOf(cmp.Or(os.Getenv(envOwner), task.DefaultOwner), id)
-	return taskfs.HasTask(dir, key) && !givenElsewhere(os.Environ(), taskfs.TagOf(dir), key)
-}
-
-// ErrNotInside refuses a verb that makes sense only inside a task.
-func ErrNotInside(verb string) error {
-	return fault.Invalidf("%s works only inside a task", verb).Hintf("it needs the %s, %s and %s that the task was given", envID, envDir, envOwner)
-}
-
-// givenElsewhere reports whether the marks in env show that the id in key came from a
-// task of another root or owner, which happens to have a namesake here.
-func givenElsewhere(env []string, rootTag string, key task.Key) (elsewhere bool) {
-	_, id := key.Split()
-	for _, setting := range env {
-		if strings.HasPrefix(setting, mark(rootTag, "")) && strings.HasSuffix(setting, ":"+string(key)) {
-			return false
-		}
-		elsewhere = elsewhere || strings.HasPrefix(setting, proc.MarkPrefix) && strings.HasSuffix(setting, "/"+id)
-	}
-	return elsewhere
-}
 
 // callerEnvironment is what a new task inherits: all but what describes the caller's
 // own task.
@@ -106,14 +58,14 @@ func callerEnvironment() []string {
 	return env
 }
 
-// environment builds on what a task inherited, for a process that runs in dir. Later
+// taskEnvironment builds on what a task inherited, for a process that runs in dir. Later
 // settings win, so neither the caller nor -e can misname the task.
-func (e *Engine) environment(record *task.Record, inherited []string, dir string, ours ...string) []string {
+func taskEnvironment(rootPath string, record *task.Record, inherited []string, dir string, ours ...string) []string {
 	if proc.Getenv(inherited, "PWD") != "" {
 		inherited = append(slices.Clip(inherited), "PWD="+dir)
 	}
 	return task.MergeEnv(slices.Concat(inherited, record.Agent.AllowEnv(), textutil.Strings[string](record.Env), ours, []string{
-		envDir + "=" + e.root.Path(), envOwner + "=" + record.Owner,
+		envDir + "=" + rootPath, envOwner + "=" + record.Owner,
 	}))
 }
 

@@ -28,15 +28,15 @@ func (tx *Tx) explainer() (*WaitExplainer, error) {
 
 // Explain completes "waiting for …" for a queued task.
 func (x *WaitExplainer) Explain(record *task.Record) string {
-	e, caller := x.find.engine, record.Caller
-	if e.Contexts.stranded(caller.Context) {
+	contexts, caller := x.find.inspector.contexts, record.Caller
+	if contexts.stranded(caller.Context) {
 		return "the sandbox that it was submitted from, which has gone; tasks doctor --repair runs it here"
 	}
 	block := x.Block(record)
 	switch {
 	case block != nil:
 		return x.describe(block, record.Owner)
-	case caller.Context == "" && !e.here.CanManage(caller.Space), caller.Context != "" && e.Contexts.routeTo(caller.Context) == routeNone:
+	case caller.Context == "" && !contexts.here.CanManage(caller.Space), caller.Context != "" && contexts.routeTo(caller.Context) == routeNone:
 		return "a caller outside this sandbox to start it"
 	}
 	return "its turn in queue " + record.Queue

@@ -17,12 +17,16 @@ import (
 // and Load says what is there.
 type Finder struct {
 	*taskfs.View
-	Load   func(task.Key) (*task.Record, error)
-	engine *Engine
+	Load      func(task.Key) (*task.Record, error)
+	inspector *Inspector
 }
 
 // Finder starts reading the root, with no lock. Take a new one to see later changes.
-func (e *Engine) Finder() Finder { return Finder{View: e.root.View(), Load: e.root.Load, engine: e} }
+func (e *Engine) Finder() Finder { return e.Inspector.finder() }
+
+func (i *Inspector) finder() Finder {
+	return Finder{View: i.root.View(), Load: i.root.Load, inspector: i}
+}
 
 const minPrefixLength = 4
 
@@ -92,7 +96,7 @@ func (f Finder) withPrefix(owner, prefix string) (matches []*task.Record, err er
 	if len(prefix) < minPrefixLength || strings.Trim(prefix, "0123456789abcdef") != "" {
 		return nil, nil
 	}
-	keys, err := f.engine.root.WithPrefix(owner, prefix)
+	keys, err := f.inspector.root.WithPrefix(owner, prefix)
 	if err != nil {
 		return nil, err
 	}
@@ -116,7 +120,7 @@ func (f Finder) Each(refs []taskfs.Ref) iter.Seq[*task.Record] {
 	return func(yield func(*task.Record) bool) {
 		for _, ref := range refs {
 			record, err := f.Load(ref.Key)
-			f.engine.WarnUnlessRemoved(err)
+			f.inspector.WarnUnlessRemoved(err)
 			if err == nil && record.Seq == ref.Seq && !yield(record) {
 				return
 			}
@@ -128,7 +132,7 @@ func (f Finder) Each(refs []taskfs.Ref) iter.Seq[*task.Record] {
 func (f Finder) RecordsOf(keys []task.Key) (records []*task.Record) {
 	for _, key := range keys {
 		record, err := f.Load(key)
-		f.engine.WarnUnlessRemoved(err)
+		f.inspector.WarnUnlessRemoved(err)
 		if err == nil {
 			records = append(records, record)
 		}

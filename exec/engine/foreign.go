@@ -9,17 +9,17 @@ import (
 
 // recoverRoot finishes what a crash, a reboot or a restore left undone, and reports whether the
 // root's tasks are this caller's to reconcile. If they are not, it says so.
-func (e *Engine) recoverRoot() (own bool) {
-	err := e.root.Recover()
+func (r reconciler) recoverRoot() (own bool) {
+	err := r.root.Recover()
 	if foreign := taskfs.AsForeign(err); foreign != nil {
-		e.Warn(fmt.Errorf("%s; its tasks are shown as recorded", foreign.Summary()))
+		r.Warn(fmt.Errorf("%s; its tasks are shown as recorded", foreign.Summary()))
 		return false
 	}
-	e.WarnUnlessReadOnly(err)
+	r.WarnUnlessReadOnly(err)
 	if err == nil {
-		e.WarnUnlessReadOnly(e.root.DropAbandonedBatches())
+		r.WarnUnlessReadOnly(r.root.DropAbandonedBatches())
 	}
-	return err == nil || e.root.CheckOwn() == nil
+	return err == nil || r.root.CheckOwn() == nil
 }
 
 // unlessDisowned corrects the verdict on a task with no supervisor here, if the task was

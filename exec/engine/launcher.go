@@ -18,7 +18,7 @@ type Launcher struct {
 // InheritLauncher takes over the FIFO that this process was started with.
 func InheritLauncher(dir string, id task.ContextID) (*Launcher, error) {
 	fifo := ipc.InheritLauncherFIFO()
-	e, err := openAsHelper(dir, "launcher "+string(id))
+	e, err := openAsHelper(dir, helperSubject(RoleLauncher, string(id)))
 	if err != nil {
 		return nil, err
 	}
@@ -46,7 +46,7 @@ func (l *Launcher) Replaced() bool { return !l.fifo.IsAt(l.FIFOPath()) }
 // HandOver passes the FIFO to a new process, which has used no CPU time yet.
 func (l *Launcher) HandOver() error {
 	defer l.fifo.Close()
-	return l.engine.startHelper(RoleLauncher, l.fifo.Files(), string(l.engine.Contexts.own()))
+	return l.engine.spawner.startHelper(RoleLauncher, l.fifo.Files(), string(l.engine.Contexts.own()))
 }
 
 // Agenda is what a launcher is to wait for.
@@ -62,7 +62,7 @@ type Agenda struct {
 func (l *Launcher) Step() (agenda Agenda, err error) {
 	e := l.engine
 	e.WarnUnlessReadOnly(e.root.Recover()) // whoever woke it may have failed to publish a start
-	e.checkRunning(e.Finder())
+	e.reconciler().checkRunning(e.Finder())
 	// At the limit on open files the rest start after the commit, which outdates the agenda.
 	for outdated := true; outdated && err == nil; {
 		err = e.Transact(func(tx *Tx) error {
@@ -83,8 +83,8 @@ func (l *Launcher) Step() (agenda Agenda, err error) {
 func (l *Launcher) agenda(tx *Tx) (agenda Agenda) {
 	e := l.engine
 	agenda.HookIsDue = e.Contexts.nextHook(tx.Find, e.Contexts.own()) != nil
-	agenda.Alarm = tx.nextAlarm()
-	agenda.Processes = tx.boundProcesses()
+	agenda.Alarm = tx.timers().nextAlarm()
+	agenda.Processes = tx.timers().boundProcesses()
 	for _, run := range tx.Running() {
 		if run.OfFirstRelease() && tx.Queued() > 0 {
 			agenda.OldRuns = append(agenda.OldRuns, run.Key)
@@ -130,7 +130,7 @@ func (l *Launcher) ClaimHook() (hook *Hook, err error) {
 			return nil
 		}
 		inherited, err := e.root.Environment(record)
-		env := e.environment(record, inherited, string(record.Cwd), envFinished+"="+record.ID, helperMark(e.root.Tag()))
+		env := taskEnvironment(e.root.Path(), record, inherited, string(record.Cwd), envFinished+"="+record.ID, helperMark(e.root.Tag()))
 		hook = &Hook{record, env, err}
 		record.OnFinishIsDue = false
 		tx.Save(record)

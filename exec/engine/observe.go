@@ -43,7 +43,7 @@ func (e *Engine) Observe(key task.Key) (Observation, error) {
 			return e.Inspector.projectOutcome(record, verdict, updateErr)
 		default:
 			tried = true
-			updateErr = e.updateStale(record, verdict)
+			updateErr = e.reconciler().updateStale(record, verdict)
 		}
 	}
 }
@@ -59,11 +59,11 @@ func (i *Inspector) inspectActive(record *task.Record) task.Verdict {
 	return task.Verdict{Condition: task.Supervised}
 }
 
-func (e *Engine) updateStale(record *task.Record, verdict task.Verdict) error {
+func (r reconciler) updateStale(record *task.Record, verdict task.Verdict) error {
 	if record.Status == task.Running {
-		return reconciler{e}.recoverTask(record, verdict)
+		return r.recoverTask(record, verdict)
 	}
-	return e.transactEnding(func(tx *Tx) error {
+	return r.transactEnding(func(tx *Tx) error {
 		record, err := tx.Load(record.Key())
 		if err != nil {
 			return err

@@ -5,19 +5,19 @@ import (
 	"tasks/taskfs/task"
 )
 
-// Glance is Observe for many tasks that the index lists, on every processor. It only reads, so
+// ObserveListed is Observe for many tasks that the index lists, on every processor. It only reads, so
 // it may go on beside other work. It leaves a zero Observation wherever there is more to do.
-func (e *Engine) Glance(keys []task.Key) []Observation {
+func (i *Inspector) ObserveListed(keys []task.Key) []Observation {
 	seen := make([]Observation, len(keys))
-	_ = parallel.Each(len(keys), parallel.CoreWorkers(), func(i int) error { // it returns no error
-		seen[i] = e.glance(keys[i])
+	_ = parallel.Each(len(keys), parallel.CoreWorkers(), func(n int) error { // it returns no error
+		seen[n] = i.observeListed(keys[n])
 		return nil
 	})
 	return seen
 }
 
-func (e *Engine) glance(key task.Key) Observation {
-	record, err := e.root.LoadListed(key)
+func (i *Inspector) observeListed(key task.Key) Observation {
+	record, err := i.root.LoadListed(key)
 	if err != nil || record.Status == task.Running {
 		return Observation{}
 	}
@@ -27,7 +27,7 @@ func (e *Engine) glance(key task.Key) Observation {
 		}
 		return Observation{Record: record}
 	}
-	seen, err := e.Inspector.withResult(record)
+	seen, err := i.withResult(record)
 	if err != nil {
 		return Observation{}
 	}

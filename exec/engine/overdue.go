@@ -26,7 +26,11 @@ func (r reconciler) enforceDeadline(record *task.Record) error {
 		return nil
 	}
 	r.Warn(r.storeDeadline(key)) // the task is ended even if that cannot be stored
-	if !r.here.CanManage(record.Run.Space) || !r.treeOf(record).Kill(r.here, backend.KillTimeout) || r.ceasesToBeOverdue(key) {
+	if !r.here.CanManage(record.Run.Space) {
+		return nil
+	}
+	killed := r.treeOf(record).Kill(r.here, backend.KillTimeout)
+	if !killed || r.ceasesToBeOverdue(key) {
 		return nil
 	}
 	_ = proc.Signal(supervisor, unix.SIGKILL) // if it survives, the task stays overdue
@@ -44,8 +48,7 @@ func (r reconciler) storeDeadline(key task.Key) error {
 		if record.Status != task.Running || record.Run.Deadline == 0 || record.Run.Deadline > tx.Now.Uptime {
 			return nil
 		}
-		err = tx.stop(systemStop(task.OriginDeadline, tx.Now.Time), record)
-		return err
+		return tx.stop(systemStop(task.OriginDeadline, tx.Now.Time), record)
 	})
 }
 
@@ -64,7 +67,7 @@ func (r reconciler) inspectAgain(key task.Key) (*task.Record, task.Verdict) {
 	if err != nil || record.Status != task.Running { // there is nothing left to enforce
 		return nil, task.Verdict{Condition: task.Outdated}
 	}
-	return record, r.Inspector.Inspect(record)
+	return record, r.Inspect(record)
 }
 
 func (r reconciler) ceasesToBeOverdue(key task.Key) bool {

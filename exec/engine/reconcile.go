@@ -6,34 +6,39 @@ import (
 	"tasks/taskfs/task"
 )
 
-// reconciler acts on what Inspect finds.
-type reconciler struct{ *Engine }
+// reconciler acts on what its Inspector finds.
+type reconciler struct {
+	*Inspector
+	transactor
+}
+
+func (e *Engine) reconciler() reconciler { return reconciler{e.Inspector, e} }
 
 // Reconcile brings the records in line with what is alive. In a root that needs
 // nothing it takes no lock, and costs one probe for each running task and launcher.
 func (e *Engine) Reconcile() {
-	if !e.recoverRoot() {
+	r := e.reconciler()
+	if !r.recoverRoot() {
 		return
 	}
-	e.WarnUnlessReadOnly(e.finishStops())
+	e.WarnUnlessReadOnly(e.stopSettler().finishAbandoned())
 	f := e.Finder()
-	e.checkRunning(f)
-	e.WarnUnlessReadOnly(e.reviveLaunchers(f))
+	r.checkRunning(f)
+	e.WarnUnlessReadOnly(r.reviveLaunchers(f))
 	if !f.Dispatched() && !e.Contexts.retired() {
 		e.WarnUnlessReadOnly(e.Transact((*Tx).forceDispatch))
 	}
 	e.Warn(f.Err())
-	e.StartRetention()
+	e.Retention.StartIfDue()
 }
 
 // checkRunning reads the record only of a task whose line in the index gives cause.
-func (e *Engine) checkRunning(f Finder) {
-	r := reconciler{e}
+func (r reconciler) checkRunning(f Finder) {
 	now := proc.Now()
 	leaseLapsed := false
 	for _, run := range f.Running() {
 		late := run.Overdue != 0 && run.Overdue < now.Uptime
-		if late || r.Inspector.probe(run.Key) == task.Absent {
+		if late || r.probe(run.Key) == task.Absent {
 			r.WarnUnlessReadOnly(r.check(run))
 		}
 		leaseLapsed = leaseLapsed || len(run.Leases) > 0 && !run.LeasesExpire.IsZero() && run.LeasesExpire.Before(now.Time)
@@ -51,9 +56,27 @@ func (r reconciler) check(run taskfs.Running) error {
 	if err != nil {
 		return err
 	}
-	verdict := r.Inspector.Inspect(record)
+	verdict := r.Inspect(record)
 	if verdict.Condition == task.Overdue {
 		return r.enforceDeadline(record)
 	}
 	return r.recoverTask(record, verdict)
+}
+
+// reviveLaunchers replaces the launchers that have gone, where this process may.
+func (r reconciler) reviveLaunchers(f Finder) error {
+	var orphaned []task.ContextID
+	for _, id := range f.WaitingContexts() {
+		if !r.root.Launchers().Alive(id) && r.contexts.routeTo(id) != routeNone {
+			orphaned = append(orphaned, id)
+		}
+	}
+	if r.contexts.retired() || len(orphaned) == 0 && !r.contexts.needsOwnLauncher(f) {
+		return nil
+	}
+	return r.Transact(func(tx *Tx) error {
+		tx.changes().Merge(taskfs.Changes{Contexts: orphaned})
+		tx.plan.checkWatcher = true
+		return tx.fireTimers()
+	})
 }

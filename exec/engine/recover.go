@@ -88,7 +88,7 @@ func (r reconciler) clearRemains(record *task.Record, condition task.Condition) 
 // there none of the task's processes shows its mark, and a caller on the host can do better.
 func (r reconciler) cannotReadMarks(record *task.Record) bool {
 	id := record.Caller.Context
-	return id != "" && proc.InUserNamespace() && !r.Contexts.own().SharesNamespaces(id)
+	return id != "" && proc.InUserNamespace() && !r.contexts.own().SharesNamespaces(id)
 }
 
 // doubtRemains is a warning if something of a lost task may still be running here, or else "".
@@ -119,7 +119,7 @@ func (r reconciler) treeOf(record *task.Record) *proc.Tree {
 		// Its pids may be strangers' now. The mark is random, so it is safe in any boot.
 		run = task.Run{Token: run.Token, Space: run.Space}
 	}
-	return &proc.Tree{Mark: runMark(r.root.Tag(), record.Key(), run.Token), Run: run}
+	return runTree(r.root.Tag(), record.Key(), run)
 }
 
 // recoveryEnvironment leads a back end's programs to the place that a task was submitted to.
@@ -128,7 +128,7 @@ func (r reconciler) recoveryEnvironment(record *task.Record) []string {
 	if err != nil { // it need not survive a power cut
 		inherited = os.Environ()
 	}
-	return r.environment(record, slices.Concat(inherited, record.Run.SlotEnv), "/", helperMark(r.root.Tag()))
+	return taskEnvironment(r.root.Path(), record, slices.Concat(inherited, record.Run.SlotEnv), "/", helperMark(r.root.Tag()))
 }
 
 func (tx *Tx) storeVerdict(record *task.Record, verdict task.Verdict) error {
@@ -161,7 +161,7 @@ func (r reconciler) killIfUnreadable(run taskfs.Running) error {
 		return nil
 	}
 	tree := &proc.Tree{Mark: runMark(r.root.Tag(), run.Key, run.Token), Run: task.Run{Space: r.here}}
-	if r.Inspector.probe(run.Key) == task.Present { // so its supervisor is of this boot, and leads to what shows no mark
+	if r.probe(run.Key) == task.Present { // so its supervisor is of this boot, and leads to what shows no mark
 		tree.Run = r.root.Dir(run.Key).Runtime().LaunchedBy(tree.Run)
 	}
 	return backend.Remains{Tree: tree}.KillTree()
@@ -171,7 +171,7 @@ func (r reconciler) killIfUnreadable(run taskfs.Running) error {
 // so, and which has no supervisor.
 func (r reconciler) evict(key task.Key) error {
 	seen, found := r.root.View().FindRunning(key)
-	if !found || r.Inspector.probe(key) != task.Absent { // it has just settled, or is being settled
+	if !found || r.probe(key) != task.Absent { // it has just settled, or is being settled
 		return nil
 	}
 	if err := r.killIfUnreadable(seen); err != nil {

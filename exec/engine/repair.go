@@ -12,7 +12,7 @@ import (
 func (e *Engine) Repair(progress func(done, total int)) ([]taskfs.Problem, error) {
 	// Once a task has been set aside, nobody could stop it.
 	for _, run := range e.root.View().Running() {
-		e.Warn(reconciler{e}.killIfUnreadable(run))
+		e.Warn(e.reconciler().killIfUnreadable(run))
 	}
 	found, err := e.root.Repair(progress)
 	if err != nil {

@@ -48,7 +48,7 @@ func (e *Engine) Restart(caller Caller, restarts []Restart, order RestartOrder, 
 	if len(r.restarts) == 0 {
 		return &a.submission, nil
 	}
-	submission, err := e.admit(a, r.restartAll)
+	submission, err := a.transact(r.restartAll)
 	if errors.Is(err, errDryRun) {
 		return &a.submission, nil
 	}

@@ -6,35 +6,50 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"tasks/taskfs"
 	"tasks/taskfs/task"
 )
 
 // retentionSubject stands where another helper has its task or its context.
 const retentionSubject = "retention"
 
-// RetentionDue returns the settings of retention, and whether they call for a pass.
-func (e *Engine) RetentionDue() (settings task.Retention, due bool) {
-	config, err := e.root.Config()
+// Retention says when old tasks are to be removed, and starts the helper that removes them.
+type Retention struct {
+	*warner
+	root     *taskfs.Root
+	contexts *Contexts
+	spawner  spawner
+}
+
+// Due returns the settings of retention, and whether they call for a pass.
+func (r *Retention) Due() (settings task.Retention, due bool) {
+	config, err := r.root.Config()
 	if err != nil { // with unknown bounds, nothing may be removed
 		return task.Retention{}, false
 	}
-	return config.Retention, e.root.RetentionIsDue(config.Retention, time.Now())
+	return config.Retention, r.root.RetentionIsDue(config.Retention, time.Now())
 }
 
-// StartRetention starts the helper that removes old tasks, if a pass is due and it is not at work
-// already. It reports whether it did. While retention is off, it only reads config.json.
-func (e *Engine) StartRetention() (started bool) {
-	if _, due := e.RetentionDue(); !due || e.Contexts.retired() || !e.root.Exists() {
+// StartIfDue starts the helper if a pass is due. While retention is off, it only reads config.json.
+func (r *Retention) StartIfDue() {
+	if _, due := r.Due(); due {
+		r.start()
+	}
+}
+
+// start starts the helper unless it is at work already, and reports whether it did.
+func (r *Retention) start() (started bool) {
+	if r.contexts.retired() || !r.root.Exists() {
 		return false
 	}
-	lock, err := e.root.LockRetention()
-	e.WarnUnlessReadOnly(err)
+	lock, err := r.root.LockRetention()
+	r.WarnUnlessReadOnly(err)
 	if lock == nil {
 		return false
 	}
 	defer lock.Close()
-	err = e.startHelper(RoleRetention, []*os.File{lock}, retentionSubject)
-	e.Warn(err)
+	err = r.spawner.startHelper(RoleRetention, []*os.File{lock}, retentionSubject)
+	r.Warn(err)
 	return err == nil
 }
 

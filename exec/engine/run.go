@@ -86,7 +86,7 @@ func (r *Run) Notifications() iter.Seq[ipc.Notification] { return r.live.Notific
 
 // Tree is the task's processes.
 func (r *Run) Tree() *proc.Tree {
-	return &proc.Tree{Mark: runMark(r.rootTag, r.record.Key(), r.record.Run.Token), Run: *r.record.Run}
+	return runTree(r.rootTag, r.record.Key(), *r.record.Run)
 }
 
 // Environment is that of the task's command, when it runs in dir.
@@ -99,7 +99,7 @@ func (r *Run) Environment(dir string) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	return r.engine.environment(r.record, inherited, dir, runVariables(r.rootTag, r.record, scratch)...), nil
+	return taskEnvironment(r.RootPath(), r.record, inherited, dir, runVariables(r.rootTag, r.record, scratch)...), nil
 }
 
 // EarlierPatch is the file of changes that a resumed task starts from, or empty. The task
@@ -228,7 +228,7 @@ func (r *Run) Stop(origin task.Origin) {
 	// No notification for this supervisor: that of a deadline could arrive in the next attempt.
 	targets := slices.Collect(r.engine.Finder().StopTargets([]taskfs.Ref{taskfs.RefOf(r.record)}, order.Stop))
 	descendants := slices.DeleteFunc(targets, func(t StopTarget) bool { return t.Record.Seq == r.record.Seq })
-	_, err := r.engine.stopUnstored(descendants, order)
+	_, err := stopUnstored(r.engine.root, descendants, order)
 	r.engine.Warn(err)
 }
 
@@ -264,7 +264,7 @@ func (r *Run) Tidy() {
 	}
 	for _, run := range latest {
 		if e.Inspector.probe(run.Key) == task.Absent {
-			e.Warn(reconciler{e}.check(run))
+			e.Warn(e.reconciler().check(run))
 		}
 	}
 }

@@ -29,7 +29,7 @@ func (r *Run) Finish(end task.Ending, carryOn bool) (next *Run) {
 		})
 		if err == nil {
 			r.live.Close()
-			return r.handOver(tx, carryOn)
+			return r.spawnOrCarryOn(tx, carryOn)
 		}
 		if r.giveUp(err, noteLoss(end, r.backlog.answerUnstored()), at) {
 			r.live.Close()
@@ -48,15 +48,20 @@ func noteLoss(end task.Ending, answerCut bool) task.Ending {
 	return end
 }
 
-// handOver spawns what the settling transaction started, less the task that it returns.
-func (r *Run) handOver(tx *Tx, carryOn bool) (next *Run) {
-	if r.engine.StartRetention() {
+// spawnOrCarryOn spawns what the settling transaction started, less the task that it returns.
+func (r *Run) spawnOrCarryOn(tx *Tx, carryOn bool) (next *Run) {
+	e := r.engine
+	config, err := e.root.Config() // whoever needs a broken one says so
+	if err != nil {
+		config = task.Config{} // no retention and no scopes
+	}
+	if e.root.RetentionIsDue(config.Retention, time.Now()) && e.Retention.start() {
 		carryOn = false
 	}
 	// The orphans of any helper that this process started would come back among its next task's.
 	// And with the setting scope, the next task is to have its own.
-	if carryOn && len(tx.started) == 1 && len(tx.afterCommit) == 0 && !r.engine.scopesHelpers() {
-		next = r.engine.newRun(r.rootTag, tx.started[0])
+	if carryOn && len(tx.started) == 1 && len(tx.afterCommit) == 0 && !usesScopes(config) {
+		next = e.newRun(r.rootTag, tx.started[0])
 		tx.started = tx.started[1:]
 	}
 	tx.spawn()

@@ -62,7 +62,7 @@ func (tx *Tx) meetDependency(dependent, dependency *task.Record) error {
 		}
 		return tx.meetDependency(dependent, dependency) // it may be named by --after as well
 	}
-	ready := dependency.CompletedUnchecked() || tx.engine.Ready(dependency)
+	ready := dependency.CompletedUnchecked() || tx.engine.Inspector.Ready(dependency)
 	met := ready && dependent.After.MeetReadiness(dependency.ID)
 	if dependency.Status.Active() && !met {
 		return nil

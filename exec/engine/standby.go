@@ -41,34 +41,34 @@ type standbySearch struct {
 }
 
 // findStandby starts the search, if it is worth it. The caller must call dismiss.
-func (e *Engine) findStandby(requests []*request.Request) *standbySearch {
+func (s spawner) findStandby(requests []*request.Request) *standbySearch {
 	switch {
-	case len(requests) != 1 || requests[0].Waits() || !e.root.Exists() || e.root.View().Queued() > 0:
+	case len(requests) != 1 || requests[0].Waits() || !s.root.Exists() || s.root.View().Queued() > 0:
 		return nil
 	case requests[0].Input != nil: // reading it may take any time
 		return nil
 	case os.Getenv(envID) != "": // it would stay among the processes of the caller's task
 		return nil
-	case e.scopesHelpers() || proc.InheritedDescriptorLimit() < minStandbyFiles:
+	case s.scopesHelpers() || proc.InheritedDescriptorLimit() < minStandbyFiles:
 		return nil
 	}
-	s := &standbySearch{}
-	s.searching.Go(func() {
+	search := &standbySearch{}
+	search.searching.Go(func() {
 		stack.Grow()
-		address := e.standbyAddress()
+		address := s.standbyAddress()
 		if address != "" {
-			s.found = ipc.CallStandby(address)
+			search.found = ipc.CallStandby(address)
 		}
-		if s.found == nil {
-			s.found = e.startStandby(address)
+		if search.found == nil {
+			search.found = s.startStandby(address)
 		}
 	})
-	return s
+	return search
 }
 
 // standbyAddress names all that a supervisor must share with a caller to take its task. It is
 // empty where that cannot be told.
-func (e *Engine) standbyAddress() string {
+func (s spawner) standbyAddress() string {
 	traits := proc.Traits() // first, since the caller is reading the context
 	context, limits := proc.Context()
 	program := proc.ProgramID()
@@ -77,8 +77,8 @@ func (e *Engine) standbyAddress() string {
 		return ""
 	}
 	hash := fnv.New64a()
-	fmt.Fprintln(hash, e.root.Path(), context, traits, program, slices.Sorted(slices.Values(e.helperEnv())))
-	return fmt.Sprintf("%s%x", StandbyPrefix(e.root.Tag()), hash.Sum64())
+	fmt.Fprintln(hash, s.root.Path(), context, traits, program, slices.Sorted(slices.Values(s.helperEnv())))
+	return fmt.Sprintf("%s%x", StandbyPrefix(s.root.Tag()), hash.Sum64())
 }
 
 // StandbyPrefix starts the addresses of a root's standbys. They are abstract sockets, which
@@ -86,13 +86,13 @@ func (e *Engine) standbyAddress() string {
 func StandbyPrefix(rootTag string) string { return "@tasks/" + rootTag + "/" }
 
 // startStandby returns nil if it fails. Starting the supervisor in the usual way then says why.
-func (e *Engine) startStandby(address string) *ipc.Handover {
+func (s spawner) startStandby(address string) *ipc.Handover {
 	ours, theirs, err := ipc.NewHandover()
 	if err != nil {
 		return nil
 	}
 	defer theirs.Close()
-	if e.startHelper(RoleSupervisor, []*os.File{theirs}, StandbyFlag, address) != nil {
+	if s.startHelper(RoleSupervisor, []*os.File{theirs}, StandbyFlag, address) != nil {
 		ours.Close()
 		return nil
 	}

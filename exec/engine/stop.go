@@ -83,12 +83,12 @@ func (e *Engine) Stop(order StopOrder, choose Choice) (Stopping, error) {
 			return Stopping{}, err
 		}
 		f := e.Finder()
-		targets, err := e.stopUnstored(slices.Collect(f.StopTargets(choose(f), order.Stop)), order)
+		targets, err := stopUnstored(e.root, slices.Collect(f.StopTargets(choose(f), order.Stop)), order)
 		return Stopping{e.alert(targets), unstored}, err
 	}
 	stopping := Stopping{Tasks: e.alert(targets)}
 	if len(deferred) > 0 {
-		settled := e.settleOwn(deferred, order)
+		settled := e.stopSettler().settleOwn(deferred, order)
 		stopping = Stopping{inOrderOf(requests, append(settled.Tasks, stopping.Tasks...)), settled.Unstored}
 	}
 	return stopping, nil
@@ -106,7 +106,7 @@ func (e *Engine) alert(targets []StopTarget) (stopped []Stopped) {
 
 // ContinueSupervisor lets a supervisor that was stopped by a signal act on a request.
 func (e *Engine) ContinueSupervisor(record *task.Record) {
-	if record.Status == task.Running && record.Run.Space.Is(e.here) {
+	if record.Status == task.Running && e.Inspector.Sees(record) {
 		_ = proc.Signal(record.Run.Supervisor, unix.SIGCONT) // one that has gone is found lost
 	}
 }
@@ -158,16 +158,16 @@ func stopRequest(stop task.Stop, killAt task.Uptime) func(*task.Record) {
 
 // stopUnstored carries out an order that could not be committed, through fallback markers
 // and notifications. It returns the tasks that it got to, and an error for each of the others.
-func (e *Engine) stopUnstored(targets []StopTarget, order StopOrder) (reached []StopTarget, missed error) {
+func stopUnstored(root *taskfs.Root, targets []StopTarget, order StopOrder) (reached []StopTarget, missed error) {
 	// Every marker comes before any notification, so that no queued task takes a freed slot.
 	markErrs := make([]error, len(targets))
 	for i, target := range targets {
-		markErrs[i] = e.root.Dir(target.Record.Key()).Runtime().MarkStop(target.stop)
+		markErrs[i] = root.Dir(target.Record.Key()).Runtime().MarkStop(target.stop)
 	}
 	for i, target := range targets {
 		record, err := target.Record, markErrs[i]
 		request := ipc.Notification{Stop: &target.stop, KillAt: order.killAt(record, proc.Now())}
-		heard := e.root.Dir(record.Key()).Runtime().Notify(request)
+		heard := root.Dir(record.Key()).Runtime().Notify(request)
 		// On a disk that is only full, a supervisor stops listening once its processes are gone.
 		if err != nil && !heard && (record.Status == task.Queued || taskfs.IsReadOnly(err)) {
 			missed = errors.Join(missed, fault.Errorf(fault.Storage, "task %s could not be stopped, and is still %s: %w", record.ID, record.Status, err))

@@ -36,20 +36,28 @@ func (tx *Tx) deferStops(requests []taskfs.StopRequest) (deferred, rest []taskfs
 			deferred = append(deferred, request)
 		}
 	}
-	tx.lookForChores = true // the fence may disable whoever watched the first release's timers
+	tx.plan.checkWatcher = true // the fence may disable whoever watched the first release's timers
 	return deferred, rest, tx.DeferStops(deferred)
 }
 
+// stopSettler settles the tasks whose stop is deferred.
+type stopSettler struct {
+	*Inspector
+	transactor
+}
+
+func (e *Engine) stopSettler() stopSettler { return stopSettler{e.Inspector, e} }
+
 // settleOwn is settleDeferred for the caller who has deferred the stops. If the disk fails it,
 // they stand all the same, and fallback markers show them to readers.
-func (e *Engine) settleOwn(requests []taskfs.StopRequest, order StopOrder) Stopping {
+func (s stopSettler) settleOwn(requests []taskfs.StopRequest, order StopOrder) Stopping {
 	refs := make([]taskfs.Ref, len(requests))
 	for i, request := range requests {
 		refs[i] = request.Ref
 	}
-	stopped, done, err := e.settleDeferred(refs, order.Stop)
-	for target := range e.Finder().targets(requests[done:]) {
-		_ = e.root.Dir(target.Record.Key()).Runtime().MarkStop(target.stop) // without one it shows as queued, but never starts
+	stopped, done, err := s.settleDeferred(refs, order.Stop)
+	for target := range s.finder().targets(requests[done:]) {
+		_ = s.root.Dir(target.Record.Key()).Runtime().MarkStop(target.stop) // without one it shows as queued, but never starts
 		stopped = append(stopped, Stopped{Ref: taskfs.RefOf(target.Record), ID: target.Record.ID, First: target.First})
 	}
 	return Stopping{stopped, err}
@@ -65,53 +73,53 @@ func inOrderOf(requests []taskfs.StopRequest, tasks []Stopped) []Stopped {
 	return tasks
 }
 
-// finishStops settles the tasks of a caller who deferred their stop, and has gone.
-func (e *Engine) finishStops() error {
-	if !e.root.StopsAreAbandoned() {
+// finishAbandoned settles the tasks of a caller who deferred their stop, and has gone.
+func (s stopSettler) finishAbandoned() error {
+	if !s.root.StopsAreAbandoned() {
 		return nil
 	}
-	defer e.root.Settling()()
+	defer s.root.Settling()()
 	var refs []taskfs.Ref
-	err := e.Transact(func(tx *Tx) error {
+	err := s.Transact(func(tx *Tx) error {
 		refs = tx.Deferred()
 		return nil
 	})
 	if err != nil {
 		return err
 	}
-	_, _, err = e.settleDeferred(refs, task.Stop{})
+	_, _, err = s.settleDeferred(refs, task.Stop{})
 	return err
 }
 
 // settleDeferred settles tasks whose stop is deferred. It returns those that were still queued,
 // or that another has settled for this stop, and how many of the refs it got through.
-func (e *Engine) settleDeferred(refs []taskfs.Ref, stop task.Stop) (stopped []Stopped, done int, err error) {
+func (s stopSettler) settleDeferred(refs []taskfs.Ref, stop task.Stop) (stopped []Stopped, done int, err error) {
 	var checkpoint parallel.Job
-	defer func() { e.Warn(checkpoint.Wait()) }()
-	for slice := range taskfs.InSlices(e.root.ReadAhead(refs), taskfs.SliceSize()) {
-		e.root.GiveWay()
-		settled, err := e.settleSlice(slice, stop)
+	defer func() { s.Warn(checkpoint.Wait()) }()
+	for slice := range taskfs.InSlices(s.root.ReadAhead(refs), taskfs.SliceSize()) {
+		s.root.GiveWay()
+		settled, err := s.settleSlice(slice, stop)
 		if err != nil {
 			return stopped, done, err
 		}
 		stopped = append(stopped, settled...)
 		done += len(slice)
 		if done%(slicesPerCheckpoint*taskfs.SliceSize()) == 0 {
-			e.Warn(checkpoint.Wait())
-			checkpoint.Start(e.root.EmptyJournal)
+			s.Warn(checkpoint.Wait())
+			checkpoint.Start(s.root.EmptyJournal)
 		}
 	}
-	e.Warn(e.Transact((*Tx).forgetSettledStops)) // if it fails, the next caller does it
+	s.Warn(s.Transact((*Tx).forgetSettledStops)) // if it fails, the next caller does it
 	return stopped, done, nil
 }
 
-func (e *Engine) settleSlice(slice []taskfs.Reading, stop task.Stop) (stopped []Stopped, err error) {
-	err = e.transactEnding(func(tx *Tx) error {
+func (s stopSettler) settleSlice(slice []taskfs.Reading, stop task.Stop) (stopped []Stopped, err error) {
+	err = s.transactEnding(func(tx *Tx) error {
 		stopped = nil // this may be a second try
 		tx.LoadSlice(slice)
 		for _, reading := range slice {
 			record, err := tx.Load(reading.Key)
-			e.WarnUnlessRemoved(err)
+			s.WarnUnlessRemoved(err)
 			if err != nil && !isUnreadable(err) {
 				return err
 			}

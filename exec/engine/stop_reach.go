@@ -63,7 +63,7 @@ func (f Finder) targets(requests []taskfs.StopRequest) iter.Seq[StopTarget] {
 	return func(yield func(StopTarget) bool) {
 		for _, request := range requests {
 			for record := range f.Each([]taskfs.Ref{request.Ref}) {
-				if f.engine.Inspector.stoppable(record) && !yield(StopTarget{record, record.Stop == nil, *request.Stop}) {
+				if f.inspector.stoppable(record) && !yield(StopTarget{record, record.Stop == nil, *request.Stop}) {
 					return
 				}
 			}
@@ -73,7 +73,7 @@ func (f Finder) targets(requests []taskfs.StopRequest) iter.Seq[StopTarget] {
 
 // CanStop reports whether a task, or any of its descendants, is still to end.
 func (f Finder) CanStop(record *task.Record) bool {
-	if f.engine.Inspector.stoppable(record) {
+	if f.inspector.stoppable(record) {
 		return true
 	}
 	for range f.StopTargets([]taskfs.Ref{taskfs.RefOf(record)}, task.Stop{}) {

@@ -2,13 +2,12 @@ package engine
 
 import (
 	"errors"
-	"io"
 	"slices"
 
+	"tasks/exec/backend/registry"
 	"tasks/exec/proc"
 	"tasks/exec/request"
 	"tasks/taskfs"
-	"tasks/taskfs/fault"
 	"tasks/taskfs/ipc"
 	"tasks/taskfs/task"
 )
@@ -62,9 +61,9 @@ func (e *Engine) Submit(caller Caller, requests []*request.Request, intent Inten
 	if err != nil {
 		return nil, err
 	}
-	a.search = e.findStandby(requests)
+	a.search = e.spawner.findStandby(requests)
 	defer a.search.dismiss()
-	return e.submit(a, requests, func() error {
+	return a.submit(requests, func() error {
 		for _, r := range requests {
 			if err := a.admit(r); err != nil {
 				return r.Locate(err)
@@ -84,10 +83,10 @@ func (e *Engine) SubmitBatch(caller Caller, batch *request.Batch, intent Intent)
 	if err != nil {
 		return nil, err
 	}
-	if a.worthStaging(e, batch) {
+	if a.worthStaging(batch) {
 		a.large = batch
 	}
-	return e.submitPrepared(a, models, func() error {
+	return a.submitPrepared(models, func() error {
 		for i := range batch.Len() {
 			r := batch.At(i)
 			if err := a.admit(&r); err != nil {
@@ -99,24 +98,24 @@ func (e *Engine) SubmitBatch(caller Caller, batch *request.Batch, intent Intent)
 }
 
 // submit checks the requests and stores their inputs, and only then has enter add their tasks.
-func (e *Engine) submit(a *admitter, requests []*request.Request, enter func() error) (*Submission, error) {
+func (a *admitter) submit(requests []*request.Request, enter func() error) (*Submission, error) {
 	for _, r := range requests {
 		if err := a.preparer.Prepare(r); err != nil {
 			return nil, r.Locate(err)
 		}
 	}
-	return e.submitPrepared(a, requests, enter)
+	return a.submitPrepared(requests, enter)
 }
 
-func (e *Engine) submitPrepared(a *admitter, requests []*request.Request, enter func() error) (*Submission, error) {
-	if err := e.root.Create(); err != nil {
+func (a *admitter) submitPrepared(requests []*request.Request, enter func() error) (*Submission, error) {
+	if err := a.engine.root.Create(); err != nil {
 		return nil, err
 	}
-	defer a.closeSpools()
-	if err := a.spoolInputs(e.root, requests); err != nil {
+	defer a.spools.close()
+	if err := a.spools.fill(a.engine.root, requests); err != nil {
 		return nil, err
 	}
-	return e.admit(a, enter)
+	return a.transact(enter)
 }
 
 func (e *Engine) newAdmitter(caller Caller, intent Intent) (*admitter, error) {
@@ -130,20 +129,21 @@ func (e *Engine) newAdmitter(caller Caller, intent Intent) (*admitter, error) {
 		return id != "" && !errors.Is(err, taskfs.ErrNoTask)
 	}
 	return &admitter{
-		caller: caller, intent: intent, config: config, env: env, preparer: request.NewPreparer(config, env, taken),
-		spools: map[*request.Input]*taskfs.Spool{}, stored: map[int64][]string{}, programs: programCache{},
+		engine: e, caller: caller, intent: intent, config: config, env: env, preparer: request.NewPreparer(config, env, taken),
+		spools: spools{}, stored: map[int64][]string{}, programs: programCache{},
 	}, nil
 }
 
-// admit commits the tasks that enter adds, and spawns those that may start.
-func (e *Engine) admit(a *admitter, enter func() error) (*Submission, error) {
+// transact commits the tasks that enter adds, and spawns those that may start.
+func (a *admitter) transact(enter func() error) (*Submission, error) {
+	e := a.engine
 	if a.intent.Ready != nil {
 		a.readying.Go(a.intent.Ready)
 		defer a.readying.Wait()
 	}
 	proc.Context() // read it before the lock is taken
-	tx, err := a.commit(e, enter)
-	a.closeSpools()
+	tx, err := a.commit(enter)
+	a.spools.close()
 	if err != nil {
 		return nil, err
 	}
@@ -162,7 +162,7 @@ func (e *Engine) admit(a *admitter, enter func() error) (*Submission, error) {
 		}
 	}
 	if !a.intent.Wait && !a.intent.Continues {
-		e.warnOfBackends(a.submission.Admissions)
+		a.warnOfBackends()
 	}
 	return &a.submission, nil
 }
@@ -175,51 +175,28 @@ func (a *admitter) published() bool {
 	})
 }
 
-// spoolInputs stores each stdin once, before the lock is taken.
-func (a *admitter) spoolInputs(root *taskfs.Root, requests []*request.Request) error {
-	for _, r := range requests {
-		if r.Input == nil || r.ReplayOnly != nil || a.spools[r.Input] != nil {
+// warnOfBackends passes on the caveat of each back end that one of the new tasks will run on.
+func (a *admitter) warnOfBackends() {
+	e := a.engine
+	for _, remote := range registry.Remotes() {
+		caveat := remote.Caveat()
+		if caveat == nil {
 			continue
 		}
-		spool, err := spoolInput(root, r.Input)
+		queues, err := e.root.Queues()
 		if err != nil {
-			return r.Locate(err)
+			e.Warn(err)
+			return
 		}
-		a.spools[r.Input] = spool
+		runsThere := func(admission Admission) bool {
+			if admission.Replayed || admission.Record == nil {
+				return false
+			}
+			name, _ := queues.Get(admission.Record.Queue).Backend()
+			return name == remote.Name
+		}
+		if slices.ContainsFunc(a.submission.Admissions, runsThere) {
+			e.Warn(caveat)
+		}
 	}
-	return nil
-}
-
-func (a *admitter) closeSpools() {
-	for _, spool := range a.spools {
-		spool.Close()
-	}
-	clear(a.spools)
-}
-
-func spoolInput(root *taskfs.Root, input *request.Input) (*taskfs.Spool, error) {
-	source, err := input.Open()
-	if err != nil {
-		return nil, err
-	}
-	defer source.Close()
-	return root.Spool(&boundedInput{source, task.MaxStdinBytes})
-}
-
-// boundedInput fails, where io.LimitReader would end, and blames the input and not the disk.
-type boundedInput struct {
-	source io.Reader
-	left   int64
-}
-
-func (b *boundedInput) Read(buf []byte) (int, error) {
-	n, err := b.source.Read(buf)
-	b.left -= int64(n)
-	switch {
-	case b.left < 0:
-		return 0, request.ErrStdinTooLong()
-	case err != nil && err != io.EOF:
-		return n, fault.Invalidf("cannot read the input: %w", fault.Reason(err))
-	}
-	return n, err
 }

@@ -11,9 +11,17 @@ import (
 // A queued task can wait on two kinds of timer: an alarm (its start time or its queue
 // timeout), and the end of the process that it is bound to.
 
+// timers reads those of a root at one moment.
+type timers struct {
+	find Finder
+	now  time.Time
+}
+
+func (tx *Tx) timers() timers { return timers{tx.Find, tx.Now.Time} }
+
 // fireTimers acts on the alarms that are due and the bound processes that have ended.
 func (tx *Tx) fireTimers() error {
-	for _, record := range tx.Find.RecordsOf(tx.dueTasks()) {
+	for _, record := range tx.Find.RecordsOf(tx.timers().dueTasks()) {
 		if err := tx.settleIfUnstartable(record); err != nil {
 			return err
 		}
@@ -25,18 +33,18 @@ func (tx *Tx) fireTimers() error {
 	return tx.forceDispatch()
 }
 
-func (tx *Tx) dueTasks() (due []task.Key) {
-	for at, key := range tx.Alarms() {
-		if !at.Before(tx.Now.Time) {
+func (t timers) dueTasks() (due []task.Key) {
+	for at, key := range t.find.Alarms() {
+		if !at.Before(t.now) {
 			break
 		}
 		due = append(due, key)
 	}
-	for _, set := range tx.BindingSets() {
-		if !bindingEnded(tx.bindingOf(set)) {
+	for _, set := range t.find.BindingSets() {
+		if !bindingEnded(t.bindingOf(set)) {
 			continue
 		}
-		for ref := range tx.Oldest(set) {
+		for ref := range t.find.Oldest(set) {
 			due = append(due, ref.Key)
 		}
 	}
@@ -44,18 +52,18 @@ func (tx *Tx) dueTasks() (due []task.Key) {
 }
 
 // bindingOf is the process that the tasks of a set are tied to, or nil if none can be read.
-func (tx *Tx) bindingOf(set taskfs.Set) *task.Binding {
-	for ref := range tx.Oldest(set) {
-		if record, err := tx.Load(ref.Key); err == nil {
+func (t timers) bindingOf(set taskfs.Set) *task.Binding {
+	for ref := range t.find.Oldest(set) {
+		if record, err := t.find.Load(ref.Key); err == nil {
 			return record.Bind
 		}
 	}
 	return nil
 }
 
-func (tx *Tx) nextAlarm() time.Time {
-	for at := range tx.Alarms() {
-		if !at.Before(tx.Now.Time) { // an earlier one is that of an unreadable task
+func (t timers) nextAlarm() time.Time {
+	for at := range t.find.Alarms() {
+		if !at.Before(t.now) { // an earlier one is that of an unreadable task
 			return at.Add(time.Microsecond)
 		}
 	}
@@ -63,9 +71,9 @@ func (tx *Tx) nextAlarm() time.Time {
 }
 
 // boundProcesses lists those that queued tasks are tied to, and that can be seen from here.
-func (tx *Tx) boundProcesses() (processes []task.Process) {
-	for _, set := range tx.BindingSets() {
-		bind := tx.bindingOf(set)
+func (t timers) boundProcesses() (processes []task.Process) {
+	for _, set := range t.find.BindingSets() {
+		bind := t.bindingOf(set)
 		if bind == nil {
 			continue
 		}

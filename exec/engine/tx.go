@@ -24,15 +24,20 @@ type Tx struct {
 	standby      *standbySearch // for the first of them
 	atFileLimit  bool           // more could start, but not with this many descriptors open
 
-	plan          launcherPlan
-	lookForChores bool // check that a launcher keeps watch, though no timer has changed
-	afterCommit   []func()
+	plan        launcherPlan
+	afterCommit []func()
 }
 
 // startedRun is a task that a transaction has started, and the right to run it.
 type startedRun struct {
 	record *task.Record
 	live   *ipc.Live
+}
+
+// transactor is the part of an Engine that changes tasks.
+type transactor interface {
+	Transact(decide func(*Tx) error) error
+	transactEnding(decide func(*Tx) error) error
 }
 
 // Transact runs decide under the lock, starts whatever may then start, commits, and
@@ -85,7 +90,7 @@ func (e *Engine) commit(decide func(*Tx) error) (*Tx, error) {
 	tx := &Tx{engine: e}
 	err := e.root.Update(func(stored *taskfs.Tx) error {
 		tx.Tx = stored
-		tx.Find = Finder{engine: e, View: &stored.View, Load: stored.Load}
+		tx.Find = Finder{View: &stored.View, Load: stored.Load, inspector: e.Inspector}
 		tx.Now = proc.Now()
 		if err := decide(tx); err != nil {
 			return err
@@ -112,7 +117,7 @@ func (tx *Tx) spawn() {
 	e := tx.engine
 	for _, l := range tx.started {
 		if !tx.standby.give(l) {
-			e.Warn(e.startHelper(RoleSupervisor, l.live.Files(), string(l.record.Key())))
+			e.Warn(e.spawner.startHelper(RoleSupervisor, l.live.Files(), string(l.record.Key())))
 		}
 		l.live.Close()
 	}

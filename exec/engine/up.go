@@ -20,7 +20,7 @@ func (e *Engine) Up(caller Caller, entries []*project.Entry, stop StopOrder, int
 		return nil, err
 	}
 	u := &projectStarter{admitter: a, order: stop, entries: entries, tasks: map[string]*task.Record{}}
-	return e.submit(a, project.Requests(entries), u.bringAllUp)
+	return a.submit(project.Requests(entries), u.bringAllUp)
 }
 
 // projectStarter is the transaction of one Up.
