@@ -250,16 +250,6 @@ func (a *admitter) linkDependencies(r *request.Request, record *task.Record) (de
 	return dependencies, nil
 }
 
-// meetDependencies lets a task know of those that had finished, or were ready, before it named them.
-func (tx *Tx) meetDependencies(record *task.Record, dependencies []*task.Record) error {
-	for _, dependency := range dependencies {
-		if err := tx.meetDependency(record, dependency); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
 // supply gives a new task its input, its first message and its relay.
 func (a *admitter) supply(r *request.Request, record *task.Record) error {
 	if r.Prompt != nil {

@@ -105,3 +105,24 @@ func (f Finder) ActiveIn(owner, dir string) []*task.Record {
 		return record.Owner != owner || record.ProjectDir() != dir || !record.Status.Active()
 	})
 }
+
+// nameHolder returns the active task that has a name, or nil. That is the newest, unless this
+// was cancelled while it waited for the task that it restarts to stop.
+func (f Finder) nameHolder(owner, projectDir, name string) (*task.Record, error) {
+	newest, err := f.newestNamed(owner, projectDir, name)
+	if err != nil || newest == nil {
+		return nil, err
+	}
+	if newest.Status.Active() {
+		return newest, nil
+	}
+	if newest.RestartOf == "" {
+		return nil, nil
+	}
+	for _, old := range f.RecordsOf([]task.Key{newest.Sibling(newest.RestartOf)}) {
+		if old.Status.Active() && old.Name == name {
+			return old, nil
+		}
+	}
+	return nil, nil
+}

@@ -3,7 +3,6 @@ package engine
 import (
 	"cmp"
 	"errors"
-	"maps"
 
 	"tasks/exec/request"
 	"tasks/taskfs"
@@ -48,29 +47,4 @@ func (a *admitter) resizeGroupQueue(r *request.Request) error {
 	a.queues[r.Queue] = queue
 	a.SetQueues(a.queues)
 	return cmp.Or(queue.Check(), queue.CheckWeight(r.Queue, r.Weight))
-}
-
-// dropIdleQueues removes each transient queue that has no active task.
-func (tx *Tx) dropIdleQueues() {
-	queues, err := tx.Queues()
-	if err != nil { // whoever needs the queues reports that
-		return
-	}
-	count := len(queues)
-	maps.DeleteFunc(queues, func(name string, queue task.Queue) bool { return queue.Transient && !tx.hasActive(name) })
-	if len(queues) < count {
-		tx.SetQueues(queues)
-	}
-}
-
-func (tx *Tx) hasActive(queue string) bool {
-	if tx.QueuedIn(queue) > 0 {
-		return true
-	}
-	for _, run := range tx.Running() {
-		if run.Queue == task.FileName(queue) {
-			return true
-		}
-	}
-	return false
 }

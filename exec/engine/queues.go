@@ -64,3 +64,28 @@ func (tx *Tx) ensureQueue(spec *task.Spec) error {
 	}
 	return tx.PutQueue(spec.Queue, queues.For(spec))
 }
+
+// dropIdleQueues removes each transient queue that has no active task.
+func (tx *Tx) dropIdleQueues() {
+	queues, err := tx.Queues()
+	if err != nil { // whoever needs the queues reports that
+		return
+	}
+	count := len(queues)
+	maps.DeleteFunc(queues, func(name string, queue task.Queue) bool { return queue.Transient && !tx.hasActive(name) })
+	if len(queues) < count {
+		tx.SetQueues(queues)
+	}
+}
+
+func (tx *Tx) hasActive(queue string) bool {
+	if tx.QueuedIn(queue) > 0 {
+		return true
+	}
+	for _, run := range tx.Running() {
+		if run.Queue == task.FileName(queue) {
+			return true
+		}
+	}
+	return false
+}

@@ -17,18 +17,5 @@ func (i *Inspector) Ready(record *task.Record) bool {
 // Sees reports whether the pids of a running task mean the same to this process.
 func (i *Inspector) Sees(record *task.Record) bool { return record.Run.Space.Is(i.here) }
 
-// successorToAwait is the restart of a task that ended before the dependent saw it ready, or nil.
-// Whoever restarts a server that is slow to come up still wants what waits for it.
-func (tx *Tx) successorToAwait(dependent, dependency *task.Record) *task.Record {
-	if dependency.Status.Active() || dependency.RestartedAs == "" || !dependent.After.AwaitReadiness(dependency.ID) {
-		return nil
-	}
-	successor, err := tx.Find.Load(dependency.Sibling(dependency.RestartedAs))
-	if err != nil || !successor.Status.Active() || tx.wouldLoop(dependent, successor) {
-		return nil
-	}
-	return successor
-}
-
 // isServer reports whether a task is of use only while its command runs.
 func isServer(record *task.Record) bool { return record.IsService() || record.Ready.Given() }

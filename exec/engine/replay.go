@@ -59,27 +59,6 @@ func (a *admitter) findByName(r *request.Request, replaced task.Key) (*task.Reco
 	return holder, nil
 }
 
-// nameHolder returns the active task that has a name, or nil. That is the newest, unless this
-// was cancelled while it waited for the task that it restarts to stop.
-func (f Finder) nameHolder(owner, projectDir, name string) (*task.Record, error) {
-	newest, err := f.newestNamed(owner, projectDir, name)
-	if err != nil || newest == nil {
-		return nil, err
-	}
-	if newest.Status.Active() {
-		return newest, nil
-	}
-	if newest.RestartOf == "" {
-		return nil, nil
-	}
-	for _, old := range f.RecordsOf([]task.Key{newest.Sibling(newest.RestartOf)}) {
-		if old.Status.Active() && old.Name == name {
-			return old, nil
-		}
-	}
-	return nil, nil
-}
-
 // checkSameID refuses a request whose id is taken by a task that is not its replay.
 func checkSameID(r *request.Request, first *task.Record) error {
 	var refusal *fault.Error

@@ -247,24 +247,3 @@ func (r *Run) Warn(err error) { r.engine.Warn(err) }
 
 // Checkpoint empties the journal if it has grown long. Any goroutine may call it.
 func (r *Run) Checkpoint() { r.engine.Warn(r.engine.root.Checkpoint()) }
-
-// tidyLimit bounds the running tasks that Tidy looks at. If each of many that end together
-// looked at all the others, they would take quadratic time.
-const tidyLimit = 64
-
-// Tidy does, while nobody waits for the supervisor, what others would have to. In a crowd it
-// checks only the latest starts: a caller that this task's stop killed may have left one undone.
-func (r *Run) Tidy() {
-	e := r.engine
-	defer r.Checkpoint()
-	latest := e.root.View().LatelyRunning(tidyLimit)
-	if len(latest) < tidyLimit {
-		e.Reconcile()
-		return
-	}
-	for _, run := range latest {
-		if e.Inspector.probe(run.Key) == task.Absent {
-			e.Warn(e.reconciler().check(run))
-		}
-	}
-}

@@ -5,7 +5,6 @@ import (
 	"time"
 
 	"tasks/exec/output"
-	"tasks/taskfs"
 	"tasks/taskfs/task"
 	"tasks/taskfs/tasklog"
 )
@@ -36,46 +35,6 @@ func (tx *Tx) propagate(record *task.Record, result *task.Result) error {
 		}
 	}
 	return tx.tellDependents(record)
-}
-
-// tellDependents is for a task that has finished, or become ready.
-func (tx *Tx) tellDependents(record *task.Record) error {
-	refs := slices.Collect(tx.Oldest(taskfs.Needing(record.Key())))
-	for _, dependent := range tx.Find.Records(slices.DeleteFunc(refs, tx.StopIsDeferred)) {
-		if err := tx.meetDependency(dependent, record); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// meetDependency lets a task that is still queued know how one of its dependencies stands.
-func (tx *Tx) meetDependency(dependent, dependency *task.Record) error {
-	if dependent.Status != task.Queued {
-		return nil
-	}
-	if successor := tx.successorToAwait(dependent, dependency); successor != nil {
-		dependent.After.AwaitInstead(dependency.ID, successor.ID)
-		tx.Save(dependent)
-		if err := tx.meetDependency(dependent, successor); err != nil {
-			return err
-		}
-		return tx.meetDependency(dependent, dependency) // it may be named by --after as well
-	}
-	ready := dependency.CompletedUnchecked() || tx.engine.Inspector.Ready(dependency)
-	met := ready && dependent.After.MeetReadiness(dependency.ID)
-	if dependency.Status.Active() && !met {
-		return nil
-	}
-	if !dependent.After.Meet(dependency.ID, dependency.Status) {
-		return tx.settle(dependent, dependent.After.FailedBy(dependency), tx.Now.Time)
-	}
-	if dependent.Precondition() != "" {
-		tx.SaveInPlace(dependent)
-		return nil
-	}
-	tx.Save(dependent)
-	return nil
 }
 
 // buildResult makes a record final in memory, and returns its whole result.

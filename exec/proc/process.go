@@ -3,17 +3,11 @@ package proc
 import (
 	"context"
 	"errors"
-	"slices"
-	"strconv"
-	"strings"
 	"time"
 
 	"golang.org/x/sys/unix"
 
-	"tasks/taskfs/fault"
 	"tasks/taskfs/task"
-	"tasks/taskfs/textutil"
-	"tasks/taskfs/units"
 )
 
 // info is a row of the process table.
@@ -80,21 +74,6 @@ func confirmed(p task.Process) bool {
 	return ok && !row.dead && row.Is(p)
 }
 
-// Signal sends sig to that very process.
-func Signal(p task.Process, sig unix.Signal) error {
-	if p.PID <= 1 {
-		return ErrGone
-	}
-	err := signalIfAlive(p, sig)
-	switch {
-	case !errors.Is(err, errUnconfirmed):
-		return err
-	case Alive(p):
-		return signalDescendant(p.PID, sig)
-	}
-	return ErrGone
-}
-
 // AwaitExit reports true when the process has ended, or false when ctx has.
 func AwaitExit(ctx context.Context, p task.Process) bool {
 	awaitExit(ctx, p)
@@ -106,48 +85,6 @@ func AwaitExit(ctx context.Context, p task.Process) bool {
 		}
 	}
 	return true
-}
-
-// ParseSignal reads TERM, sigterm or 15.
-func ParseSignal(text string) (unix.Signal, error) {
-	sig := unix.SignalNum("SIG" + strings.TrimPrefix(strings.ToUpper(strings.TrimSpace(text)), "SIG"))
-	if n, err := units.ParseInt(text, 1, lastSignal); err == nil {
-		sig = unix.Signal(n)
-	}
-	if sig == 0 {
-		return 0, fault.Invalidf("%s is not a signal", textutil.Quote(text)).Hintf("write a name such as HUP, STOP or CONT, or a number")
-	}
-	return sig, nil
-}
-
-// SignalName is SIGTERM for 15.
-func SignalName(sig unix.Signal) string {
-	if name := unix.SignalName(sig); name != "" {
-		return name
-	}
-	return "SIG" + strconv.Itoa(int(sig))
-}
-
-// StoppedHolder returns the pid of a process that holds the flock on path and is
-// stopped, or 0.
-func StoppedHolder(path string) int {
-	for _, row := range processTable() { // reading /proc/locks would hold up every flock on the machine
-		if row.stopped && holdsLock(row.PID, path) {
-			return row.PID
-		}
-	}
-	return 0
-}
-
-// MarkedHolder returns the process that has mark in its environment and holds the
-// exclusive flock on path, or the zero Process.
-func MarkedHolder(path, mark string) task.Process {
-	for _, row := range processTable() {
-		if slices.Contains(environ(row.PID), mark) && holdsLock(row.PID, path) {
-			return row.Process
-		}
-	}
-	return task.Process{}
 }
 
 // Locate finds a bound process in this process's table, which it may have left. It

@@ -76,3 +76,18 @@ func Pollable(f *os.File) (*os.File, error) {
 	}
 	return os.NewFile(uintptr(duplicate), f.Name()), nil
 }
+
+// SetQuitKey makes key the one with which a terminal that is not raw sends QUIT.
+func SetQuitKey(terminal *os.File, key byte) (restore func() error, err error) {
+	before, err := terminalModes(terminal)
+	if err != nil {
+		return nil, err
+	}
+	modes := *before
+	modes.Cc[unix.VQUIT] = key
+	if key == modes.Cc[unix.VSTART] || key == modes.Cc[unix.VSTOP] { // flow control would take it first
+		modes.Iflag &^= unix.IXON
+	}
+	restore = func() error { return setTerminalModes(terminal, before) }
+	return restore, setTerminalModes(terminal, &modes)
+}

@@ -1,7 +1,6 @@
 package proc
 
 import (
-	"errors"
 	"os"
 	"slices"
 	"strings"
@@ -212,16 +211,6 @@ func (t *Tree) Kill(here task.Space, timeout time.Duration) bool {
 		pause, emptySearches = min(2*pause, 100*time.Millisecond), 0
 	}
 	return true
-}
-
-// Broadcast signals each process, and counts those that this user had the right to.
-func Broadcast(processes []task.Process, sig unix.Signal) (permitted int) {
-	for _, p := range processes {
-		if err := Signal(p, sig); !errors.Is(err, unix.EPERM) && !errors.Is(err, errHidden) {
-			permitted++
-		}
-	}
-	return permitted
 }
 
 // InGroup keeps the processes that are in leader's process group.

@@ -1,0 +1,68 @@
+package proc
+
+import (
+	"os"
+	"runtime"
+	"strconv"
+	"sync"
+	"syscall"
+
+	"golang.org/x/sys/unix"
+
+	"tasks/taskfs/crash"
+)
+
+const programName = "tasks"
+
+func fork(path string, args []string, attr *syscall.ProcAttr, files []*os.File, relaxed bool) (int, error) {
+	null, err := devNull()
+	if err != nil {
+		return 0, err
+	}
+	if err := crash.At("spawn", path); err != nil {
+		return 0, err
+	}
+	sealDescriptors()
+	attr.Files = make([]uintptr, len(files))
+	for i, f := range files {
+		attr.Files[i] = uintptr(null)
+		if f != nil {
+			attr.Files[i] = f.Fd()
+		}
+	}
+	defer runtime.KeepAlive(files)
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
+	unblockSignals()
+	defer passOnSlack(relaxed)()
+	defer fileLimit.lower()()
+	return syscall.ForkExec(path, args, attr)
+}
+
+var devNull = sync.OnceValues(func() (int, error) { return unix.Open(os.DevNull, unix.O_RDWR|unix.O_CLOEXEC, 0) })
+
+// SetStderr replaces this process's stderr by a file, or by /dev/null if that is nil. If it
+// fails, the old one stays.
+func SetStderr(file *os.File) {
+	fd, err := devNull()
+	if file != nil {
+		fd = int(file.Fd())
+	}
+	if err == nil {
+		_ = unix.Dup2(fd, unix.Stderr)
+	}
+}
+
+// sealDescriptors keeps what the caller left open, such as the pipe of a $(…), from
+// every child.
+var sealDescriptors = sync.OnceFunc(func() {
+	if sealAllDescriptors() {
+		return
+	}
+	open, _ := os.ReadDir("/dev/fd")
+	for _, entry := range open {
+		if fd, _ := strconv.Atoi(entry.Name()); fd > 2 {
+			unix.CloseOnExec(fd)
+		}
+	}
+})
