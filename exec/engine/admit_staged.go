@@ -138,7 +138,7 @@ func (s *stager) enterAll() error {
 	if err := s.Dispatch(); err != nil {
 		return err
 	}
-	return s.loadWitnesses()
+	return s.loadForChecks()
 }
 
 // confirm does for a request, under the lock, what depends on the queues and the names.
@@ -170,15 +170,15 @@ func (s *stager) nameIsFree(r *request.Request) bool {
 	return holder == nil && err == nil
 }
 
-// loadWitnesses gives checkAdmissions the records that it must see: those that the dispatch has
+// loadForChecks gives checkAdmissions the records that it must see: those that the dispatch has
 // looked at, those that may not wait, and one that waits in each queue, which stands for the rest.
-func (s *stager) loadWitnesses() (err error) {
-	witnessed := map[string]bool{}
+func (s *stager) loadForChecks() (err error) {
+	sampled := map[string]bool{} // the queues of which a waiting task is loaded
 	for i := range s.submission.Admissions {
 		r := s.large.At(i)
 		admission := &s.submission.Admissions[i]
 		key := task.KeyOf(s.caller.Owner, admission.ID)
-		if admission.Replayed || witnessed[r.Queue] && !r.NoQueue && !s.Holds(key) {
+		if admission.Replayed || sampled[r.Queue] && !r.NoQueue && !s.Holds(key) {
 			continue
 		}
 		admission.request = new(r)
@@ -186,7 +186,7 @@ func (s *stager) loadWitnesses() (err error) {
 		if err != nil {
 			return err
 		}
-		witnessed[r.Queue] = witnessed[r.Queue] || admission.Record.Status == task.Queued
+		sampled[r.Queue] = sampled[r.Queue] || admission.Record.Status == task.Queued
 	}
 	return nil
 }

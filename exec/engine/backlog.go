@@ -169,7 +169,8 @@ func (b *backlog) load() (*task.Record, error) {
 	return b.replay(record), nil
 }
 
-// takeLatest is read without the reading. It returns nil if nothing was stored since.
+// takeLatest is read from the last commit's record, and not from the disk. It returns nil if
+// there has been no commit since the last call of either.
 func (b *backlog) takeLatest() *task.Record {
 	b.mu.Lock()
 	defer b.mu.Unlock()

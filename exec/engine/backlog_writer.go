@@ -15,13 +15,13 @@ import (
 // end without it. A passing error then loses nothing.
 const triesBeforeLoss = 5
 
-// scope is how much of a backlog one transaction takes.
-type scope int
+// portion is how much of a backlog one transaction takes.
+type portion int
 
 const (
-	everything  scope = iota
-	changesOnly       // the pending update stays for a later one
-	updateLost        // the pending update is counted as lost
+	everything  portion = iota
+	changesOnly         // the pending update stays for a later one
+	updateLost          // the pending update is counted as lost
 )
 
 // finisher settles the task. It is told whether part of the answer is lost.
@@ -56,7 +56,7 @@ func (b *backlog) write() {
 func (b *backlog) keepWriting() bool {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if !b.isClosed() && !isHopeless(b.err) && !b.pastOwnLimit() && b.isBehind() {
+	if !b.isClosed() && !isHopeless(b.err) && !b.pastOwnLimit() && b.hasUnstored() {
 		return true
 	}
 	b.since = time.Time{}
@@ -69,7 +69,7 @@ func (b *backlog) pastOwnLimit() bool {
 	return errors.Is(b.err, unix.EFBIG) && b.failures >= triesBeforeLoss
 }
 
-func (b *backlog) isBehind() bool { return b.pending.waiting() || b.hasUrgent() }
+func (b *backlog) hasUnstored() bool { return b.pending.waiting() || b.hasUrgent() }
 
 func (b *backlog) hasUrgent() bool {
 	return slices.ContainsFunc(b.changes, func(c *change) bool { return !c.lazy })
@@ -121,7 +121,7 @@ func (b *backlog) flush(finish finisher) (*Tx, error) {
 		return tx, nil
 	}
 	// The pending update may be large. It must not hold up a stop, nor an outcome for ever.
-	smaller, ok := b.smallerScope(finish != nil)
+	smaller, ok := b.smallerPortion(finish != nil)
 	if !ok {
 		return nil, err
 	}
@@ -139,9 +139,9 @@ func (b *backlog) flush(finish finisher) (*Tx, error) {
 // and would not show an answer or a delivery of the same one.
 func (b *backlog) commitAll(finish finisher) (*Tx, error) {
 	b.mu.Lock()
-	behind := b.isBehind()
+	unstored := b.hasUnstored()
 	b.mu.Unlock()
-	if finish != nil && behind {
+	if finish != nil && unstored {
 		tx, err := b.commit(everything, nil)
 		if err != nil {
 			return nil, err
@@ -151,7 +151,7 @@ func (b *backlog) commitAll(finish finisher) (*Tx, error) {
 	return b.commit(everything, finish)
 }
 
-func (b *backlog) smallerScope(finishing bool) (smaller scope, ok bool) {
+func (b *backlog) smallerPortion(finishing bool) (smaller portion, ok bool) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	switch {
@@ -163,7 +163,7 @@ func (b *backlog) smallerScope(finishing bool) (smaller scope, ok bool) {
 	return changesOnly, b.hasUrgent()
 }
 
-func (b *backlog) commit(s scope, finish finisher) (*Tx, error) {
+func (b *backlog) commit(p portion, finish finisher) (*Tx, error) {
 	var record *task.Record
 	var taken int
 	tx, err := b.engine.commitEnding(func(tx *Tx) (err error) {
@@ -173,18 +173,18 @@ func (b *backlog) commit(s scope, finish finisher) (*Tx, error) {
 		if err != nil {
 			return err
 		}
-		taken, err = b.store(tx, record, s)
+		taken, err = b.store(tx, record, p)
 		if err != nil || finish == nil {
 			return err
 		}
-		return finish(tx, record, b.pending.answerCut || s == updateLost && b.pending.hasAnswer())
+		return finish(tx, record, b.pending.answerCut || p == updateLost && b.pending.hasAnswer())
 	})
 	if err != nil {
 		b.mu.Lock()
 		b.err = err
 		b.failures++
 	} else {
-		b.committed(record, taken, s)
+		b.committed(record, taken, p)
 	}
 	close(b.tried)
 	b.tried = make(chan struct{})
@@ -193,8 +193,8 @@ func (b *backlog) commit(s scope, finish finisher) (*Tx, error) {
 }
 
 // store puts the backlog in a transaction, and returns how many of the changes it took.
-func (b *backlog) store(tx *Tx, record *task.Record, s scope) (taken int, err error) {
-	switch s {
+func (b *backlog) store(tx *Tx, record *task.Record, p portion) (taken int, err error) {
+	switch p {
 	case everything:
 		err = b.pending.store(tx, record)
 	case updateLost:
@@ -206,7 +206,7 @@ func (b *backlog) store(tx *Tx, record *task.Record, s scope) (taken int, err er
 	}
 	wasReady := record.IsReady()
 	for _, c := range b.changes {
-		if c.last && s == changesOnly { // it came during the wait for the lock
+		if c.last && p == changesOnly { // it came during the wait for the lock
 			break
 		}
 		if err := c.apply(tx, record); err != nil {
@@ -216,7 +216,7 @@ func (b *backlog) store(tx *Tx, record *task.Record, s scope) (taken int, err er
 	}
 	tx.Save(record)
 	if record.IsReady() && !wasReady {
-		return taken, tx.tellDependents(record)
+		return taken, tx.notifyDependents(record)
 	}
 	return taken, nil
 }
@@ -232,17 +232,17 @@ func (c *change) apply(tx *Tx, record *task.Record) error {
 }
 
 // committed forgets what a transaction has stored.
-func (b *backlog) committed(record *task.Record, taken int, s scope) {
+func (b *backlog) committed(record *task.Record, taken int, p portion) {
 	b.latest = record
 	for _, c := range b.changes[:taken] {
 		c.stored = true
 	}
 	notifyDone(b.changes[:taken])
 	b.changes = slices.Delete(b.changes, 0, taken)
-	if s == changesOnly {
+	if p == changesOnly {
 		return
 	}
-	b.pending.clear(s == updateLost)
+	b.pending.clear(p == updateLost)
 	b.since = time.Now()
 	b.err = nil
 	b.failures = 0

@@ -19,41 +19,41 @@ type commandGap struct {
 	marked bool
 }
 
-func (l *commandGap) begin() {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if l.timer == nil {
-		l.timer = time.AfterFunc(lockTimeout, l.mark)
+func (g *commandGap) begin() {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if g.timer == nil {
+		g.timer = time.AfterFunc(lockTimeout, g.mark)
 	}
 }
 
-func (l *commandGap) mark() {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if l.timer != nil && !l.marked {
-		err := l.runtime.MarkNoCommand()
-		l.engine.Warn(err)
-		l.marked = err == nil
+func (g *commandGap) mark() {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if g.timer != nil && !g.marked {
+		err := g.runtime.MarkNoCommand()
+		g.engine.Warn(err)
+		g.marked = err == nil
 	}
 }
 
-// end is for the start of a command.
-func (l *commandGap) end() {
-	l.freeze()
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if l.marked {
-		l.engine.Warn(l.runtime.UnmarkNoCommand())
-		l.marked = false
+// end closes the gap when a command starts.
+func (g *commandGap) end() {
+	g.freeze()
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if g.marked {
+		g.engine.Warn(g.runtime.UnmarkNoCommand())
+		g.marked = false
 	}
 }
 
 // freeze leaves the marker as it is, for the settling of the task to remove.
-func (l *commandGap) freeze() {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if l.timer != nil {
-		l.timer.Stop()
-		l.timer = nil
+func (g *commandGap) freeze() {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if g.timer != nil {
+		g.timer.Stop()
+		g.timer = nil
 	}
 }

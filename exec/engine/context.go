@@ -120,12 +120,12 @@ func (c *Contexts) needsOwnLauncher(f Finder) bool {
 	if c.nextHook(f, "") != nil {
 		return !c.launchers.Alive(c.own()) && canHaveLauncher()
 	}
-	return hasChores(f) && !c.launchers.AnyAlive("") && canHaveLauncher()
+	return needsWatcher(f) && !c.launchers.AnyAlive("") && canHaveLauncher()
 }
 
-// hasChores reports whether some launcher, of whichever context, must keep watch: on timers,
+// needsWatcher reports whether some launcher, of whichever context, must keep watch: on timers,
 // or on the first release's tasks, whose supervisors may end without starting the next.
-func hasChores(f Finder) bool {
+func needsWatcher(f Finder) bool {
 	return f.HasTimers() || f.Queued() > 0 && f.RunsFirstRelease()
 }
 

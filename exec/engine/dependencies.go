@@ -7,8 +7,8 @@ import (
 	"tasks/taskfs/task"
 )
 
-// tellDependents is for a task that has finished, or become ready.
-func (tx *Tx) tellDependents(record *task.Record) error {
+// notifyDependents updates the tasks that wait for one that has finished, or become ready.
+func (tx *Tx) notifyDependents(record *task.Record) error {
 	refs := slices.Collect(tx.Oldest(taskfs.Needing(record.Key())))
 	for _, dependent := range tx.Find.Records(slices.DeleteFunc(refs, tx.StopIsDeferred)) {
 		if err := tx.meetDependency(dependent, record); err != nil {

@@ -136,7 +136,7 @@ func (d *dispatcher) offer(key task.Key) (tryLane bool) {
 	case route == routeHere:
 		d.err = d.tx.start(record, grant)
 	default:
-		d.handOver(record.Caller.Context)
+		d.leaveToLauncher(record.Caller.Context)
 	}
 	return true
 }
@@ -162,9 +162,9 @@ func (d *dispatcher) routeTo(caller task.Caller) route {
 	return d.routes[id]
 }
 
-// handOver leaves a task queued for the launcher of its context to start. Every pass until
+// leaveToLauncher leaves a task queued for the launcher of its context to start. Every pass until
 // then admits it in the same turn, and so keeps its slot from the tasks behind it.
-func (d *dispatcher) handOver(id task.ContextID) {
+func (d *dispatcher) leaveToLauncher(id task.ContextID) {
 	d.complete = false
 	d.tx.changes().Merge(taskfs.Changes{Contexts: []task.ContextID{id}})
 	d.tx.plan.wake(id)

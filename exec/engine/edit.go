@@ -190,13 +190,13 @@ func (ed *editor) edit(rev revision) (*task.Record, error) {
 	if err := ed.checkSpec(&next, record, rev); err != nil {
 		return nil, err
 	}
-	if err := ed.retime(&next, rev); err != nil {
+	if err := ed.editTimes(&next, rev); err != nil {
 		return nil, err
 	}
-	if err := ed.retie(&next, rev); err != nil {
+	if err := ed.editParentAndBinding(&next, rev); err != nil {
 		return nil, err
 	}
-	dependencies, err := ed.reorder(&next, rev)
+	dependencies, err := ed.editDependencies(&next, rev)
 	if err != nil {
 		return nil, err
 	}
@@ -245,7 +245,7 @@ func (ed *editor) checkSpec(next, record *task.Record, rev revision) error {
 	return err
 }
 
-func (ed *editor) retime(next *task.Record, rev revision) error {
+func (ed *editor) editTimes(next *task.Record, rev revision) error {
 	if ed.order.Names("delay", "at") || ed.order.Names("hold") && (rev.Hold || next.OnHold()) {
 		setStartTime(next, &rev.Request, ed.Now.Time)
 	}
@@ -261,7 +261,7 @@ func (ed *editor) retime(next *task.Record, rev revision) error {
 	return nil
 }
 
-func (ed *editor) retie(next *task.Record, rev revision) error {
+func (ed *editor) editParentAndBinding(next *task.Record, rev revision) error {
 	if rev.Bind != nil {
 		next.Bind = rev.Bind
 	}
@@ -283,8 +283,8 @@ func (ed *editor) retie(next *task.Record, rev revision) error {
 	return err
 }
 
-// reorder links the task's dependencies anew, if the edit names any, and refuses a cycle.
-func (ed *editor) reorder(next *task.Record, rev revision) ([]*task.Record, error) {
+// editDependencies links the task's dependencies anew, if the edit names any, and refuses a cycle.
+func (ed *editor) editDependencies(next *task.Record, rev revision) ([]*task.Record, error) {
 	if !ed.order.Names("after", "after-any", "after-ready") {
 		return nil, nil
 	}

@@ -12,7 +12,7 @@
 //	run.go         is that supervisor's hold on it
 //	stop.go        stores a request that it end (stop_many.go for a great many)
 //	run_finish.go  takes its ending from the supervisor
-//	settle.go      stores its outcome, and tells its children and dependents
+//	settle.go      stores its outcome, and tells its children and dependents (dependencies.go)
 //
 // Nothing is believed to be alive because a record says so. inspect.go gathers the evidence
 // on a running task, task.Record.Assess judges it, and reconcile.go acts on the verdict.

@@ -13,7 +13,7 @@ import (
 // helper is what an Engine knows of the detached process that it is in.
 type helper struct {
 	subject atomic.Pointer[string]
-	// context is that of whoever forked it, or empty if the first release's task did not say.
+	// context is that of whoever forked it. It is empty for a task of the first release, which has none.
 	context    task.ContextID
 	isLauncher bool
 }

@@ -43,8 +43,8 @@ func (l *Launcher) FIFOPath() string { return l.engine.root.Launchers().Path(l.e
 // or moved, or another has its name.
 func (l *Launcher) Replaced() bool { return !l.fifo.IsAt(l.FIFOPath()) }
 
-// HandOver passes the FIFO to a new process, which has used no CPU time yet.
-func (l *Launcher) HandOver() error {
+// Respawn passes the FIFO to a new process, which has used no CPU time yet.
+func (l *Launcher) Respawn() error {
 	defer l.fifo.Close()
 	return l.engine.spawner.startHelper(RoleLauncher, l.fifo.Files(), string(l.engine.Contexts.own()))
 }
@@ -90,17 +90,17 @@ func (l *Launcher) agenda(tx *Tx) (agenda Agenda) {
 			agenda.OldRuns = append(agenda.OldRuns, run.Key)
 		}
 	}
-	chores := !agenda.Alarm.IsZero() || len(agenda.Processes) > 0 || len(agenda.OldRuns) > 0
+	watchNeeded := !agenda.Alarm.IsZero() || len(agenda.Processes) > 0 || len(agenda.OldRuns) > 0
 	// The last launcher keeps watch for tasks whose own has gone, or that never had one.
-	onWatch := chores && !e.root.Launchers().AnyAlive(e.Contexts.own())
+	onWatch := watchNeeded && !e.root.Launchers().AnyAlive(e.Contexts.own())
 	agenda.Done = !l.hasTasks(tx) && !agenda.HookIsDue && !onWatch
-	if agenda.Done && chores { // the others may each have left them to this one
+	if agenda.Done && watchNeeded { // the others may each have left the watch to this one
 		tx.Launchers().WakeAll()
 	}
 	return agenda
 }
 
-// hasTasks reports whether a task of this context waits, and drops the leads that are false.
+// hasTasks reports whether a task of this context waits, and drops the index's stale entries.
 func (l *Launcher) hasTasks(tx *Tx) bool {
 	id := l.engine.Contexts.own()
 	for ref := range tx.Oldest(taskfs.WaitingIn(id)) {

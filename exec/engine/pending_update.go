@@ -14,25 +14,25 @@ type pendingUpdate struct {
 	answerCut  bool // part of the present answer is lost
 }
 
-func (s *pendingUpdate) waiting() bool { return s.update != nil }
+func (p *pendingUpdate) waiting() bool { return p.update != nil }
 
-func (s *pendingUpdate) full() bool { return s.size >= maxPendingBytes }
+func (p *pendingUpdate) full() bool { return p.size >= maxPendingBytes }
 
-func (s *pendingUpdate) add(update task.WorkerUpdate) {
-	s.answerCut = s.answerCut && !update.NewAnswer
-	if s.full() {
-		s.lostEvents += len(update.Events)
+func (p *pendingUpdate) add(update task.WorkerUpdate) {
+	p.answerCut = p.answerCut && !update.NewAnswer
+	if p.full() {
+		p.lostEvents += len(update.Events)
 		update.Events = nil
 		if !update.NewAnswer { // a whole answer takes the place of the one that waits
-			s.answerCut = s.answerCut || len(update.Answer) > 0
+			p.answerCut = p.answerCut || len(update.Answer) > 0
 			update.Answer = nil
 		}
 	}
-	if s.update == nil {
-		s.update = &task.WorkerUpdate{}
+	if p.update == nil {
+		p.update = &task.WorkerUpdate{}
 	}
-	s.update.Merge(&update)
-	s.size += sizeOf(&update)
+	p.update.Merge(&update)
+	p.size += sizeOf(&update)
 }
 
 // sizeOf estimates the memory that an update takes.
@@ -49,34 +49,34 @@ func sizeOf(update *task.WorkerUpdate) int {
 }
 
 // replay adds to a record the one thing in the pending update that a supervisor acts on.
-func (s *pendingUpdate) replay(record *task.Record) {
-	if s.waiting() && s.update.Conversation != "" {
-		record.Worker.Conversation = s.update.Conversation
+func (p *pendingUpdate) replay(record *task.Record) {
+	if p.waiting() && p.update.Conversation != "" {
+		record.Worker.Conversation = p.update.Conversation
 	}
 }
 
-func (s *pendingUpdate) store(tx *Tx, record *task.Record) error {
-	if !s.waiting() {
+func (p *pendingUpdate) store(tx *Tx, record *task.Record) error {
+	if !p.waiting() {
 		return nil
 	}
-	record.Worker.DroppedEvents += s.lostEvents
-	return tx.Apply(record, s.update, tx.Now.Time)
+	record.Worker.DroppedEvents += p.lostEvents
+	return tx.Apply(record, p.update, tx.Now.Time)
 }
 
 // storeLoss stores only what the record itself holds, and counts the events.
-func (s *pendingUpdate) storeLoss(tx *Tx, record *task.Record) {
-	if s.waiting() {
-		record.Worker.DroppedEvents += s.lostEvents + len(s.update.Events)
-		record.Worker.Apply(s.update, tx.Now.Time)
+func (p *pendingUpdate) storeLoss(tx *Tx, record *task.Record) {
+	if p.waiting() {
+		record.Worker.DroppedEvents += p.lostEvents + len(p.update.Events)
+		record.Worker.Apply(p.update, tx.Now.Time)
 	}
 }
 
 // hasAnswer reports whether some of the answer waits.
-func (s *pendingUpdate) hasAnswer() bool {
-	return s.waiting() && (len(s.update.Answer) > 0 || s.update.NewAnswer)
+func (p *pendingUpdate) hasAnswer() bool {
+	return p.waiting() && (len(p.update.Answer) > 0 || p.update.NewAnswer)
 }
 
 // clear follows the commit of store or, if lost is set, of storeLoss.
-func (s *pendingUpdate) clear(lost bool) {
-	*s = pendingUpdate{answerCut: s.answerCut || lost && s.hasAnswer()}
+func (p *pendingUpdate) clear(lost bool) {
+	*p = pendingUpdate{answerCut: p.answerCut || lost && p.hasAnswer()}
 }

@@ -26,7 +26,7 @@ func (r reconciler) recoverTask(seen *task.Record, verdict task.Verdict) error {
 	if !verdict.Condition.Unsupervised() {
 		return nil
 	}
-	warning, err := r.clearRemains(seen, verdict.Condition)
+	warning, err := r.killRemains(seen, verdict.Condition)
 	if err != nil {
 		return fault.Errorf(fault.Refused, "task %s has lost its supervisor, and keeps its slot: %w", seen.ID, err)
 	}
@@ -54,7 +54,8 @@ func (r reconciler) recoverTask(seen *task.Record, verdict task.Verdict) error {
 	return err
 }
 
-func (r reconciler) clearRemains(record *task.Record, condition task.Condition) (warning string, err error) {
+// killRemains ends what is left of a task. The warning says what may have survived.
+func (r reconciler) killRemains(record *task.Record, condition task.Condition) (warning string, err error) {
 	remains := backend.Remains{Record: record, Env: func() []string { return r.recoveryEnvironment(record) }}
 	switch condition {
 	case task.OutOfSight:
@@ -98,7 +99,7 @@ func (r reconciler) doubtRemains(record *task.Record, tree *proc.Tree) string {
 	switch {
 	case boot == task.EarlierBoot:
 		return ""
-	case tree == nil && record.TTY: // so it has no witness
+	case tree == nil && record.TTY: // no pipe of its output shows whether any is left
 		return "its processes cannot be seen from this sandbox, so some may still be running"
 	case tree == nil:
 		return ""

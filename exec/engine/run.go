@@ -58,13 +58,13 @@ func (e *Engine) takeRun(key task.Key, live *ipc.Live) (*Run, error) {
 	return e.newRun(e.root.Tag(), startedRun{record, live}), nil
 }
 
-func (e *Engine) newRun(rootTag string, l startedRun) *Run {
-	e.Contexts.helper.subject.Store(new(taskSubject(l.record.Key())))
-	inherited := sync.OnceValues(func() ([]string, error) { return e.root.Environment(l.record) })
-	r := &Run{engine: e, rootTag: rootTag, live: l.live, record: l.record, inherited: inherited}
-	r.backlog = newBacklog(e, l.record)
+func (e *Engine) newRun(rootTag string, started startedRun) *Run {
+	e.Contexts.helper.subject.Store(new(taskSubject(started.record.Key())))
+	inherited := sync.OnceValues(func() ([]string, error) { return e.root.Environment(started.record) })
+	r := &Run{engine: e, rootTag: rootTag, live: started.live, record: started.record, inherited: inherited}
+	r.backlog = newBacklog(e, started.record)
 	r.gap = &commandGap{engine: e, runtime: r.Dir().Runtime()}
-	r.note(func(record *task.Record) { record.Run.Supervisor, record.Run.Session = proc.OwnSession() })
+	r.alterLazily(func(record *task.Record) { record.Run.Supervisor, record.Run.Session = proc.OwnSession() })
 	r.startGrace()
 	return r
 }
@@ -125,7 +125,7 @@ func (r *Run) Refresh(n ipc.Notification) {
 		r.record = record
 	}
 	if n.Stop != nil {
-		r.note(stopRequest(*n.Stop, n.KillAt))
+		r.alterLazily(stopRequest(*n.Stop, n.KillAt))
 	}
 	r.startGrace()
 }
@@ -136,15 +136,15 @@ func (r *Run) startGrace() {
 		return
 	}
 	killAt := proc.Now().Uptime.Add(r.record.Grace)
-	r.note(func(record *task.Record) {
+	r.alterLazily(func(record *task.Record) {
 		if record.Stop != nil && record.Run.KillAt == 0 {
 			record.Run.KillAt = killAt
 		}
 	})
 }
 
-// note alters the record, and leaves the storing to the next transaction.
-func (r *Run) note(alter func(*task.Record)) {
+// alterLazily alters the record, and leaves the storing to the next transaction.
+func (r *Run) alterLazily(alter func(*task.Record)) {
 	alter(r.record)
 	r.backlog.add(&change{alter: alter, lazy: true})
 }
@@ -193,7 +193,7 @@ func (r *Run) WhenLocked(act func()) {
 
 // Started remembers the command's process. The next transaction stores it.
 func (r *Run) Started(process task.Process, listeners []uint32) {
-	r.note(func(record *task.Record) {
+	r.alterLazily(func(record *task.Record) {
 		record.Run.Process = process
 		record.Run.Listeners = listeners
 		record.Run.Readiness = task.Unchecked

@@ -17,5 +17,5 @@ func (r *Run) CommandOver() {
 		r.submit(&change{alter: over})
 		return
 	}
-	r.note(over)
+	r.alterLazily(over)
 }

@@ -34,7 +34,7 @@ func (tx *Tx) propagate(record *task.Record, result *task.Result) error {
 			return err
 		}
 	}
-	return tx.tellDependents(record)
+	return tx.notifyDependents(record)
 }
 
 // buildResult makes a record final in memory, and returns its whole result.

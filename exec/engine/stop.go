@@ -25,7 +25,7 @@ func systemStop(origin task.Origin, now time.Time) StopOrder {
 	return StopOrder{task.NewStop(origin, task.BySystem, now), units.Unset}
 }
 
-// killAt is 0 where an earlier request's grace is to stand.
+// killAt is when the task gets KILL, or 0 if an earlier request's grace is to stand.
 func (o StopOrder) killAt(record *task.Record, now task.Moment) task.Uptime {
 	switch {
 	case o.Grace != units.Unset:
@@ -63,7 +63,7 @@ func (e *Engine) Stop(order StopOrder, choose Choice) (Stopping, error) {
 	var targets []StopTarget
 	unstored := e.transactEnding(func(tx *Tx) (err error) {
 		f := e.Finder() // the transaction's own would keep every record that it read
-		requests = f.reach(choose(f), order.Stop)
+		requests = f.stopRequests(choose(f), order.Stop)
 		if err := f.Err(); err != nil {
 			return err
 		}
@@ -75,7 +75,7 @@ func (e *Engine) Stop(order StopOrder, choose Choice) (Stopping, error) {
 				return err
 			}
 		}
-		targets, err = tx.carryOut(immediate, order)
+		targets, err = tx.applyStops(immediate, order)
 		return err
 	})
 	if unstored != nil {
@@ -84,9 +84,9 @@ func (e *Engine) Stop(order StopOrder, choose Choice) (Stopping, error) {
 		}
 		f := e.Finder()
 		targets, err := stopUnstored(e.root, slices.Collect(f.StopTargets(choose(f), order.Stop)), order)
-		return Stopping{e.alert(targets), unstored}, err
+		return Stopping{e.continueSupervisors(targets), unstored}, err
 	}
-	stopping := Stopping{Tasks: e.alert(targets)}
+	stopping := Stopping{Tasks: e.continueSupervisors(targets)}
 	if len(deferred) > 0 {
 		settled := e.stopSettler().settleOwn(deferred, order)
 		stopping = Stopping{inOrderOf(requests, append(settled.Tasks, stopping.Tasks...)), settled.Unstored}
@@ -94,8 +94,8 @@ func (e *Engine) Stop(order StopOrder, choose Choice) (Stopping, error) {
 	return stopping, nil
 }
 
-// alert lets the supervisors of the targets act, and returns what a caller is told of them.
-func (e *Engine) alert(targets []StopTarget) (stopped []Stopped) {
+// continueSupervisors lets the supervisors of the targets act, and returns what a caller is told of them.
+func (e *Engine) continueSupervisors(targets []StopTarget) (stopped []Stopped) {
 	for _, target := range targets {
 		record := target.Record
 		e.ContinueSupervisor(record)
@@ -111,20 +111,20 @@ func (e *Engine) ContinueSupervisor(record *task.Record) {
 	}
 }
 
-// stop is carryOut for some tasks and their descendants, less those that someone is to settle anyway.
+// stop is applyStops for some tasks and their descendants, less those that someone is to settle anyway.
 func (tx *Tx) stop(order StopOrder, named ...*task.Record) error {
 	refs := make([]taskfs.Ref, len(named))
 	for i, record := range named {
 		refs[i] = taskfs.RefOf(record)
 	}
-	requests := tx.Find.reach(refs, order.Stop)
-	_, err := tx.carryOut(slices.DeleteFunc(requests, func(r taskfs.StopRequest) bool { return tx.StopIsDeferred(r.Ref) }), order)
+	requests := tx.Find.stopRequests(refs, order.Stop)
+	_, err := tx.applyStops(slices.DeleteFunc(requests, func(r taskfs.StopRequest) bool { return tx.StopIsDeferred(r.Ref) }), order)
 	return err
 }
 
-// carryOut stores the requests of an order, and settles the queued tasks. The commit wakes the
+// applyStops stores the requests of an order, and settles the queued tasks. The commit wakes the
 // supervisors, whose back ends send the signals (backend.Driver.Stop).
-func (tx *Tx) carryOut(requests []taskfs.StopRequest, order StopOrder) ([]StopTarget, error) {
+func (tx *Tx) applyStops(requests []taskfs.StopRequest, order StopOrder) ([]StopTarget, error) {
 	targets := slices.Collect(tx.Find.targets(requests))
 	// All get the request first, so that none settles as the dependent of another.
 	for _, target := range targets {

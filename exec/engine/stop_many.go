@@ -36,7 +36,7 @@ func (tx *Tx) deferStops(requests []taskfs.StopRequest) (deferred, rest []taskfs
 			deferred = append(deferred, request)
 		}
 	}
-	tx.plan.checkWatcher = true // the fence may disable whoever watched the first release's timers
+	tx.plan.checkWatcher = true // deferring shuts out the first release, which may have watched the timers
 	return deferred, rest, tx.DeferStops(deferred)
 }
 

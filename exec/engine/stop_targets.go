@@ -7,9 +7,9 @@ import (
 	"tasks/taskfs/task"
 )
 
-// reach lists the named tasks and then their descendants, each once, with the request that it is
+// stopRequests lists the named tasks and then their descendants, each once, with the request that it is
 // to carry. Some may have finished. Unless the stop spares any, only the records of parents are read.
-func (f Finder) reach(named []taskfs.Ref, stop task.Stop) []taskfs.StopRequest {
+func (f Finder) stopRequests(named []taskfs.Ref, stop task.Stop) []taskfs.StopRequest {
 	requests := make([]taskfs.StopRequest, 0, len(named))
 	seen := make(map[int64]bool, len(named))
 	spared := map[task.Key]bool{}
@@ -56,7 +56,7 @@ type StopTarget struct {
 
 // StopTargets yields the active tasks among the named ones and their descendants.
 func (f Finder) StopTargets(named []taskfs.Ref, stop task.Stop) iter.Seq[StopTarget] {
-	return f.targets(f.reach(named, stop))
+	return f.targets(f.stopRequests(named, stop))
 }
 
 func (f Finder) targets(requests []taskfs.StopRequest) iter.Seq[StopTarget] {

@@ -152,7 +152,7 @@ func (a *admitter) transact(enter func() error) (*Submission, error) {
 	for _, record := range a.submission.Stopped {
 		e.ContinueSupervisor(record)
 	}
-	if !a.intent.Continues { // else they have been said
+	if !a.intent.Continues { // else they came with the run's first requests
 		e.Warn(errors.Join(a.preparer.Notes()...))
 	}
 	if a.intent.Wait && !a.published() {

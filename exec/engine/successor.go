@@ -100,9 +100,9 @@ func (r *restarter) latestRun(key task.Key) *task.Record {
 	}
 }
 
-// standIn returns the restart that takes the place of a task's dependency, or nil. That is one made
+// replacementFor returns the restart that takes the place of a task's dependency, or nil. That is one made
 // just now or, if the dependency was never met, an earlier one that is still active.
-func (r *restarter) standIn(old *task.Record, after task.Dependency) *task.Record {
+func (r *restarter) replacementFor(old *task.Record, after task.Dependency) *task.Record {
 	latest := r.latestRun(old.Sibling(after.ID))
 	switch {
 	case latest == nil || latest.ID == after.ID:
@@ -122,7 +122,7 @@ func (r *restarter) keepOrder() error {
 		record := admission.Record
 		var dependencies []*task.Record
 		for _, after := range admission.Restarts.After {
-			dependency := r.standIn(admission.Restarts, after)
+			dependency := r.replacementFor(admission.Restarts, after)
 			if dependency != nil && !r.wouldLoop(record, dependency) {
 				record.After = append(slices.Clip(record.After), after.For(dependency.ID))
 				dependencies = append(dependencies, dependency)

@@ -115,11 +115,11 @@ func (tx *Tx) changes() *taskfs.Changes {
 // launcher and a hook that has not run.
 func (tx *Tx) spawn() {
 	e := tx.engine
-	for _, l := range tx.started {
-		if !tx.standby.give(l) {
-			e.Warn(e.spawner.startHelper(RoleSupervisor, l.live.Files(), string(l.record.Key())))
+	for _, run := range tx.started {
+		if !tx.standby.give(run) {
+			e.Warn(e.spawner.startHelper(RoleSupervisor, run.live.Files(), string(run.record.Key())))
 		}
-		l.live.Close()
+		run.live.Close()
 	}
 	for _, effect := range tx.afterCommit {
 		effect()

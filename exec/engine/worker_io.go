@@ -18,7 +18,7 @@ type WorkerIO struct {
 	delivered *atomic.Int64 // the newest seq that was written to a command
 }
 
-// WorkerIO returns that of the run.
+// WorkerIO returns the run's handle for the goroutines that serve its command.
 func (r *Run) WorkerIO() WorkerIO { return WorkerIO{r.backlog, &r.delivered} }
 
 // Apply takes what the worker has said, and reports whether that is stored already. It blocks

@@ -63,7 +63,7 @@ func (l *launcher) serve() error {
 	var retry engine.Backoff
 	for !l.Replaced() {
 		if left, limited := proc.CPUTimeLeft(); limited && left < 0.5 {
-			return l.HandOver()
+			return l.Respawn()
 		}
 		agenda, err := l.Step()
 		if err == nil && agenda.HookIsDue {

@@ -9,7 +9,7 @@
 //   - Clocks and start times are the machine's, never a time namespace's.
 //   - A process that carries another run's mark for the same root is never counted
 //     in a Tree, nor is anything below it.
-//   - In a supervisor, Reap is the only wait for a task's processes.
+//   - In a supervisor, Tree.ReapEach is the only wait for a task's processes.
 //
 // The build tag likemac gives Linux the limits of macOS, for tests.
 package proc

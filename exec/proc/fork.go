@@ -59,7 +59,7 @@ var sealDescriptors = sync.OnceFunc(func() {
 	if sealAllDescriptors() {
 		return
 	}
-	open, _ := os.ReadDir("/dev/fd")
+	open, _ := os.ReadDir("/dev/fd") // there is no other way to list them
 	for _, entry := range open {
 		if fd, _ := strconv.Atoi(entry.Name()); fd > 2 {
 			unix.CloseOnExec(fd)

@@ -14,7 +14,7 @@ type Pipes struct {
 	files    []*os.File
 	fds      []int
 	open     int
-	ready    *readiness
+	ready    *poller
 	finished atomic.Bool
 	budget   int
 	flooded  int // reads that filled the buffer
@@ -48,7 +48,7 @@ func NewPipes(files ...*os.File) (*Pipes, error) {
 		p.fds = append(p.fds, fd)
 	}
 	var err error
-	p.ready, err = newReadiness(p.fds)
+	p.ready, err = newPoller(p.fds)
 	return p, err
 }
 

@@ -19,18 +19,18 @@ func makePipe() (fds [2]int, err error) {
 
 func widen(int) {}
 
-// readiness takes turns among the descriptors, and waits in short spells.
-type readiness struct {
+// poller takes turns among the descriptors, and waits in short spells.
+type poller struct {
 	fds  []int
 	last int
 }
 
-func newReadiness(fds []int) (*readiness, error) { return &readiness{fds: fds, last: -1}, nil }
+func newPoller(fds []int) (*poller, error) { return &poller{fds: fds, last: -1}, nil }
 
-func (r *readiness) next(wait bool) (which int, ok bool) {
+func (p *poller) next(wait bool) (which int, ok bool) {
 	var set unix.FdSet
 	highest, spell := 0, unix.Timeval{}
-	for _, fd := range r.fds {
+	for _, fd := range p.fds {
 		if fd >= 0 {
 			set.Set(fd)
 			highest = max(highest, fd)
@@ -44,15 +44,15 @@ func (r *readiness) next(wait bool) (which int, ok bool) {
 		return 0, false
 	}
 	for {
-		r.last = (r.last + 1) % len(r.fds)
-		if r.fds[r.last] >= 0 && set.IsSet(r.fds[r.last]) {
-			return r.last, true
+		p.last = (p.last + 1) % len(p.fds)
+		if p.fds[p.last] >= 0 && set.IsSet(p.fds[p.last]) {
+			return p.last, true
 		}
 	}
 }
 
-func (r *readiness) rearm(int) {}
+func (p *poller) rearm(int) {}
 
-func (r *readiness) interrupt() {}
+func (p *poller) interrupt() {}
 
-func (r *readiness) close() {}
+func (p *poller) close() {}

@@ -15,12 +15,12 @@ func makePipe() (fds [2]int, err error) {
 }
 
 // widen lets a command that floods its pipe run further between reads. Pipes start small
-// because the kernel rations each user's pipe memory.
+// because the kernel rations each user's pipe memory. If it refuses, the pipe stays small.
 func widen(fd int) { _, _ = unix.FcntlInt(uintptr(fd), unix.F_SETPIPE_SZ, 1<<20) }
 
-// readiness is an epoll instance of its own, because epoll lists descriptors in the
+// poller is an epoll instance of its own, because epoll lists descriptors in the
 // order in which they became ready, and the runtime's poller does not keep that order.
-type readiness struct {
+type poller struct {
 	fds   []int
 	epoll int
 	file  *os.File
@@ -32,48 +32,48 @@ type readiness struct {
 	found bool
 }
 
-func newReadiness(fds []int) (*readiness, error) {
+func newPoller(fds []int) (*poller, error) {
 	epoll, err := unix.EpollCreate1(unix.EPOLL_CLOEXEC)
 	if err != nil {
 		return nil, os.NewSyscallError("epoll_create", err)
 	}
 	err = unix.SetNonblock(epoll, true)
-	r := &readiness{fds: fds, epoll: epoll, file: os.NewFile(uintptr(epoll), "epoll")}
-	r.poll = func(uintptr) bool {
-		n, _ := epollNow(epoll, &r.event[0])
-		r.found = n > 0
-		return r.found
+	p := &poller{fds: fds, epoll: epoll, file: os.NewFile(uintptr(epoll), "epoll")}
+	p.poll = func(uintptr) bool {
+		n, _ := epollNow(epoll, &p.event[0]) // after an error, nothing is found
+		p.found = n > 0
+		return p.found
 	}
 	for which := range fds {
-		err = errors.Join(err, r.arm(unix.EPOLL_CTL_ADD, which))
+		err = errors.Join(err, p.arm(unix.EPOLL_CTL_ADD, which))
 	}
 	if err == nil {
-		r.conn, err = r.file.SyscallConn()
+		p.conn, err = p.file.SyscallConn()
 	}
 	if err != nil {
-		r.close()
+		p.close()
 	}
-	return r, err
+	return p, err
 }
 
-func (r *readiness) arm(op, which int) error {
-	return unix.EpollCtl(r.epoll, op, r.fds[which], &unix.EpollEvent{Events: unix.EPOLLIN | unix.EPOLLONESHOT, Fd: int32(which)})
+func (p *poller) arm(op, which int) error {
+	return unix.EpollCtl(p.epoll, op, p.fds[which], &unix.EpollEvent{Events: unix.EPOLLIN | unix.EPOLLONESHOT, Fd: int32(which)})
 }
 
 // rearm cannot fail for a descriptor that is registered and open.
-func (r *readiness) rearm(which int) { _ = r.arm(unix.EPOLL_CTL_MOD, which) }
+func (p *poller) rearm(which int) { _ = p.arm(unix.EPOLL_CTL_MOD, which) }
 
-func (r *readiness) next(wait bool) (which int, ok bool) {
-	r.found = false
+func (p *poller) next(wait bool) (which int, ok bool) {
+	p.found = false
 	if wait {
-		_ = r.conn.Read(r.poll) // its only error is the interruption
+		_ = p.conn.Read(p.poll) // its only error is the interruption
 	} else {
-		r.poll(0)
+		p.poll(0)
 	}
-	return int(r.event[0].Fd), r.found
+	return int(p.event[0].Fd), p.found
 }
 
 // interrupt fails only after close, when nobody waits.
-func (r *readiness) interrupt() { _ = r.file.SetReadDeadline(time.Unix(1, 0)) }
+func (p *poller) interrupt() { _ = p.file.SetReadDeadline(time.Unix(1, 0)) }
 
-func (r *readiness) close() { _ = r.file.Close() }
+func (p *poller) close() { _ = p.file.Close() }

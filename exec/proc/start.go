@@ -70,6 +70,6 @@ func looksLikeText(path string) bool {
 	}
 	defer f.Close()
 	head := make([]byte, 128)
-	n, _ := f.Read(head)
+	n, _ := f.Read(head) // if it cannot be read, the shell says so
 	return !strings.Contains(string(head[:n]), "\x00")
 }

@@ -31,7 +31,7 @@ func ProgramID() string {
 	return fmt.Sprint(stat.Dev, stat.Ino, stat.Ctim)
 }
 
-// NameSelf keeps ps from calling a detached process "exe".
+// NameSelf keeps ps from calling a detached process "exe", unless /proc is read-only.
 func NameSelf() { _ = os.WriteFile("/proc/self/comm", []byte(programName), 0) }
 
 func sealAllDescriptors() bool {
@@ -52,7 +52,7 @@ func unblockSignals() { _ = unix.PthreadSigmask(unix.SIG_SETMASK, &unix.Sigset_t
 
 // awaitReadable waits in the runtime's poller, so it costs no thread, and closes fd.
 func awaitReadable(ctx context.Context, fd int) {
-	_ = unix.SetNonblock(fd, true)
+	_ = unix.SetNonblock(fd, true) // it cannot fail for an open descriptor
 	f := os.NewFile(uintptr(fd), "event")
 	defer f.Close()
 	// Both calls fail only because ctx has ended, and then the wait is over.

@@ -89,7 +89,7 @@ func lookup(pid int) (info, bool) {
 		return info{}, false
 	}
 	field := func(n int) int {
-		value, _ := strconv.Atoi(fields[n-3])
+		value, _ := strconv.Atoi(fields[n-3]) // the kernel writes only numbers there
 		return value
 	}
 	state, threads := fields[0], field(20)
@@ -113,7 +113,7 @@ func dirNames(path string) []string {
 		return nil
 	}
 	defer dir.Close()
-	names, _ := dir.Readdirnames(0)
+	names, _ := dir.Readdirnames(0) // it fails only as the process goes
 	return names
 }
 
@@ -174,7 +174,7 @@ func signalIfAlive(p task.Process, sig unix.Signal) error {
 	return err
 }
 
-// holdsLock also finds a lock that was inherited.
+// holdsLock also finds a lock that was inherited. A file that cannot be inspected matches none.
 func holdsLock(pid int, path string) bool {
 	locked, _ := os.Stat(path)
 	for _, fd := range dirNames(procPath(pid, "fd")) {

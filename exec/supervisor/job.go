@@ -129,8 +129,3 @@ func (j *job) mayCarryOn() bool {
 	_, cpuLimited := proc.CPUTimeLeft() // what it has used would count against the next task
 	return !cpuLimited && !j.exiting() && !j.stopping() && !j.cleanup.Survivors && j.cleanup.Leftovers == 0
 }
-
-// close is called once the task has settled.
-func (j *job) close() {
-	j.loop.close()
-}

@@ -89,7 +89,7 @@ func (p *supervisor) supervise(run *engine.Run) (fit bool) {
 		j := newJob(p, run)
 		end := j.perform()
 		next := run.Finish(end, j.mayCarryOn())
-		j.close()
+		j.loop.close()
 		if next == nil {
 			run.Tidy()
 			p.background.Wait()
