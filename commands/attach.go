@@ -65,7 +65,7 @@ func (o *attachOptions) run(ctx context.Context, m *exec.Manager, args []string)
 			Hintf("a program can use: tasks output %[1]s --screen, and tasks msg %[1]s --keys KEYS", t.ID)
 	}
 	for {
-		if err := o.sitAt(ctx, m, t, o.console); err != nil {
+		if err := o.attachTo(ctx, m, t, o.console); err != nil {
 			return o.noteDetached(m, t, 0, err)
 		}
 		waited, err := m.Waits.Wait(ctx, []*exec.Task{t}, exec.WaitOptions{})
@@ -149,7 +149,7 @@ func deliverLine(ctx context.Context, m *exec.Manager, ref, line string) error {
 	if err != nil {
 		return err
 	}
-	if err := m.Inbox.AwaitRunning(ctx, keyOf(t)); err != nil {
+	if err := m.Inbox.AwaitRunning(ctx, t.Key()); err != nil {
 		return err
 	}
 	receipt, err := m.Inbox.Send(t.ID, &line, false)

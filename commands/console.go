@@ -12,14 +12,14 @@ import (
 	"tasks/taskfs/task"
 )
 
-// sitAt attaches to a task's terminal. The signals that would otherwise end this process with
+// attachTo attaches to a task's terminal. The signals that would otherwise end this process with
 // the console still raw detach it.
-func (p *printer) sitAt(ctx context.Context, m *exec.Manager, t *exec.Task, console terminal.Console) error {
+func (p *printer) attachTo(ctx context.Context, m *exec.Manager, t *exec.Task, console terminal.Console) error {
 	return untilQuit(ctx, func(ctx context.Context) error {
 		if t.Status == task.Queued {
 			p.note("waiting for task %s to start", t.ID)
 		}
-		return m.Terminals.Attach(ctx, keyOf(t), console)
+		return m.Terminals.Attach(ctx, t.Key(), console)
 	})
 }
 

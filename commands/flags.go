@@ -6,7 +6,9 @@ import (
 
 	"tasks/exec"
 	"tasks/exec/request/option"
+	"tasks/taskfs/fault"
 	"tasks/taskfs/task"
+	"tasks/taskfs/textutil"
 	"tasks/taskfs/units"
 )
 
@@ -50,4 +52,9 @@ func (w *optionalWait) bound(ctx context.Context) (context.Context, context.Canc
 // dryRunFlag is for a verb that changes tasks.
 func dryRunFlag(dryRun *bool) *option.Option {
 	return &option.Option{Name: "dry-run", Usage: "only print the tasks that it would act on", Value: option.Switch(dryRun)}
+}
+
+// errWordsAfterLine is for a verb that was given both -c and a command.
+func errWordsAfterLine(words []string) error {
+	return fault.Invalidf("-c takes the whole shell line as one argument, but %s follows it", textutil.Quote(words[0])).Hintf("put the line in quotes")
 }

@@ -105,7 +105,7 @@ func newProgram(e *env, verbs []verbDefinition) *cli.Program {
 // globalFlags are those of every verb.
 func globalFlags(e *env) option.Set {
 	return option.Set{
-		{Name: "dir", Arg: "DIR", Usage: "the state root (default $TASKS_DIR, or ~/.local/state/tasks)", Value: option.Word(&e.dir)},
+		{Name: "dir", Arg: option.ArgDir, Usage: "the state root (default $TASKS_DIR, or ~/.local/state/tasks)", Value: option.Word(&e.dir)},
 		{Name: "owner", Arg: "NAME", Usage: "whose tasks to see (default $TASKS_OWNER, or default)", Value: option.Word(&e.owner)},
 		{Name: cli.JSONFlag, Usage: "print JSON", Value: option.Switch(&e.json)},
 		{Name: "field", Arg: "PATH", Usage: "print one field of the JSON, by its gjson path", Value: option.Word(&e.field)},

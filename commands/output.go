@@ -109,13 +109,13 @@ func (o *outputOptions) printOne(ctx context.Context, m *exec.Manager) error {
 	}
 	t := tasks[0]
 	if o.patch {
-		return o.printPatch(m, keyOf(t))
+		return o.printPatch(m, t.Key())
 	}
 	printer := newExcerptPrinter(o.printer, o.out, o.effectiveQuery())
 	if o.follow {
 		return m.Output.FollowAll(o.whileRead(ctx), []exec.Follower{o.follower(t, printer)})
 	}
-	excerpt, err := m.Output.Read(keyOf(t), printer.query)
+	excerpt, err := m.Output.Read(t.Key(), printer.query)
 	if err != nil {
 		return err
 	}
@@ -141,7 +141,7 @@ func (o *outputOptions) printScreen(ctx context.Context, m *exec.Manager) error 
 	if err != nil {
 		return err
 	}
-	page, err := m.Terminals.Screen(ctx, keyOf(tasks[0]))
+	page, err := m.Terminals.Screen(ctx, tasks[0].Key())
 	if err != nil {
 		return err
 	}

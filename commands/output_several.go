@@ -28,7 +28,7 @@ func (o *outputOptions) printSeveral(ctx context.Context, m *exec.Manager) error
 	}
 	document := pages{[]*exec.Page{}}
 	for i, t := range tasks {
-		excerpt, err := m.Output.Read(keyOf(t), o.effectiveQuery())
+		excerpt, err := m.Output.Read(t.Key(), o.effectiveQuery())
 		if o.selection.IsSet() && errors.Is(err, taskfs.ErrNoTask) { // removed since it was selected
 			continue
 		}

@@ -43,7 +43,7 @@ func (o *outputOptions) printTranscript(ctx context.Context, m *exec.Manager, re
 	}
 	transcript := render.NewTranscript(screen)
 	p := &transcriptPrinter{outputOptions: o, id: t.ID}
-	key := keyOf(t)
+	key := t.Key()
 	err = m.Events.Read(o.whileRead(ctx), key, exec.EventQuery{Follow: o.follow}, func(event exec.Event) error {
 		p.text.WriteString(transcript.Event(event))
 		return nil

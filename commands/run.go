@@ -25,7 +25,7 @@ func runVerb(e *env) *cli.Verb {
 	flags := slices.Concat(option.Set{
 		{Name: "shell", Short: 'c', Arg: "LINE", Usage: "run a shell line, under bash if it needs that", Excludes: []string{"batch"}, Value: option.Word(&o.shellLine)},
 		o.waitFlag(),
-		{Name: "batch", Arg: "FILE", Usage: "run a task for each line of a file (- for stdin)", Excludes: []string{"id", "name"}, Value: option.Word(&o.batch)},
+		{Name: "batch", Arg: option.ArgFile, Usage: "run a task for each line of a file (- for stdin)", Excludes: []string{"id", "name"}, Value: option.Word(&o.batch)},
 		{Name: "fail-fast", Usage: "with --batch --wait, cancel the rest at the first failure", Value: option.Switch(&o.failFast)},
 		o.jobsFlag("with --batch, run this many at once"),
 		{Name: "show-output", Usage: "with --batch --wait, print each task's output when it ends", Value: option.Switch(&o.showOutput)},
@@ -73,10 +73,6 @@ func (o *runOptions) runBatch(ctx context.Context, m *exec.Manager) error {
 	}
 	o.isBatch = true
 	return o.submitWith(ctx, m, func(intent exec.Intent) (*exec.Submission, error) { return m.SubmitBatch(batch, intent) })
-}
-
-func errWordsAfterLine(words []string) error {
-	return fault.Invalidf("-c takes the whole shell line as one argument, but %s follows it", textutil.Quote(words[0])).Hintf("put the line in quotes")
 }
 
 func (o *runOptions) check(args []string) error {

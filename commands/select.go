@@ -31,14 +31,14 @@ func selectorFlags(s *exec.Selector) option.Set {
 // selecting is managed, for a verb that has selectorFlags.
 func (e *env) selecting(s *exec.Selector, run func(context.Context, *exec.Manager, []string) error) cli.Action {
 	return e.managed(func(ctx context.Context, m *exec.Manager, args []string) error {
-		e.noteSlips(m.Slips(*s, false))
+		e.noteTypos(m.Typos(*s, false))
 		return run(ctx, m, args)
 	})
 }
 
-func (p *printer) noteSlips(slips []error) {
-	for _, slip := range slips {
-		p.noteError("", slip)
+func (p *printer) noteTypos(typos []error) {
+	for _, typo := range typos {
+		p.noteError("", typo)
 	}
 }
 
@@ -54,5 +54,3 @@ func orLast(refs []string) []string {
 func errNoTasks(verb, example string) error {
 	return fault.Invalidf("%s needs tasks, or flags that select some", verb).Hintf("try: tasks %s %s", verb, example)
 }
-
-func keyOf(t *exec.Task) task.Key { return task.KeyOf(t.Owner, t.ID) }

@@ -87,7 +87,7 @@ func (o *submitter) submitAndWait(ctx context.Context, m *exec.Manager, admit ad
 	if o.attach {
 		t := submission.Admissions[0].Task
 		// After an interrupt, Foreground stops the task.
-		if err := o.sitAt(interrupt, m, t, terminal.NewConsole(o.In, o.Out)); err != nil && interrupt.Err() == nil {
+		if err := o.attachTo(interrupt, m, t, terminal.NewConsole(o.In, o.Out)); err != nil && interrupt.Err() == nil {
 			return o.noteDetached(m, t, exitCode(exitCodeOf(fault.Timeout)), err)
 		}
 	}

@@ -41,6 +41,6 @@ func (o *topOptions) run(ctx context.Context, _ []string) error {
 	}
 	return top.Run(catchInterrupts(ctx), top.Options{
 		Manager: options, Selector: o.selector, Keyboard: o.In, Terminal: o.Out,
-		Attach: func(ctx context.Context, m *exec.Manager, t *exec.Task) error { return o.sitAt(ctx, m, t, console) },
+		Attach: func(ctx context.Context, m *exec.Manager, t *exec.Task) error { return o.attachTo(ctx, m, t, console) },
 	})
 }

@@ -192,7 +192,7 @@ func endOfLog(m *exec.Manager, t *exec.Task) (string, error) {
 	query := output.NewQuery()
 	query.Tail = lastLines
 	query.MaxBytes = task.PreviewBytes
-	excerpt, err := m.Output.Read(keyOf(t), query)
+	excerpt, err := m.Output.Read(t.Key(), query)
 	if err != nil {
 		return "", err
 	}

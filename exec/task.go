@@ -161,6 +161,9 @@ func describePhase(phase task.Phase) string {
 	}
 }
 
+// Key is the task's name in the root, among those of all owners.
+func (t *Task) Key() task.Key { return t.key }
+
 // Job returns the name of the task's back end and its job there, or nil if it has none.
 func (t *Task) Job() (backend string, job *task.Job) {
 	if t.record.Run == nil {

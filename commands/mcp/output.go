@@ -122,7 +122,7 @@ func readSet(m *exec.Manager, selection exec.Selection, query output.Query) (*se
 		query.MaxBytes = max(query.MaxBytes/units.Size(len(newest)), 1)
 	}
 	for _, t := range newest {
-		page, err := readPage(m, task.KeyOf(t.Owner, t.ID), query)
+		page, err := readPage(m, t.Key(), query)
 		if errors.Is(err, taskfs.ErrNoTask) { // removed since it was selected
 			continue
 		}

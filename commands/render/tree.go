@@ -26,7 +26,7 @@ func flat(tasks []*exec.Task) []branch {
 func nested(tasks []*exec.Task) (branches []branch) {
 	listed := map[task.Key]*exec.Task{}
 	for _, t := range tasks {
-		listed[task.KeyOf(t.Owner, t.ID)] = t
+		listed[t.Key()] = t
 	}
 	children := map[*exec.Task][]*exec.Task{}
 	for _, t := range tasks {

@@ -24,7 +24,7 @@ type outputPane struct {
 
 // queryFor is what the pane should be showing.
 func (p *outputPane) queryFor(t *exec.Task) outputQuery {
-	q := outputQuery{key: task.KeyOf(t.Owner, t.ID), status: t.Status, terminal: t.HasTerminal(), deep: p.scrolled > 0}
+	q := outputQuery{key: t.Key(), status: t.Status, terminal: t.HasTerminal(), deep: p.scrolled > 0}
 	if p.search != nil {
 		q.search = p.search.String()
 	}

@@ -13,7 +13,7 @@ import (
 // maxComparedQueues bounds the time that a batch with a queue for each task holds the lock.
 const maxComparedQueues = 16
 
-// PutQueue stores a queue's settings. If it is new, and its name looks like a slip for
+// PutQueue stores a queue's settings. If it is new, and its name looks like a typo of
 // another's, the caller is warned after the commit.
 func (tx *Tx) PutQueue(name string, queue task.Queue) error {
 	queues, err := tx.Queues()
@@ -34,9 +34,9 @@ func (tx *Tx) warnOfLookalike(name string, queues task.Queues) {
 		return
 	}
 	for _, other := range append(slices.Sorted(maps.Keys(queues)), task.DefaultQueue) {
-		if option.IsSlip(name, other) {
+		if option.IsTypo(name, other) {
 			warning := fault.Invalidf("the queue %s is new, and its name is nearly that of %s", textutil.Quote(name), textutil.Quote(other)).
-				Hintf("if that is a slip, tasks queue rm forgets it once it has no active task")
+				Hintf("if that is a typo, tasks queue rm forgets it once it has no active task")
 			tx.afterCommit = append(tx.afterCommit, func() { tx.engine.Warn(warning) })
 			return
 		}

@@ -6,9 +6,9 @@ import (
 	"github.com/xrash/smetrics"
 )
 
-// IsSlip reports whether a name that a user chose looks like a mistyping of another. It is stricter
+// IsTypo reports whether a name that a user chose looks like a mistyping of another. It is stricter
 // than Nearest, whose word is known to be wrong: gpu0 and gpu1, or a and b, are different on purpose.
-func IsSlip(name, other string) bool {
+func IsTypo(name, other string) bool {
 	name = strings.ToLower(name)
 	other = strings.ToLower(other)
 	stem := func(word string) string { return strings.TrimRight(word, "0123456789") }

@@ -12,13 +12,13 @@ import (
 	"tasks/taskfs/textutil"
 )
 
-// recentTasks is how many of the newest tasks are read to find the group that a slip was meant for.
+// recentTasks is how many of the newest tasks are read to find the group that a typo was meant for.
 const recentTasks = 100
 
-// Slips has a complaint for each queue or group of a selector that does not exist, and so is
+// Typos has a complaint for each queue or group of a selector that does not exist, and so is
 // likely to be mistyped. They are only advice: an empty set is no error, and what cannot be read
 // here is left for the verb to report.
-func (m *Manager) Slips(selector Selector, allOwners bool) (slips []error) {
+func (m *Manager) Typos(selector Selector, allOwners bool) (typos []error) {
 	if len(selector.Queues)+len(selector.Groups) == 0 {
 		return nil
 	}
@@ -32,15 +32,15 @@ func (m *Manager) Slips(selector Selector, allOwners bool) (slips []error) {
 	for _, name := range selector.Queues {
 		// A queue that has been removed still selects the tasks that ran in it.
 		if !slices.Contains(known, name) && findsNone(f, taskfs.Query{Owners: owners, Queues: []string{name}}) {
-			slips = append(slips, slip("there is no queue %s", name, known))
+			typos = append(typos, errNoSuchName("there is no queue %s", name, known))
 		}
 	}
 	for _, name := range selector.Groups {
 		if findsNone(f, taskfs.Query{Owners: owners, Groups: []string{name}}) {
-			slips = append(slips, slip("no task is in the group %s", name, recentGroups(f, owners)))
+			typos = append(typos, errNoSuchName("no task is in the group %s", name, recentGroups(f, owners)))
 		}
 	}
-	return slips
+	return typos
 }
 
 func findsNone(f engine.Finder, query taskfs.Query) bool {
@@ -50,6 +50,7 @@ func findsNone(f engine.Finder, query taskfs.Query) bool {
 	return f.Err() == nil
 }
 
+// recentGroups lists the group of each of the newest tasks, or "" if it has none or is unreadable.
 func recentGroups(f engine.Finder, owners []string) (groups []string) {
 	for ref := range f.Search(taskfs.Query{Owners: owners}) {
 		group := ""
@@ -64,9 +65,10 @@ func recentGroups(f engine.Finder, owners []string) (groups []string) {
 	return groups
 }
 
-func slip(format, name string, others []string) error {
+// errNoSuchName suggests one of the others, if the name looks like a typo of it.
+func errNoSuchName(format, name string, others []string) error {
 	problem := fault.Invalidf(format, textutil.Quote(name))
-	if i := slices.IndexFunc(others, func(other string) bool { return option.IsSlip(name, other) }); i >= 0 {
+	if i := slices.IndexFunc(others, func(other string) bool { return option.IsTypo(name, other) }); i >= 0 {
 		return problem.Hintf("did you mean %s?", textutil.Quote(others[i]))
 	}
 	return problem
