@@ -44,16 +44,14 @@ func (o *signalOptions) run(ctx context.Context, m *exec.Manager, args []string)
 		return err
 	}
 	tasks, err := m.Signal(ctx, o.selection, sig, o.dryRun)
-	if err != nil && (len(tasks) == 0 || o.selection.IsSingle()) {
+	if o.dryRun || !o.selection.IsSingle() {
+		return o.showChanged(tasks, o.dryRun, err, func() { o.printIDs(tasks) })
+	}
+	if err != nil {
 		return err
 	}
-	if !o.selection.IsSingle() {
-		return showPartial(o.printer, exec.Tasks{Tasks: append([]*exec.Task{}, tasks...)}, err, func() { o.printIDs(tasks) })
-	}
 	return show(o.printer, tasks[0], func() {
-		if o.dryRun {
-			o.printIDs(tasks)
-		} else if term.IsTerminal(int(o.Err.Fd())) { // a script gets silence, as from kill
+		if term.IsTerminal(int(o.Err.Fd())) { // a script gets silence, as from kill
 			o.note("sent %s to task %s", proc.SignalName(sig), tasks[0].ID)
 		}
 	})

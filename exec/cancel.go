@@ -20,7 +20,8 @@ type CancelOptions struct {
 	DryRun   bool
 }
 
-// Cancellation is what a request to stop did.
+// Cancellation is what a request to stop did. Only a dry run has dry_run, so that the document
+// of a real one is byte for byte that of the first release.
 type Cancellation struct {
 	ID                 string              `json:"task_id,omitempty"`
 	Cancelled          bool                `json:"cancelled"`
