@@ -37,7 +37,7 @@ func offerValues(e *env, query cli.Query) cli.Offer {
 	}
 	switch query.Placeholder {
 	case "STATUS":
-		return inList(cli.Words(task.Statuses()...), query.Typed, "")
+		return inList(cli.Words(query.Choices...), query.Typed, "")
 	case "LEVEL":
 		return cli.Words(task.AllowRead, task.AllowEdit, task.AllowAll)
 	case "TIME":

@@ -14,7 +14,7 @@ import (
 
 // statuses adds a comma-separated list of the allowed statuses.
 func statuses(list *[]task.Status, allowed ...task.Status) option.Value {
-	return option.Func(option.KindList, func(text string) error {
+	value := option.Func(option.KindList, func(text string) error {
 		for word := range strings.SplitSeq(text, ",") {
 			status, err := exec.ParseStatus(word, allowed)
 			if err != nil {
@@ -24,6 +24,8 @@ func statuses(list *[]task.Status, allowed ...task.Status) option.Value {
 		}
 		return nil
 	})
+	value.Choices = textutil.Strings[string](allowed)
+	return value
 }
 
 // timeoutFlag bounds a wait. The variable must start as units.Unset.

@@ -32,6 +32,7 @@ func Words[S ~string](words ...S) Offer {
 type Query struct {
 	Placeholder  string
 	TaskStatuses []task.Status // those of use to the verb, or none for all
+	Choices      []string      // of the flag whose value it is
 	Given        []string      // the arguments before it
 	Typed        string        // as much of it as there is
 	Line         *Line
@@ -95,7 +96,7 @@ func (c *completer) flagValue(options option.Set, flag string) Offer {
 	if o == nil {
 		return Offer{}
 	}
-	return c.values(Query{Placeholder: o.Arg})
+	return c.values(Query{Placeholder: o.Arg, Choices: o.Choices})
 }
 
 // argument offers the argument that follows those given.

@@ -32,6 +32,8 @@ type Value struct {
 	put  func(key, text string) error // for a map
 	// Clear, which a text, a file, a list and a map have, takes back all that the variable holds.
 	Clear func()
+	// Choices is the words that it takes, for a shell to offer, if it takes only a few.
+	Choices []string
 }
 
 // Repeats reports whether giving the option again adds to it.
