@@ -3,8 +3,7 @@ package launcher
 import (
 	"bytes"
 	"cmp"
-	"fmt"
-	"io"
+	"os"
 	osexec "os/exec"
 	"sync"
 	"sync/atomic"
@@ -19,9 +18,6 @@ import (
 	"tasks/exec/shell"
 	"tasks/taskfs/textutil"
 )
-
-// hookLogBytes bounds what is kept of an --on-finish command's output.
-const hookLogBytes = 1 << 20
 
 // slotTime is how long a hook counts as starting. One that runs on holds nobody up.
 const slotTime = 10 * time.Second
@@ -78,31 +74,50 @@ func (h *hookRunner) run(hook *engine.Hook, releaseSlot func()) {
 
 // startHook returns the function that waits for the command, and logs how it ended.
 func startHook(l *engine.Launcher, hook *engine.Hook) (wait func()) {
-	log := &hookLog{to: io.Discard, room: hookLogBytes}
 	file, err := l.Root().Dir(hook.Record.Key()).CreateHookLog()
 	l.Warn(err) // the hook runs all the same
-	if err == nil {
-		log.to = file
-	}
-	cmd := hookCommand(l, hook, log)
-	err = hook.EnvErr
-	if err == nil {
-		ours := unix.Umask(hook.Record.Caller.Umask)
-		err = cmd.Start()
-		unix.Umask(ours)
-	}
+	log := &hookLog{file: file, room: hookLogBytes}
+	cmd := hookCommand(l, hook)
+	output, err := startPiped(cmd, hook)
 	return func() {
-		defer file.Close()
-		if err == nil {
-			err = cmd.Wait()
-		}
+		defer log.close()
 		if err != nil {
-			_, _ = fmt.Fprintf(log.to, "tasks: --on-finish: %v\n", err) // there is nowhere else to say it
+			log.noteFailure(err)
+			return
+		}
+		defer output.Close()
+		stillHeld, err := log.capture(output, cmd)
+		if err != nil {
+			log.noteFailure(err)
+		}
+		if stillHeld {
+			log.handOver(output, hook.Env)
 		}
 	}
 }
 
-func hookCommand(l *engine.Launcher, hook *engine.Hook, log io.Writer) *osexec.Cmd {
+// startPiped starts a hook's command, and returns the pipe that has its stdout and stderr.
+func startPiped(cmd *osexec.Cmd, hook *engine.Hook) (output *os.File, err error) {
+	if hook.EnvErr != nil {
+		return nil, hook.EnvErr
+	}
+	output, writeEnd, err := os.Pipe()
+	if err != nil {
+		return nil, err
+	}
+	defer writeEnd.Close()
+	cmd.Stdout = writeEnd
+	cmd.Stderr = writeEnd
+	ours := unix.Umask(hook.Record.Caller.Umask)
+	defer unix.Umask(ours)
+	if err := cmd.Start(); err != nil {
+		output.Close()
+		return nil, err
+	}
+	return output, nil
+}
+
+func hookCommand(l *engine.Launcher, hook *engine.Hook) *osexec.Cmd {
 	record := hook.Record
 	result, err := l.Root().Dir(record.Key()).Result()
 	l.Warn(err) // the hook is given the task without it
@@ -116,20 +131,7 @@ func hookCommand(l *engine.Launcher, hook *engine.Hook, log io.Writer) *osexec.C
 	cmd.Dir = string(record.Cwd)
 	cmd.Env = hook.Env
 	cmd.Stdin = bytes.NewReader(document)
-	cmd.Stdout, cmd.Stderr = log, log
+	cmd.WaitDelay = pipeDelay // a daemon may hold the stdin, and never read it
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	return cmd
-}
-
-// hookLog keeps the start of a hook's output, and never fails the hook.
-type hookLog struct {
-	to   io.Writer
-	room int
-}
-
-func (l *hookLog) Write(data []byte) (int, error) {
-	kept := min(len(data), l.room)
-	l.room -= kept
-	_, _ = l.to.Write(data[:kept]) // a full disk must not kill the hook
-	return len(data), nil
 }

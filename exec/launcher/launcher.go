@@ -4,7 +4,7 @@
 //
 // Invariants:
 //   - It lives while a task of its context is queued or has a hook to come, and until the
-//     hooks that it started have ended.
+//     hooks that it started have ended. It does not wait for what they leave behind.
 //   - It catches no signal: told to end, it starts nothing more.
 //   - It waits on events, so an idle launcher never wakes.
 package launcher
