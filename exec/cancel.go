@@ -127,7 +127,7 @@ func (s *session) cancel(ctx context.Context, origin task.Origin, options Cancel
 
 	count := len(stopping.Tasks)
 	result := &Cancellation{CancelledIDs: []string{}, CancelledCount: count, Cancelled: count > 0, Replayed: count > 0}
-	stuck := stopping.Unstored != nil && s.root.Stuck() != nil
+	stuck := stopping.Unstored != nil && s.root.TxLock().Stuck() != nil
 	var waitErr error
 	for _, t := range stopping.Tasks {
 		result.CancelledIDs = append(result.CancelledIDs, t.ID)

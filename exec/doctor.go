@@ -45,7 +45,7 @@ func (m *Manager) Doctor(options DoctorOptions) (*Diagnosis, error) {
 func (m *Manager) diagnose(d *Diagnosis, options DoctorOptions) error {
 	note := func(message string) { d.Notes = append(d.Notes, Problem{Path: m.root.Path(), Message: message}) }
 	if options.Adopt {
-		was, err := m.root.Adopt()
+		was, err := m.root.Ownership().Adopt()
 		if err != nil {
 			return err
 		}
@@ -56,7 +56,7 @@ func (m *Manager) diagnose(d *Diagnosis, options DoctorOptions) error {
 			}
 		}
 	}
-	switch err := m.root.CheckOwn(); {
+	switch err := m.root.Ownership().Check(); {
 	case err == nil:
 		m.Reconcile()
 	case options.Repair || taskfs.AsForeign(err) == nil:
@@ -74,13 +74,13 @@ func (m *Manager) diagnose(d *Diagnosis, options DoctorOptions) error {
 	if stranded := len(m.engine.Contexts.StrandedTasks(m.engine.Finder())); stranded > 0 {
 		note(fmt.Sprintf("tasks that wait for a sandbox which has gone: %d; tasks doctor --repair runs them here", stranded))
 	}
-	findings, err := m.root.Check(options.Progress)
+	findings, err := m.root.Doctor().Check(options.Progress)
 	if err != nil {
 		return err
 	}
 	d.Tasks = findings.Tasks
 	d.Size = disk.Usage(m.root.Path())
-	if config, err := m.root.Config(); err == nil { // else it is among the problems
+	if config, err := m.root.Settings().Config(); err == nil { // else it is among the problems
 		d.Logout = logoutAdvice(config.Scope)
 	}
 	d.Problems = append(d.Problems, findings.Problems...)

@@ -31,7 +31,7 @@ func (s EventService) Read(ctx context.Context, key task.Key, query EventQuery, 
 		if err != nil {
 			return false, err
 		}
-		offset, err = s.root.Dir(key).Events(offset, func(event Event) error {
+		offset, err = s.root.Dir(key).Events().Read(offset, func(event Event) error {
 			if event.Seq <= query.Since || len(query.Types) > 0 && !slices.Contains(query.Types, event.Type) {
 				return nil
 			}
@@ -64,6 +64,6 @@ func (s EventService) Emit(eventType string, payload []byte) error {
 		if record.Status != task.Running {
 			return fault.Refusedf("task %s is %s, and takes no more events", record.ID, record.Status)
 		}
-		return tx.Apply(record, &update, tx.Now.Time)
+		return tx.Worker().Apply(record, &update, tx.Now.Time)
 	})
 }

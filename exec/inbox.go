@@ -68,7 +68,7 @@ func (s InboxService) Send(ref string, text *string, eof bool) (receipt *Receipt
 	if eof {
 		messages = append(messages, taskfs.Message{EOF: true})
 	}
-	config, err := s.root.Config()
+	config, err := s.root.Settings().Config()
 	if err != nil {
 		return nil, err
 	}
@@ -76,7 +76,7 @@ func (s InboxService) Send(ref string, text *string, eof bool) (receipt *Receipt
 		if err := checkRecipient(record, eof); err != nil {
 			return err
 		}
-		waiting, err := tx.Waiting(record.Key())
+		waiting, err := tx.Inbox().Waiting(record.Key())
 		if err != nil {
 			return err
 		}
@@ -86,11 +86,11 @@ func (s InboxService) Send(ref string, text *string, eof bool) (receipt *Receipt
 		}
 		for _, message := range messages {
 			message.SentAt = tx.Now.Time
-			if err := tx.Send(record, &message); err != nil {
+			if err := tx.Inbox().Send(record, &message); err != nil {
 				return err
 			}
 		}
-		tx.Wake(record.Key())
+		tx.Runtime().Wake(record.Key())
 		receipt = &Receipt{record.ID, record.Inbox.Sent, len(waiting) + len(messages), record.Key(), record.TTY && !record.ReadsMessages()}
 		return nil
 	})
@@ -194,7 +194,7 @@ func (s InboxService) Receive(ctx context.Context, options ReceiveOptions, deliv
 
 func (s InboxService) take(key task.Key, one bool) (taken []taskfs.Message, err error) {
 	err = s.onKey(key, func(tx *engine.Tx, record *task.Record) error {
-		waiting, err := tx.Waiting(key)
+		waiting, err := tx.Inbox().Waiting(key)
 		if err != nil {
 			return err
 		}
@@ -205,7 +205,7 @@ func (s InboxService) take(key task.Key, one bool) (taken []taskfs.Message, err 
 		}
 		for i := range taken {
 			record.Worker.Prompt(tx.Now.Time)
-			if err := tx.Deliver(record, &taken[i], tx.Now.Time); err != nil {
+			if err := tx.Inbox().Deliver(record, &taken[i], tx.Now.Time); err != nil {
 				return err
 			}
 		}
@@ -220,7 +220,7 @@ func (s InboxService) putBack(key task.Key, taken []taskfs.Message) error {
 			return nil
 		}
 		for _, message := range taken {
-			if err := tx.Undeliver(record, message); err != nil {
+			if err := tx.Inbox().Undeliver(record, message); err != nil {
 				return err
 			}
 		}

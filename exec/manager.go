@@ -69,7 +69,7 @@ func OpenUnreconciled(options Options) (*Manager, error) {
 	}
 	s := &session{engine: e, root: e.Root(), identity: identity{options: options}}
 	s.enclosing = sync.OnceValue(func() string { return e.Enclosing(options.Owner) })
-	s.root.SetInside(s.enclosingKey)
+	s.root.TxLock().SetInside(s.enclosingKey)
 	return &Manager{s, WaitService{s}, OutputService{s}, EventService{s}, InboxService{s}, TerminalService{s}, QueueService{s}, LeaseService{s}, SettingService{s}, ProjectService{s}}, nil
 }
 

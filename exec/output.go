@@ -81,7 +81,7 @@ func (s OutputService) excerpt(t *Task, query output.Query, start output.Positio
 // openLog opens the answer, the log, or one attempt's part of the log.
 func (s OutputService) openLog(t *Task, query output.Query) (*tasklog.Log, error) {
 	if wantsAnswer(t, query) {
-		return s.root.Dir(t.key).Answer()
+		return s.root.Dir(t.key).Logs().Answer()
 	}
 	n := query.Attempt
 	if n > max(t.Attempt, 1) {
@@ -93,7 +93,7 @@ func (s OutputService) openLog(t *Task, query output.Query) (*tasklog.Log, error
 		return nil, fault.Invalidf("only the last %d attempts of task %s can be told apart", task.KeptAttempts, t.ID).Hintf("leave out --attempt")
 	}
 	dir := s.root.Dir(t.key)
-	log, err := dir.OutputOf(t.record, t.Result)
+	log, err := dir.Logs().OutputOf(t.record, t.Result)
 	if err != nil {
 		return nil, err
 	}
@@ -101,7 +101,7 @@ func (s OutputService) openLog(t *Task, query output.Query) (*tasklog.Log, error
 		log.History.WriteError = tasklog.DiskFull
 	}
 	// A preview does not say which stream its bytes are from.
-	if t.Result != nil && query.Stdout && query.Stderr && log.Missing(0, log.End) > 0 && dir.PreviewsOutput(t.record) {
+	if t.Result != nil && query.Stdout && query.Stderr && log.Missing(0, log.End) > 0 && dir.Logs().PreviewsOutput(t.record) {
 		log.Restore(t.Result.Output)
 	}
 	if n > 1 {

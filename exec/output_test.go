@@ -76,7 +76,7 @@ func newLogModel(t *rapid.T, m *Manager) *logModel {
 	if err != nil {
 		t.Fatal(err)
 	}
-	l.key, l.writer = record.Key(), m.root.Dir(record.Key()).NewLogWriter(record.MaxOutput)
+	l.key, l.writer = record.Key(), m.root.Dir(record.Key()).Logs().NewWriter(record.MaxOutput)
 	l.writer.Clock = func() time.Time { return record.CreatedAt } // times would count toward the cap
 	return l
 }

@@ -36,7 +36,7 @@ func discard(e *engine.Engine, tasks iter.Seq[taskfs.Reading], dryRun bool, choo
 	size := 2 * taskfs.SliceSize() // a task is removed in less time than it is settled in
 	for slice := range taskfs.InSlices(tasks, size) {
 		if r.RemovedCount == 0 && len(slice) == size { // each transaction copies what the journal holds
-			e.WarnUnlessReadOnly(e.Root().EmptyJournal())
+			e.WarnUnlessReadOnly(e.Root().Journal().Checkpoint())
 		}
 		if err := r.remove(slice); err != nil {
 			return r.Removal, err
@@ -71,7 +71,7 @@ func (r *remover) chosen(f engine.Finder, key task.Key) *task.Record {
 // remove takes one transaction, if the disk has room to journal that.
 func (r *remover) remove(slice []taskfs.Reading) error {
 	var ids []string
-	r.engine.Root().GiveWay()
+	r.engine.Root().TxLock().GiveWay()
 	err := r.engine.Transact(func(tx *engine.Tx) error {
 		tx.LoadSlice(slice)
 		for _, t := range slice {

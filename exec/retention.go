@@ -80,7 +80,7 @@ func (p *retentionPass) run() (rest time.Duration, err error) {
 		rest = max(rest, soon)
 	}
 	// The mark is left after an error too, or every invocation would try again.
-	markErr := p.engine.Root().MarkRetention(p.RetentionMark)
+	markErr := p.engine.Root().Retention().Mark(p.RetentionMark)
 	return rest, errors.Join(err, markErr)
 }
 
@@ -159,7 +159,7 @@ func (p *retentionPass) isRemovable(key task.Key) bool {
 func (p *retentionPass) remove(expired []taskfs.Ref) error {
 	root := p.engine.Root()
 	for batch := range slices.Chunk(expired, retentionBatch) {
-		if config, err := root.Config(); err != nil || config.Retention != p.Retention {
+		if config, err := root.Settings().Config(); err != nil || config.Retention != p.Retention {
 			p.lookAgainAt(p.now)
 			return err
 		}

@@ -22,7 +22,7 @@ func (m *Manager) Typos(selector Selector, allOwners bool) (typos []error) {
 	if len(selector.Queues)+len(selector.Groups) == 0 {
 		return nil
 	}
-	queues, err := m.root.Queues()
+	queues, err := m.root.Settings().Queues()
 	if err != nil {
 		return nil
 	}

@@ -89,7 +89,7 @@ func (s *session) watch(ctx context.Context, look func(*taskfs.Watcher) (done bo
 			return err
 		}
 		if done {
-			s.root.AwaitPublished()
+			s.root.Journal().AwaitPublished()
 			return nil
 		}
 		if err := checkWaitable(); err != nil {
@@ -101,7 +101,7 @@ func (s *session) watch(ctx context.Context, look func(*taskfs.Watcher) (done bo
 		}
 		if sweep {
 			s.engine.Reconcile()
-			if err := s.root.Stuck(); err != nil {
+			if err := s.root.TxLock().Stuck(); err != nil {
 				s.engine.Warn(fmt.Errorf("no outcome can be stored while the state root is locked: %w", err))
 			}
 		}
@@ -110,7 +110,7 @@ func (s *session) watch(ctx context.Context, look func(*taskfs.Watcher) (done bo
 
 // refuseCopy ends a wait on a copy, where nothing will ever change. Another host's tasks do end.
 func (s *session) refuseCopy() error {
-	err := s.root.CheckOwn()
+	err := s.root.Ownership().Check()
 	if foreign := taskfs.AsForeign(err); foreign != nil && foreign.Provenance == task.Copy {
 		return err
 	}

@@ -17,7 +17,7 @@ import (
 type SettingService struct{ *session }
 
 // Get returns the root's settings, with the defaults of those never set.
-func (s SettingService) Get() (task.Config, error) { return s.root.Config() }
+func (s SettingService) Get() (task.Config, error) { return s.root.Settings().Config() }
 
 // Set sets a key to a value as typed. An empty value restores the default.
 func (s SettingService) Set(typedKey, value string) error {
@@ -38,7 +38,7 @@ func (s SettingService) Set(typedKey, value string) error {
 		return err
 	}
 	err = s.engine.Transact(func(tx *engine.Tx) error {
-		settings, err := s.root.Settings()
+		settings, err := s.root.Settings().Written()
 		if err != nil {
 			return err
 		}

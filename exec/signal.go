@@ -23,7 +23,7 @@ type signaller struct{ *session }
 // when that is done. If some that are named have no process, the others still get it, and both
 // they and the errors come back.
 func (m *Manager) Signal(ctx context.Context, selection Selection, sig unix.Signal, dryRun bool) ([]*Task, error) {
-	if err := m.root.CheckOwn(); err != nil {
+	if err := m.root.Ownership().Check(); err != nil {
 		return nil, err
 	}
 	s := signaller{m.session}

@@ -88,7 +88,7 @@ func (s *session) addForeignDetails(tasks []*Task) bool {
 	if !slices.ContainsFunc(tasks, func(t *Task) bool { return t.Status.Active() }) {
 		return false
 	}
-	foreign := taskfs.AsForeign(s.root.CheckOwn())
+	foreign := taskfs.AsForeign(s.root.Ownership().Check())
 	if foreign == nil {
 		return false
 	}

@@ -11,17 +11,17 @@ import (
 )
 
 // Adopt makes a copy, or another host's root, this caller's own. It returns what the root was.
-func (r *Root) Adopt() (was task.Standing, err error) {
-	if !r.Exists() {
+func (o Ownership) Adopt() (was task.Standing, err error) {
+	if !o.root.Exists() {
 		return was, nil
 	}
-	err = r.locked(func() error {
-		s, err := surveyRoot(r)
+	err = o.root.txLock.hold(func() error {
+		s, err := surveyRoot(o.root)
 		if err != nil || !s.Foreign() {
 			return err
 		}
 		was = s.Standing
-		return explainWrite(adopt(r, s))
+		return explainWrite(adopt(o.root, s))
 	})
 	return was, err
 }
@@ -66,7 +66,7 @@ func adopt(r *Root, s survey) error {
 	if err := writeIdentity(r, s.identity()); err != nil {
 		return err
 	}
-	return r.Flush()
+	return disk.SyncAll(r.path)
 }
 
 func eachDir(r *Root, visit func(Dir) error) error {
@@ -188,16 +188,16 @@ func lossReason(standing task.Standing, record *task.Record, host Host) string {
 // Disowned says why a running task with no supervisor must be settled without a signal to any
 // process, or is empty if its processes are this root's. On a foreign root, where it must not
 // be settled at all, it returns a ForeignError.
-func (r *Root) Disowned(record *task.Record) (reason string, err error) {
-	s, err := surveyRoot(r)
+func (o Ownership) Disowned(record *task.Record) (reason string, err error) {
+	s, err := surveyRoot(o.root)
 	if err != nil {
 		return "", err
 	}
 	if err := s.refusal(); err != nil {
 		return "", err
 	}
-	if reason := r.Dir(record.Key()).Runtime().readMarker(disownedMark); reason != "" {
+	if reason := o.root.Dir(record.Key()).Runtime().readMarker(disownedMark); reason != "" {
 		return reason, nil
 	}
-	return lossReason(s.Standing, record, r.host), nil // in case the adoption cannot be stored
+	return lossReason(s.Standing, record, o.root.host), nil // in case the adoption cannot be stored
 }

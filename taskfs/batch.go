@@ -129,7 +129,7 @@ func (b *Batch) encode() (s slice, err error) {
 
 func (b *Batch) write(s slice) error {
 	root := b.stage.root
-	root.GiveWay()
+	root.TxLock().GiveWay()
 	return root.exclusively(func(*journal.Journal) error {
 		if b.stage.robbed() {
 			return ErrConflict
@@ -182,7 +182,7 @@ func (b *Batch) Sync() error {
 	if err := b.writing.Wait(); err != nil {
 		return err
 	}
-	return explainWrite(b.stage.root.Flush())
+	return explainWrite(disk.SyncAll(b.stage.root.path))
 }
 
 // AddBatch makes a batch's tasks part of the transaction, with env as their environment.

@@ -12,6 +12,12 @@ import (
 	"tasks/taskfs/task"
 )
 
+// Doctor checks a whole root, and repairs it.
+type Doctor struct{ root *Root }
+
+// Doctor returns that of the root.
+func (r *Root) Doctor() Doctor { return Doctor{r} }
+
 // Problem is one broken invariant.
 type Problem struct {
 	Path    string `json:"path"`
@@ -38,13 +44,13 @@ type checker struct {
 
 // Check tests every invariant of the root. It holds the lock if it may, so that no
 // transaction is seen half done.
-func (r *Root) Check(progress func(done, total int)) (findings Findings, err error) {
-	err = r.exclusively(func(*journal.Journal) (err error) {
-		findings, err = checkRoot(r, progress)
+func (d Doctor) Check(progress func(done, total int)) (findings Findings, err error) {
+	err = d.root.exclusively(func(*journal.Journal) (err error) {
+		findings, err = checkRoot(d.root, progress)
 		return err
 	})
 	if IsReadOnly(err) || errors.Is(err, ErrNoRoot) {
-		return checkRoot(r, progress)
+		return checkRoot(d.root, progress)
 	}
 	return findings, err
 }
@@ -61,7 +67,7 @@ func checkRoot(r *Root, progress func(done, total int)) (Findings, error) {
 	c.checkSettings()
 	c.checkGrants()
 	c.advise()
-	if AsForeign(r.CheckOwn()) != nil {
+	if AsForeign(r.Ownership().Check()) != nil {
 		return c.Findings, nil //nolint:nilerr // it was copied or is changing, and adopting it rebuilds the index
 	}
 	indexErr := c.checkIndex(want)
@@ -156,7 +162,7 @@ func (c *checker) checkEvents(record *task.Record) {
 	var whole int64
 	var settled int
 	ordered := true
-	_, err := c.root.Dir(record.Key()).Events(0, func(event StoredEvent) error {
+	_, err := c.root.Dir(record.Key()).Events().Read(0, func(event StoredEvent) error {
 		ordered = ordered && event.Seq > last.Seq
 		if event.Type == task.EventSettled {
 			settled++
@@ -180,10 +186,10 @@ func (c *checker) checkEvents(record *task.Record) {
 }
 
 func (c *checker) checkSettings() {
-	if _, err := c.root.Config(); err != nil {
+	if _, err := c.root.Settings().Config(); err != nil {
 		c.report(configFile, c.repair.setAside(configFile), "%v", err)
 	}
-	if _, err := c.root.Queues(); err != nil {
+	if _, err := c.root.Settings().Queues(); err != nil {
 		c.report(queuesFile, c.repair.setAside(queuesFile), "%v", err)
 	}
 	if _, err := readDeferredStops(c.root); err != nil {

@@ -10,9 +10,7 @@ import (
 
 	"tasks/taskfs/disk"
 	"tasks/taskfs/task"
-	"tasks/taskfs/tasklog"
 	"tasks/taskfs/textutil"
-	"tasks/taskfs/units"
 )
 
 // Dir is the files of one task, which need not exist. It gives no access to other tasks.
@@ -37,26 +35,6 @@ func (d Dir) Inbox() Inbox { return Inbox{d} }
 
 // Runtime is the files that exist only while the task is active.
 func (d Dir) Runtime() Runtime { return Runtime{d} }
-
-// Output opens the task's log.
-func (d Dir) Output() (*tasklog.Log, error) { return tasklog.OpenOutput(d.path) }
-
-// Answer opens an agent's last message.
-func (d Dir) Answer() (*tasklog.Log, error) { return tasklog.OpenAnswer(d.path) }
-
-// Logs is Output and Answer, for the price of one listing.
-func (d Dir) Logs() (output, answer *tasklog.Log, err error) {
-	names, err := disk.ReadNames(d.path)
-	if err != nil {
-		return nil, nil, err
-	}
-	return tasklog.OpenListed(d.path, names)
-}
-
-// NewLogWriter starts the task's log. A limit of 0 keeps everything.
-func (d Dir) NewLogWriter(limit units.Size) *tasklog.Writer {
-	return tasklog.NewWriter(d.path, int64(limit))
-}
 
 // WorktreePath is where a git worktree goes. Ask the Dir of a record's HomeKey: a resume
 // chain uses one path, because agents file their conversations by directory.
@@ -140,9 +118,4 @@ func (d Dir) reserve(name string) (release func(), ok bool) {
 		return func() {}, false
 	}
 	return f.Close, true
-}
-
-// OpenStdin opens a task's stored input.
-func (d Dir) OpenStdin() (*os.File, error) {
-	return os.Open(d.file(stdinFile))
 }

@@ -96,61 +96,67 @@ func (in Inbox) Unread() int {
 	return len(waiting) + len(unreadable) + len(setAside)
 }
 
+// HasMail reports whether any file waits in a task's inbox, readable or not.
+func (in Inbox) HasMail() bool {
+	names, err := disk.ReadNames(in.dir.file(inboxDir))
+	return err != nil || slices.ContainsFunc(names, func(name string) bool { return strings.HasSuffix(name, ".json") })
+}
+
+// InboxTx is what a transaction does to inboxes.
+type InboxTx struct{ tx *Tx }
+
+// Inbox returns that of the transaction.
+func (tx *Tx) Inbox() InboxTx { return InboxTx{tx} }
+
 // Send puts a message in a task's inbox, and gives it its Seq.
-func (tx *Tx) Send(record *task.Record, message *Message) error {
+func (in InboxTx) Send(record *task.Record, message *Message) error {
 	record.Inbox.Sent++
 	message.Seq = record.Inbox.Sent
 	record.Inbox.Closed = record.Inbox.Closed || message.EOF
-	tx.Save(record)
-	return putJSON(tx, messageFile(record.Key(), inboxDir, message.Seq), message)
+	in.tx.Save(record)
+	return putJSON(in.tx, messageFile(record.Key(), inboxDir, message.Seq), message)
 }
 
 // Deliver marks a waiting message as delivered.
-func (tx *Tx) Deliver(record *task.Record, message *Message, now time.Time) error {
+func (in InboxTx) Deliver(record *task.Record, message *Message, now time.Time) error {
 	key := record.Key()
 	message.DeliveredAt = now
 	record.Inbox.Delivered = max(record.Inbox.Delivered, message.Seq)
-	tx.Save(record)
-	if err := putJSON(tx, messageFile(key, deliveredDir, message.Seq), message); err != nil {
+	in.tx.Save(record)
+	if err := putJSON(in.tx, messageFile(key, deliveredDir, message.Seq), message); err != nil {
 		return err
 	}
-	tx.files.add(journal.Remove, messageFile(key, inboxDir, message.Seq))
+	in.tx.files.add(journal.Remove, messageFile(key, inboxDir, message.Seq))
 	if message.Seq > deliveredKept {
-		tx.files.add(journal.Remove, messageFile(key, deliveredDir, message.Seq-deliveredKept))
+		in.tx.files.add(journal.Remove, messageFile(key, deliveredDir, message.Seq-deliveredKept))
 	}
 	return nil
 }
 
 // Undeliver puts back a message that its reader could not pass on.
-func (tx *Tx) Undeliver(record *task.Record, message Message) error {
+func (in InboxTx) Undeliver(record *task.Record, message Message) error {
 	message.DeliveredAt = time.Time{}
 	record.Inbox.Delivered = min(record.Inbox.Delivered, message.Seq-1)
-	tx.Save(record)
-	if err := putJSON(tx, messageFile(record.Key(), inboxDir, message.Seq), message); err != nil {
+	in.tx.Save(record)
+	if err := putJSON(in.tx, messageFile(record.Key(), inboxDir, message.Seq), message); err != nil {
 		return err
 	}
-	tx.files.add(journal.Remove, messageFile(record.Key(), deliveredDir, message.Seq))
+	in.tx.files.add(journal.Remove, messageFile(record.Key(), deliveredDir, message.Seq))
 	return nil
 }
 
 // Waiting is Inbox.Waiting, and sets aside what cannot be decoded.
-func (tx *Tx) Waiting(key task.Key) ([]Message, error) {
-	messages, unreadable, err := tx.root.Dir(key).Inbox().read(inboxDir)
+func (in InboxTx) Waiting(key task.Key) ([]Message, error) {
+	messages, unreadable, err := in.tx.root.Dir(key).Inbox().read(inboxDir)
 	for _, name := range unreadable {
 		path := taskFile(key, inboxDir+"/"+name)
-		if tx.files.has(path) { // an earlier call has seen to it
+		if in.tx.files.has(path) { // an earlier call has seen to it
 			continue
 		}
-		if data, err := disk.ReadFile(tx.root.abs(path)); err == nil {
-			tx.files.put(taskFile(key, unreadableDir+"/"+name), data)
-			tx.files.add(journal.Remove, path)
+		if data, err := disk.ReadFile(in.tx.root.abs(path)); err == nil {
+			in.tx.files.put(taskFile(key, unreadableDir+"/"+name), data)
+			in.tx.files.add(journal.Remove, path)
 		}
 	}
 	return messages, err
-}
-
-// HasMail reports whether any file waits in a task's inbox, readable or not.
-func (in Inbox) HasMail() bool {
-	names, err := disk.ReadNames(in.dir.file(inboxDir))
-	return err != nil || slices.ContainsFunc(names, func(name string) bool { return strings.HasSuffix(name, ".json") })
 }

@@ -23,19 +23,31 @@ const standstill = time.Second
 // longWait is more than a wait behind an ordinary transaction.
 const longWait = 100 * time.Millisecond
 
-// locked runs work under the root's lock. No other lock is ever waited for.
-func (r *Root) locked(work func() error) error {
+// TxLock is the root's one lock, which every transaction takes.
+type TxLock struct {
+	root   *Root
+	stuck  func(path string) error // Host.Stuck, until NeverGiveUp
+	inside func() task.Key         // see SetInside
+}
+
+// TxLock returns that of the root.
+func (r *Root) TxLock() *TxLock { return &r.txLock }
+
+func (l *TxLock) path() string { return l.root.abs(lockFile) }
+
+// hold runs work under the lock. No other lock is ever waited for.
+func (l *TxLock) hold(work func() error) error {
 	// Opening for writing makes a read-only root fail here, before it can block anyone.
-	lock := flock.New(r.abs(lockFile), flock.SetFlag(os.O_CREATE|os.O_RDWR), flock.SetPermissions(disk.FileMode))
+	lock := flock.New(l.path(), flock.SetFlag(os.O_CREATE|os.O_RDWR), flock.SetPermissions(disk.FileMode))
 	held, err := lock.TryLock()
 	if err == nil && !held {
-		leave := r.joinWaiters()
-		if key := r.callersTask(); key != "" {
-			end := r.Dir(key).Runtime().announceWait()
+		leave := l.joinWaiters()
+		if key := l.callersTask(); key != "" {
+			end := l.root.Dir(key).Runtime().announceWait()
 			defer end()
 			err = lock.Lock()
 		} else {
-			err = r.awaitLock(lock)
+			err = l.await(lock)
 		}
 		leave()
 	}
@@ -50,15 +62,15 @@ func (r *Root) locked(work func() error) error {
 
 // joinWaiters tells GiveWay, until leave is called, that this process waits for the lock. The
 // sign is a shared flock on a file that every root has. Without it, the wait is only longer.
-func (r *Root) joinWaiters() (leave func()) { return share(r.abs(formatFile)) }
+func (l *TxLock) joinWaiters() (leave func()) { return share(l.root.abs(formatFile)) }
 
 // GiveWay returns once those who wait for the lock have had it. A long change calls it between
 // its transactions, because a flock is not fair: whoever has just released it is quicker to
 // take it again than a waiter is to wake.
-func (r *Root) GiveWay() {
-	_ = crash.At("yield", r.abs(lockFile)) // a test may hold the change here, where nothing can fail
+func (l *TxLock) GiveWay() {
+	_ = crash.At("yield", l.path()) // a test may hold the change here, where nothing can fail
 	// A waiter may be stopped, or new ones may keep coming.
-	for began := time.Now(); isShared(r.abs(formatFile)) && time.Since(began) < longWait; {
+	for began := time.Now(); isShared(l.root.abs(formatFile)) && time.Since(began) < longWait; {
 		time.Sleep(200 * time.Microsecond)
 	}
 }
@@ -79,9 +91,9 @@ func isShared(path string) bool {
 	return errors.Is(err, unix.EWOULDBLOCK)
 }
 
-// awaitLock blocks until it has the lock, or finds it stuck. It asks ever more rarely.
-func (r *Root) awaitLock(lock *flock.Flock) error {
-	if r.host.Stuck == nil {
+// await blocks until it has the lock, or finds it stuck. It asks ever more rarely.
+func (l *TxLock) await(lock *flock.Flock) error {
+	if l.stuck == nil {
 		return lock.Lock()
 	}
 	acquired := make(chan error, 1)
@@ -92,7 +104,7 @@ func (r *Root) awaitLock(lock *flock.Flock) error {
 			return err
 		case <-time.After(pause):
 		}
-		if err := r.Stuck(); err != nil {
+		if err := l.Stuck(); err != nil {
 			go func() { // the wait cannot be cancelled, so release the lock if it comes
 				if <-acquired == nil {
 					lock.Close()
@@ -104,30 +116,30 @@ func (r *Root) awaitLock(lock *flock.Flock) error {
 }
 
 // Stuck returns an error if the lock will stay held until someone does something about it.
-func (r *Root) Stuck() error {
-	if r.host.Stuck == nil || !disk.IsLocked(r.abs(lockFile)) {
+func (l *TxLock) Stuck() error {
+	if l.stuck == nil || !disk.IsLocked(l.path()) {
 		return nil
 	}
-	info, err := os.Stat(journal.Path(&r.tree))
+	info, err := os.Stat(journal.Path(&l.root.tree))
 	if err == nil && time.Since(info.ModTime()).Abs() < standstill {
 		return nil
 	}
-	return r.host.Stuck(r.abs(lockFile))
+	return l.stuck(l.path())
 }
 
 // NeverGiveUp makes every wait for the lock last as long as it takes. It is for a process
 // that has nobody to tell, and must be called before the root is used.
-func (r *Root) NeverGiveUp() { r.host.Stuck = nil }
+func (l *TxLock) NeverGiveUp() { l.stuck = nil }
 
-// SetInside gives the root a way to ask which task the caller is part of, if any. Such a caller
+// SetInside gives the lock a way to ask which task the caller is part of, if any. Such a caller
 // never gives up on the lock either. It must be called before the root is used.
-func (r *Root) SetInside(inside func() task.Key) { r.inside = inside }
+func (l *TxLock) SetInside(inside func() task.Key) { l.inside = inside }
 
-func (r *Root) callersTask() task.Key {
-	if r.inside == nil {
+func (l *TxLock) callersTask() task.Key {
+	if l.inside == nil {
 		return ""
 	}
-	return r.inside()
+	return l.inside()
 }
 
 // announceWait tells the supervisor, until end is called, that a process of the task waits for

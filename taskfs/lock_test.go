@@ -19,13 +19,13 @@ func newRoot(t *testing.T) *Root {
 
 func TestWaitersShow(t *testing.T) {
 	root := newRoot(t)
-	leave := root.joinWaiters()
+	leave := root.txLock.joinWaiters()
 	if !isShared(root.abs(formatFile)) {
 		t.Error("a waiter does not show")
 	}
-	root.GiveWay() // it returns, though this waiter never takes its turn
+	root.txLock.GiveWay() // it returns, though this waiter never takes its turn
 	leave()
-	err := root.locked(func() error {
+	err := root.txLock.hold(func() error {
 		if isShared(root.abs(formatFile)) {
 			t.Error("with nobody waiting, a waiter shows")
 		}

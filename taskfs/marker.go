@@ -91,9 +91,9 @@ func (r Runtime) appendMarkedStop(stops []task.Stop, name string) []task.Stop {
 }
 
 // ForgetDeadline removes the marker of the deadline that ended an attempt, if there is one.
-func (tx *Tx) ForgetDeadline(key task.Key) {
-	if tx.root.Dir(key).Runtime().readMarker(deadlineMarker) != "" {
-		tx.files.add(journal.Remove, taskFile(key, deadlineMarker))
+func (r RuntimeTx) ForgetDeadline(key task.Key) {
+	if r.tx.root.Dir(key).Runtime().readMarker(deadlineMarker) != "" {
+		r.tx.files.add(journal.Remove, taskFile(key, deadlineMarker))
 	}
 }
 

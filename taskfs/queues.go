@@ -54,8 +54,8 @@ func readQueues(r *Root) (queuesOnDisk, error) {
 }
 
 // Queues reads the settings of every queue that has been named.
-func (r *Root) Queues() (task.Queues, error) {
-	file, err := readQueues(r)
+func (s Settings) Queues() (task.Queues, error) {
+	file, err := readQueues(s.root)
 	if err != nil {
 		return nil, err
 	}

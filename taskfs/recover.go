@@ -1,8 +1,6 @@
 package taskfs
 
 import (
-	"time"
-
 	"tasks/taskfs/disk"
 	"tasks/taskfs/journal"
 	"tasks/taskfs/task"
@@ -13,7 +11,7 @@ func (r *Root) exclusively(work func(*journal.Journal) error) error {
 	if !r.Exists() {
 		return ErrNoRoot
 	}
-	return r.owned(func(s survey) error {
+	return r.Ownership().locked(func(s survey) error {
 		j, err := journal.Open(&r.tree)
 		if err != nil {
 			return err
@@ -56,40 +54,3 @@ func (r *Root) Recover() error {
 	}
 	return r.exclusively(func(*journal.Journal) error { return nil })
 }
-
-// AwaitPublished returns when the transaction that is showing its changes, if one is, has shown
-// them all. A reader who has seen a task end can then see what its end started.
-func (r *Root) AwaitPublished() {
-	entry := journal.Publishing(&r.tree)
-	goesOn := func() bool { return journal.Publishing(&r.tree) == entry && disk.IsLocked(r.abs(lockFile)) }
-	for began := time.Now(); entry != 0 && goesOn() && time.Since(began) < standstill; { // its writer may be stopped
-		time.Sleep(200 * time.Microsecond)
-	}
-}
-
-// Checkpoint empties the journal if it has grown long.
-func (r *Root) Checkpoint() error {
-	if !journal.SeemsLong(&r.tree) {
-		return nil
-	}
-	return r.EmptyJournal()
-}
-
-// EmptyJournal drops what the journal holds now. It waits for the disk without the lock.
-func (r *Root) EmptyJournal() error {
-	var mark journal.Mark
-	err := r.exclusively(func(j *journal.Journal) error {
-		mark = j.Mark()
-		return nil
-	})
-	if err != nil {
-		return err
-	}
-	if err := r.Flush(); err != nil {
-		return err
-	}
-	return r.exclusively(func(j *journal.Journal) error { return j.CheckpointAt(mark) })
-}
-
-// Flush syncs the file system, without the lock.
-func (r *Root) Flush() error { return disk.SyncAll(r.path) }

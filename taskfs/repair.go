@@ -13,15 +13,15 @@ import (
 
 // Repair rebuilds the index and moves what is unreadable to damaged/. It deletes
 // nothing else, and returns the problems that it set out to mend.
-func (r *Root) Repair(progress func(done, total int)) (found []Problem, err error) {
-	err = r.exclusively(func(j *journal.Journal) error {
-		findings, err := checkRoot(r, progress)
+func (d Doctor) Repair(progress func(done, total int)) (found []Problem, err error) {
+	err = d.root.exclusively(func(j *journal.Journal) error {
+		findings, err := checkRoot(d.root, progress)
 		if err != nil {
 			return err
 		}
 		found = findings.Problems
 		// With the index marked as lost, a crash in mid-repair ends in a rebuild.
-		if err := invalidateIndex(r, j); err != nil {
+		if err := invalidateIndex(d.root, j); err != nil {
 			return err
 		}
 		// One fix that fails must not hold back the others, or the rebuild.
@@ -31,7 +31,7 @@ func (r *Root) Repair(progress func(done, total int)) (found []Problem, err erro
 				failures = append(failures, disk.IgnoreMissing(problem.fix()))
 			}
 		}
-		failures = append(failures, rebuildIndex(r, j))
+		failures = append(failures, rebuildIndex(d.root, j))
 		return errors.Join(failures...)
 	})
 	if errors.Is(err, ErrNoRoot) {
@@ -61,7 +61,7 @@ func (r repairer) setAside(path string) func() error {
 func (r repairer) restoreResult(record *task.Record) error {
 	key := record.Key()
 	var settled task.Envelope
-	_, err := r.root.Dir(key).Events(0, func(event StoredEvent) error {
+	_, err := r.root.Dir(key).Events().Read(0, func(event StoredEvent) error {
 		if event.Type != task.EventSettled {
 			return nil
 		}
@@ -78,7 +78,7 @@ func (r repairer) restoreResult(record *task.Record) error {
 // task's with its result.
 func (r repairer) mendEvents(record *task.Record) error {
 	log := &eventLog{}
-	_, err := r.root.Dir(record.Key()).Events(0, func(event StoredEvent) error {
+	_, err := r.root.Dir(record.Key()).Events().Read(0, func(event StoredEvent) error {
 		if event.Seq > log.seq && event.Type != task.EventSettled {
 			log.seq = event.Seq
 			log.last = timestampOf(event.Line)

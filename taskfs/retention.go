@@ -12,6 +12,12 @@ import (
 	"tasks/taskfs/task"
 )
 
+// Retention is retention.json: when a pass of retention is due, and who may make it.
+type Retention struct{ root *Root }
+
+// Retention returns that of the root.
+func (r *Root) Retention() Retention { return Retention{r} }
+
 // RetentionMark is what the last pass of retention saw. It only spares needless passes, so it
 // is not journaled, and one that cannot be read calls for a pass.
 type RetentionMark struct {
@@ -29,24 +35,24 @@ func (v *View) EverFinished() int64 {
 	return n
 }
 
-// RetentionIsDue reports whether a pass with these settings might remove something.
-func (r *Root) RetentionIsDue(settings task.Retention, now time.Time) bool {
+// IsDue reports whether a pass with these settings might remove something.
+func (r Retention) IsDue(settings task.Retention, now time.Time) bool {
 	if settings.IsOff() {
 		return false
 	}
 	var mark RetentionMark
-	data, err := disk.ReadFile(r.abs(retentionFile))
+	data, err := disk.ReadFile(r.root.abs(retentionFile))
 	if err != nil || json.Unmarshal(data, &mark) != nil {
 		return true
 	}
 	timeHasCome := !mark.Next.IsZero() && !now.Before(mark.Next)
-	return timeHasCome || mark.Retention != settings || mark.Finished != r.View().EverFinished()
+	return timeHasCome || mark.Retention != settings || mark.Finished != r.root.View().EverFinished()
 }
 
-// LockRetention takes the right to make passes, which lasts while the file is open in any
+// Lock takes the right to make passes, which lasts while the file is open in any
 // process. It returns nil if another has it.
-func (r *Root) LockRetention() (*os.File, error) {
-	file, err := os.OpenFile(r.abs(retentionFile), os.O_RDWR|os.O_CREATE, disk.FileMode)
+func (r Retention) Lock() (*os.File, error) {
+	file, err := os.OpenFile(r.root.abs(retentionFile), os.O_RDWR|os.O_CREATE, disk.FileMode)
 	if err != nil {
 		return nil, err
 	}
@@ -61,11 +67,11 @@ func (r *Root) LockRetention() (*os.File, error) {
 	return nil, err
 }
 
-// MarkRetention is for the holder of LockRetention. It writes in place, since the lock is on the file.
-func (r *Root) MarkRetention(mark RetentionMark) error {
+// Mark is for the holder of Lock. It writes in place, since the lock is on the file.
+func (r Retention) Mark(mark RetentionMark) error {
 	data, err := json.Marshal(mark)
 	if err != nil {
 		return err
 	}
-	return disk.With(r.abs(retentionFile), unix.O_WRONLY|unix.O_TRUNC, func(f disk.File) error { return f.Write(append(data, '\n'), 0) })
+	return disk.With(r.root.abs(retentionFile), unix.O_WRONLY|unix.O_TRUNC, func(f disk.File) error { return f.Write(append(data, '\n'), 0) })
 }

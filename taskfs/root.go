@@ -25,11 +25,10 @@ var ErrNoRoot = errors.New("the state root does not exist")
 
 // Root is a state root, which need not exist yet. It is safe for concurrent use.
 type Root struct {
-	path string
-	host Host
-	tree journal.Tree
-
-	inside func() task.Key // see SetInside
+	path   string
+	host   Host
+	tree   journal.Tree
+	txLock TxLock
 }
 
 // Host is what a root must be told about the machine.
@@ -75,6 +74,7 @@ func Open(path string, host Host) (*Root, error) {
 		return nil, fmt.Errorf("cannot resolve the state root: %w", err)
 	}
 	root := &Root{path: path, host: host}
+	root.txLock = TxLock{root: root, stuck: host.Stuck}
 	root.tree = journal.Tree{
 		Path:        path,
 		Boot:        host.BootName,
@@ -179,7 +179,7 @@ func (r *Root) Create() error {
 	if err := r.inspect(); err != nil {
 		return err
 	}
-	return r.locked(func() error {
+	return r.txLock.hold(func() error {
 		if r.Exists() {
 			return nil
 		}

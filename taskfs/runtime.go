@@ -25,37 +25,6 @@ func isTransient(name string) bool {
 	return strings.HasPrefix(name, launchedPrefix)
 }
 
-// AcquireRun takes the right to run a task. The result is usable once the transaction commits.
-func (tx *Tx) AcquireRun(record *task.Record) *ipc.Live {
-	dir := tx.root.Dir(record.Key())
-	live := &ipc.Live{}
-	tx.onAbort = append(tx.onAbort, live.Close)
-	tx.alongside = append(tx.alongside, func() error {
-		wake := dir.file(wakeFIFO)
-		if err := live.Acquire(dir.Path(), wake); err != nil {
-			return err
-		}
-		mark := dir.file(unlaunchedMark)
-		return disk.Replacing(mark, func() error { return disk.Link(wake, mark) })
-	})
-	return live
-}
-
-// OpenRelay makes a new task's relay. The result is usable once the transaction commits.
-func (tx *Tx) OpenRelay(record *task.Record) *ipc.RelayReader {
-	path := tx.root.Dir(record.Key()).file(relayFIFO)
-	relay := &ipc.RelayReader{}
-	tx.onAbort = append(tx.onAbort, relay.Close)
-	tx.alongside = append(tx.alongside, func() error { return relay.Open(path) })
-	return relay
-}
-
-// Wake notifies a task's supervisor as part of the transaction, so that it is woken even if
-// this process is killed after the commit.
-func (tx *Tx) Wake(key task.Key) {
-	tx.last.add(journal.Wake, taskFile(key, wakeFIFO))
-}
-
 // Alive reports whether anyone holds the right to run the task.
 func (r Runtime) Alive() (bool, error) { return disk.ProbeLock(r.dir.Path()) }
 
@@ -106,3 +75,40 @@ func (r Runtime) Witnessed() bool { return ipc.HasWriter(r.dir.file(witnessFIFO)
 
 // JoinRelay returns nil if nobody is waiting for the task's output.
 func (r Runtime) JoinRelay() *ipc.RelayWriter { return ipc.JoinRelay(r.dir.file(relayFIFO)) }
+
+// RuntimeTx is what a transaction does to the Runtime of tasks.
+type RuntimeTx struct{ tx *Tx }
+
+// Runtime returns that of the transaction.
+func (tx *Tx) Runtime() RuntimeTx { return RuntimeTx{tx} }
+
+// AcquireRun takes the right to run a task. The result is usable once the transaction commits.
+func (r RuntimeTx) AcquireRun(record *task.Record) *ipc.Live {
+	dir := r.tx.root.Dir(record.Key())
+	live := &ipc.Live{}
+	r.tx.onAbort = append(r.tx.onAbort, live.Close)
+	r.tx.alongside = append(r.tx.alongside, func() error {
+		wake := dir.file(wakeFIFO)
+		if err := live.Acquire(dir.Path(), wake); err != nil {
+			return err
+		}
+		mark := dir.file(unlaunchedMark)
+		return disk.Replacing(mark, func() error { return disk.Link(wake, mark) })
+	})
+	return live
+}
+
+// OpenRelay makes a new task's relay. The result is usable once the transaction commits.
+func (r RuntimeTx) OpenRelay(record *task.Record) *ipc.RelayReader {
+	path := r.tx.root.Dir(record.Key()).file(relayFIFO)
+	relay := &ipc.RelayReader{}
+	r.tx.onAbort = append(r.tx.onAbort, relay.Close)
+	r.tx.alongside = append(r.tx.alongside, func() error { return relay.Open(path) })
+	return relay
+}
+
+// Wake notifies a task's supervisor as part of the transaction, so that it is woken even if
+// this process is killed after the commit.
+func (r RuntimeTx) Wake(key task.Key) {
+	r.tx.last.add(journal.Wake, taskFile(key, wakeFIFO))
+}

@@ -13,9 +13,15 @@ import (
 	"tasks/taskfs/units"
 )
 
-// Settings reads config.json.
-func (r *Root) Settings() (task.Settings, error) {
-	path := r.abs(configFile)
+// Settings reads a root's config.json and queues.json.
+type Settings struct{ root *Root }
+
+// Settings returns those of the root.
+func (r *Root) Settings() Settings { return Settings{r} }
+
+// Written reads the keys that config.json sets.
+func (s Settings) Written() (task.Settings, error) {
+	path := s.root.abs(configFile)
 	data, err := disk.ReadFileUpTo(path, task.MaxConfigBytes)
 	if errors.Is(err, unix.EFBIG) {
 		return nil, fault.Invalidf("%s is longer than %s", path, units.Size(task.MaxConfigBytes))
@@ -24,17 +30,17 @@ func (r *Root) Settings() (task.Settings, error) {
 		return task.Settings{}, disk.IgnoreMissing(err)
 	}
 	settings, err := task.ParseSettings(data)
-	return settings, inFile(r.abs(configFile), err)
+	return settings, inFile(path, err)
 }
 
 // Config is config.json applied to the defaults.
-func (r *Root) Config() (task.Config, error) {
-	settings, err := r.Settings()
+func (s Settings) Config() (task.Config, error) {
+	settings, err := s.Written()
 	if err != nil {
 		return task.Config{}, err
 	}
 	config, err := settings.Config()
-	return config, inFile(r.abs(configFile), err)
+	return config, inFile(s.root.abs(configFile), err)
 }
 
 func inFile(path string, err error) error {
@@ -46,7 +52,7 @@ func inFile(path string, err error) error {
 
 // hasOwnConfig tells a config.json prepared for a new root from another program's.
 func hasOwnConfig(r *Root) bool {
-	_, err := r.Settings()
+	_, err := r.Settings().Written()
 	return !errors.Is(err, task.ErrUnknownKey)
 }
 
@@ -65,9 +71,9 @@ func (tx *Tx) SetSettings(settings task.Settings) error {
 }
 
 // ConfigStamp changes whenever config.json does.
-func (r *Root) ConfigStamp() int64 {
+func (s Settings) ConfigStamp() int64 {
 	var stat unix.Stat_t
-	if unix.Stat(r.abs(configFile), &stat) != nil {
+	if unix.Stat(s.root.abs(configFile), &stat) != nil {
 		return 0
 	}
 	return stat.Ctim.Nano()>>1 + stat.Size + int64(stat.Ino>>1)

@@ -130,7 +130,7 @@ func (s *stage) close() error {
 	if err := disk.Remove(s.root.abs(envFile(s.name))); err != nil {
 		return err
 	}
-	if err := s.root.Flush(); err != nil { // or a power cut could bring them back as tasks
+	if err := disk.SyncAll(s.root.path); err != nil { // or a power cut could bring them back as tasks
 		return err
 	}
 	return s.root.exclusively(func(*journal.Journal) error {
@@ -144,7 +144,7 @@ const removalSlice = 256
 
 func (s *stage) removeTasks(keys []task.Key) error {
 	for slice := range slices.Chunk(keys, removalSlice) {
-		s.root.GiveWay()
+		s.root.TxLock().GiveWay()
 		err := s.root.exclusively(func(*journal.Journal) error {
 			return parallel.Each(len(slice), parallel.CoreWorkers(), func(i int) error { return s.removeTask(s.root.Dir(slice[i])) })
 		})

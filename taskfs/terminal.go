@@ -39,9 +39,9 @@ func (t Terminal) SavedScreen() (string, error) {
 }
 
 // AnnounceAttach tells a new task's supervisor that its submitter is about to attach.
-func (tx *Tx) AnnounceAttach(record *task.Record) {
-	path := tx.root.Dir(record.Key()).file(attachingMark)
-	tx.alongside = append(tx.alongside, func() error { return disk.WriteFile(path, nil, false) })
+func (r RuntimeTx) AnnounceAttach(record *task.Record) {
+	path := r.tx.root.Dir(record.Key()).file(attachingMark)
+	r.tx.alongside = append(r.tx.alongside, func() error { return disk.WriteFile(path, nil, false) })
 }
 
 // AttachAnnounced reports whether that was done.

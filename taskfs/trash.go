@@ -10,7 +10,7 @@ type Trash []string
 
 // Trash lists it under the lock, when every spool that is in use has been flocked.
 func (r *Root) Trash() (trash Trash, err error) {
-	err = r.owned(func(survey) error {
+	err = r.Ownership().locked(func(survey) error {
 		names, err := disk.ReadNames(r.abs(tmpDir))
 		for _, name := range names {
 			trash = append(trash, r.abs(tmpDir+"/"+name))

@@ -190,7 +190,7 @@ func (tx *Tx) Settle(record *task.Record, complete func(output, answer *tasklog.
 	}
 	tx.files.put(taskFile(key, resultFile), data)
 	tx.Save(record)
-	events, err := tx.eventLog(record)
+	events, err := tx.Events().open(record)
 	if err != nil {
 		return nil, err
 	}
@@ -203,49 +203,8 @@ func (tx *Tx) Discard(record *task.Record) {
 	tx.files.add(journal.Discard, taskDir(record.Key()))
 }
 
-// Append adds an event to the log of a task that the caller saves.
-func (tx *Tx) Append(record *task.Record, event task.Event, now time.Time) error {
-	if record.DropsEvent(event.Type) {
-		record.Worker.DroppedEvents++
-		return nil
-	}
-	log, err := tx.eventLog(record)
-	if err != nil {
-		return err
-	}
-	return log.add(record, event, now)
-}
-
-// LogStop writes the event for a stop that this transaction is the first to store.
-func (tx *Tx) LogStop(record *task.Record, now time.Time) error {
-	if record.Stop == nil || !record.Stop.Unstored {
-		return nil
-	}
-	record.Stop.Unstored = false
-	return tx.Append(record, task.NewEvent(task.EventStopRequested, record.Stop.Cause), now)
-}
-
 // now is the time of an event whose cause may be older than the events before it.
 func now() time.Time { return time.Now().UTC().Truncate(time.Microsecond) }
-
-func (tx *Tx) eventLog(record *task.Record) (*eventLog, error) {
-	d := tx.touch(record)
-	beingStaged := record.Batch != 0 && d.stored.data == nil
-	if beingStaged && d.events != nil && d.events.seq == 0 { // its first event can no longer be implied
-		return d.events, d.events.addQueued(record)
-	}
-	if d.events == nil {
-		log, err := d.openEvents(tx.root.Dir(record.Key()))
-		if err != nil {
-			return nil, err
-		}
-		if log.size == 0 && d.implied != nil {
-			log = d.implied
-		}
-		d.events = log
-	}
-	return d.events, nil
-}
 
 func putJSON[T any](tx *Tx, path string, value T) error {
 	data, err := textutil.JSONLine(value)
@@ -295,12 +254,12 @@ func (tx *Tx) spellOut(d *draft) error {
 		return nil
 	}
 	if d.implied != nil {
-		if _, err := tx.eventLog(d.record); err != nil {
+		if _, err := tx.Events().open(d.record); err != nil {
 			return err
 		}
 		d.record.Batch = 0
 	}
-	return tx.LogStop(d.record, now())
+	return tx.Events().LogStop(d.record, now())
 }
 
 func explainWrite(err error) error {

@@ -182,7 +182,7 @@ func (v *View) HasTimers() bool {
 // Dispatched reports whether every task that can start has started: the last
 // dispatch was complete, and config.json has not been edited since.
 func (v *View) Dispatched() bool {
-	return v.index.Count(stampCounter) == v.root.ConfigStamp() || v.Queued() == 0
+	return v.index.Count(stampCounter) == v.root.Settings().ConfigStamp() || v.Queued() == 0
 }
 
 // SetDispatched records whether a dispatch started all that it could. The ConfigStamp must be from

@@ -11,10 +11,16 @@ import (
 	"tasks/taskfs/tasklog"
 )
 
+// WorkerTx is what a transaction does to what workers have said: their events, reports and answers.
+type WorkerTx struct{ tx *Tx }
+
+// Worker returns that of the transaction.
+func (tx *Tx) Worker() WorkerTx { return WorkerTx{tx} }
+
 // Apply stores what a worker has said. Past the task's limit events are counted and
 // dropped, but still take effect.
-func (tx *Tx) Apply(record *task.Record, update *task.WorkerUpdate, now time.Time) error {
-	log, err := tx.eventLog(record)
+func (w WorkerTx) Apply(record *task.Record, update *task.WorkerUpdate, now time.Time) error {
+	log, err := w.tx.Events().open(record)
 	if err != nil {
 		return err
 	}
@@ -26,37 +32,37 @@ func (tx *Tx) Apply(record *task.Record, update *task.WorkerUpdate, now time.Tim
 		}
 	}
 	record.Worker.Apply(update, now)
-	tx.shareTotals(record, update)
-	tx.Save(record)
+	w.shareTotals(record, update)
+	w.tx.Save(record)
 	if update.Report != nil {
-		if err := putJSON(tx, taskFile(record.Key(), reportFile), update.Report); err != nil {
+		if err := putJSON(w.tx, taskFile(record.Key(), reportFile), update.Report); err != nil {
 			return err
 		}
 	}
-	return extendAnswer(tx, record, update)
+	return w.extendAnswer(record, update)
 }
 
 // shareTotals keeps a conversation's running totals with the task that holds the chain's scratch
 // directory. A resume may name any task of the chain, and must count from the latest.
-func (tx *Tx) shareTotals(record *task.Record, update *task.WorkerUpdate) {
+func (w WorkerTx) shareTotals(record *task.Record, update *task.WorkerUpdate) {
 	if record.Home == "" || update.Totals == (task.Spend{}) {
 		return
 	}
-	home, err := tx.Load(record.HomeKey())
+	home, err := w.tx.Load(record.HomeKey())
 	if err != nil { // a resume then counts from the task that it names
 		return
 	}
 	home.Worker.Totals = record.Worker.Totals
-	tx.Save(home)
+	w.tx.Save(home)
 }
 
 // extendAnswer keeps the answer as a log of one segment. A new answer starts where
 // the old one ended, so that a reader's cursor never skips the start of it.
-func extendAnswer(tx *Tx, record *task.Record, update *task.WorkerUpdate) error {
+func (w WorkerTx) extendAnswer(record *task.Record, update *task.WorkerUpdate) error {
 	if len(update.Answer) == 0 && !update.NewAnswer {
 		return nil
 	}
-	log, err := tx.root.Dir(record.Key()).Answer()
+	log, err := w.tx.root.Dir(record.Key()).Logs().Answer()
 	if err != nil {
 		return err
 	}
@@ -64,13 +70,13 @@ func extendAnswer(tx *Tx, record *task.Record, update *task.WorkerUpdate) error 
 	size := log.End - log.Start
 	more := update.Answer
 	if update.NewAnswer && size > 0 {
-		old, err := disk.ReadFile(tx.root.abs(path(log.Start)))
+		old, err := disk.ReadFile(w.tx.root.abs(path(log.Start)))
 		if err != nil {
 			return err
 		}
 		if !bytes.HasPrefix(more, old) {
-			tx.files.put(path(log.End), more)
-			tx.files.add(journal.Remove, path(log.Start))
+			w.tx.files.put(path(log.End), more)
+			w.tx.files.add(journal.Remove, path(log.Start))
 			return nil
 		}
 		more = more[len(old):] // the whole text repeats the pieces that came before it
@@ -79,7 +85,7 @@ func extendAnswer(tx *Tx, record *task.Record, update *task.WorkerUpdate) error 
 		more = fill(more, record.ReportLimit()-size)
 	}
 	if len(more) > 0 {
-		tx.files = append(tx.files, journal.Write(path(log.Start), size, more))
+		w.tx.files = append(w.tx.files, journal.Write(path(log.Start), size, more))
 	}
 	return nil
 }
@@ -95,7 +101,7 @@ func fill(text []byte, room int64) []byte {
 }
 
 // ForgetAttempt keeps what a worker said in one attempt from deciding the next.
-func (tx *Tx) ForgetAttempt(record *task.Record) error {
-	tx.files.add(journal.Remove, taskFile(record.Key(), reportFile))
-	return extendAnswer(tx, record, &task.WorkerUpdate{NewAnswer: true})
+func (w WorkerTx) ForgetAttempt(record *task.Record) error {
+	w.tx.files.add(journal.Remove, taskFile(record.Key(), reportFile))
+	return w.extendAnswer(record, &task.WorkerUpdate{NewAnswer: true})
 }

@@ -133,7 +133,7 @@ func (a *admitter) enter(r *request.Request, record *task.Record, dependencies [
 	}
 	record.Programs = a.programs.find(record, inherited)
 	a.Add(record)
-	if err := a.LogAdmission(record); err != nil {
+	if err := a.Events().LogAdmission(record); err != nil {
 		return err
 	}
 	if err := a.supply(r, record); err != nil {
@@ -253,18 +253,18 @@ func (a *admitter) linkDependencies(r *request.Request, record *task.Record) (de
 // supply gives a new task its input, its first message and its relay.
 func (a *admitter) supply(r *request.Request, record *task.Record) error {
 	if r.Prompt != nil {
-		a.SetPrompt(record, r.Prompt)
+		a.Stdin().SetPrompt(record, r.Prompt)
 	} else if r.Input != nil {
-		a.SetStdin(record, a.spools[r.Input])
+		a.Stdin().Set(record, a.spools[r.Input])
 	}
 	if a.intent.Relay {
-		a.submission.Relay = a.OpenRelay(record)
+		a.submission.Relay = a.Runtime().OpenRelay(record)
 	}
 	if a.intent.Attach {
-		a.AnnounceAttach(record)
+		a.Runtime().AnnounceAttach(record)
 	}
 	if r.Greeting == "" {
 		return nil
 	}
-	return a.Send(record, &taskfs.Message{Text: textutil.Bytes(r.Greeting), SentAt: a.Now.Time})
+	return a.Inbox().Send(record, &taskfs.Message{Text: textutil.Bytes(r.Greeting), SentAt: a.Now.Time})
 }

@@ -10,8 +10,8 @@ func (tx *Tx) AnswerApproval(record *task.Record, id string, answer task.Answer)
 	if err != nil {
 		return approval, err
 	}
-	tx.Wake(record.Key())
+	tx.Runtime().Wake(record.Key())
 	var update task.WorkerUpdate
 	update.Add(task.NewEvent(task.EventApprovalAnswered, approval))
-	return approval, tx.Apply(record, &update, tx.Now.Time)
+	return approval, tx.Worker().Apply(record, &update, tx.Now.Time)
 }

@@ -45,7 +45,7 @@ func (b *backlog) write() {
 		}
 		if err == nil {
 			retry = 0
-			b.engine.Warn(b.engine.root.Checkpoint())
+			b.engine.Warn(b.engine.root.Journal().CheckpointIfLong())
 		} else if !isHopeless(err) {
 			b.engine.Warn(err)
 			b.pause(retry.Next())
@@ -225,7 +225,7 @@ func (c *change) apply(tx *Tx, record *task.Record) error {
 	if c.alter != nil {
 		c.alter(record)
 	}
-	if err := tx.LogStop(record, tx.Now.Time); err != nil || c.store == nil {
+	if err := tx.Events().LogStop(record, tx.Now.Time); err != nil || c.store == nil {
 		return err
 	}
 	return c.store(tx, record)

@@ -12,7 +12,7 @@ import (
 
 // Scheduler reads what is running and the bounds on it.
 func (e *Engine) Scheduler(f Finder) (*task.Scheduler, error) {
-	queues, err := e.root.Queues()
+	queues, err := e.root.Settings().Queues()
 	if err != nil {
 		return nil, err
 	}
@@ -29,7 +29,7 @@ func (tx *Tx) Scheduler() (*task.Scheduler, error) {
 }
 
 func newScheduler(root *taskfs.Root, f Finder, queues task.Queues, now time.Time) (*task.Scheduler, error) {
-	config, err := root.Config()
+	config, err := root.Settings().Config()
 	if err != nil {
 		return nil, err
 	}
@@ -47,7 +47,7 @@ func (tx *Tx) Dispatch() error {
 	// A pass may settle a task that has expired, which calls for another.
 	for tx.changes().Schedule && tx.Queued() > 0 {
 		tx.changes().Schedule = false
-		stamp := tx.engine.root.ConfigStamp()
+		stamp := tx.engine.root.Settings().ConfigStamp()
 		scheduler, err := tx.Scheduler()
 		if err != nil || tx.startNothing || tx.engine.Contexts.retired() { // with unknown bounds, nothing may start
 			tx.engine.Warn(err)
@@ -192,7 +192,7 @@ func (tx *Tx) start(record *task.Record, grant task.Grant) error {
 	if err := record.Start(run, tx.Now); err != nil {
 		return err
 	}
-	tx.started = append(tx.started, startedRun{record, tx.AcquireRun(record)})
+	tx.started = append(tx.started, startedRun{record, tx.Runtime().AcquireRun(record)})
 	return tx.saveWithEvent(record, task.EventStarted)
 }
 

@@ -216,7 +216,7 @@ func (ed *editor) store(record *task.Record, rev revision, dependencies []*task.
 		record.Programs = ed.programs.find(record, inherited)
 	}
 	if rev.NewInput != nil {
-		ed.SetPrompt(record, rev.NewInput)
+		ed.Stdin().SetPrompt(record, rev.NewInput)
 	}
 	ed.Save(record)
 	return ed.meetDependencies(record, dependencies)

@@ -19,7 +19,7 @@ func (r reconciler) recoverRoot() (own bool) {
 	if err == nil {
 		r.WarnUnlessReadOnly(r.root.DropAbandonedBatches())
 	}
-	return err == nil || r.root.CheckOwn() == nil
+	return err == nil || r.root.Ownership().Check() == nil
 }
 
 // unlessDisowned corrects the verdict on a task with no supervisor here, if the task was
@@ -28,7 +28,7 @@ func (i *Inspector) unlessDisowned(record *task.Record, verdict task.Verdict) ta
 	if !verdict.Condition.Unsupervised() {
 		return verdict
 	}
-	reason, err := i.root.Disowned(record)
+	reason, err := i.root.Ownership().Disowned(record)
 	if err != nil {
 		i.WarnUnlessReadOnly(err)
 		return task.Verdict{Condition: task.Undetermined}

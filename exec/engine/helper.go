@@ -26,7 +26,7 @@ func openAsHelper(dir, subject string) (*Engine, error) {
 	if err != nil {
 		return nil, err
 	}
-	e.root.NeverGiveUp()
+	e.root.TxLock().NeverGiveUp()
 	e.Contexts.helper = &helper{}
 	e.Contexts.helper.subject.Store(&subject)
 	e.onWarn = func(err error) { e.root.HelperLog().Write(*e.Contexts.helper.subject.Load(), err.Error()) }

@@ -77,7 +77,7 @@ func (i *Inspector) projectOutcome(record *task.Record, verdict task.Verdict, ca
 	if verdict.Condition == task.Unstarted {
 		return Observation{Record: record}, record.Requeue()
 	}
-	log, answer, err := i.root.Dir(record.Key()).Logs()
+	log, answer, err := i.root.Dir(record.Key()).Logs().Both()
 	if err != nil {
 		return Observation{}, err
 	}

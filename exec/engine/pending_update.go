@@ -60,7 +60,7 @@ func (p *pendingUpdate) store(tx *Tx, record *task.Record) error {
 		return nil
 	}
 	record.Worker.DroppedEvents += p.lostEvents
-	return tx.Apply(record, p.update, tx.Now.Time)
+	return tx.Worker().Apply(record, p.update, tx.Now.Time)
 }
 
 // storeLoss stores only what the record itself holds, and counts the events.

@@ -36,7 +36,7 @@ func (r reconciler) recoverTask(seen *task.Record, verdict task.Verdict) error {
 			failure.Message += "; helpers.log says: " + words
 		}
 	}
-	r.WarnUnlessReadOnly(r.root.Dir(seen.Key()).SyncOutput(seen))
+	r.WarnUnlessReadOnly(r.root.Dir(seen.Key()).Logs().Sync(seen))
 	err = r.transactEnding(func(tx *Tx) error {
 		record, err := loadRun(tx.Load, seen.Key(), seen.Run.Token)
 		if errors.Is(err, errSuperseded) || isUnreadable(err) {

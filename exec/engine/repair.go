@@ -14,7 +14,7 @@ func (e *Engine) Repair(progress func(done, total int)) ([]taskfs.Problem, error
 	for _, run := range e.root.View().Running() {
 		e.Warn(e.reconciler().killIfUnreadable(run))
 	}
-	found, err := e.root.Repair(progress)
+	found, err := e.root.Doctor().Repair(progress)
 	if err != nil {
 		return nil, err
 	}

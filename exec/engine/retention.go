@@ -23,11 +23,11 @@ type Retention struct {
 
 // Due returns the settings of retention, and whether they call for a pass.
 func (r *Retention) Due() (settings task.Retention, due bool) {
-	config, err := r.root.Config()
+	config, err := r.root.Settings().Config()
 	if err != nil { // with unknown bounds, nothing may be removed
 		return task.Retention{}, false
 	}
-	return config.Retention, r.root.RetentionIsDue(config.Retention, time.Now())
+	return config.Retention, r.root.Retention().IsDue(config.Retention, time.Now())
 }
 
 // StartIfDue starts the helper if a pass is due. While retention is off, it only reads config.json.
@@ -42,7 +42,7 @@ func (r *Retention) start() (started bool) {
 	if r.contexts.retired() || !r.root.Exists() {
 		return false
 	}
-	lock, err := r.root.LockRetention()
+	lock, err := r.root.Retention().Lock()
 	r.WarnUnlessReadOnly(err)
 	if lock == nil {
 		return false

@@ -246,4 +246,4 @@ func (r *Run) RetireWhen(toldToEnd func() bool, wakeDelay time.Duration) {
 func (r *Run) Warn(err error) { r.engine.Warn(err) }
 
 // Checkpoint empties the journal if it has grown long. Any goroutine may call it.
-func (r *Run) Checkpoint() { r.engine.Warn(r.engine.root.Checkpoint()) }
+func (r *Run) Checkpoint() { r.engine.Warn(r.engine.root.Journal().CheckpointIfLong()) }

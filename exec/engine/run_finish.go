@@ -51,11 +51,11 @@ func noteLoss(end task.Ending, answerCut bool) task.Ending {
 // spawnOrCarryOn spawns what the settling transaction started, less the task that it returns.
 func (r *Run) spawnOrCarryOn(tx *Tx, carryOn bool) (next *Run) {
 	e := r.engine
-	config, err := e.root.Config() // whoever needs a broken one says so
+	config, err := e.root.Settings().Config() // whoever needs a broken one says so
 	if err != nil {
 		config = task.Config{} // no retention and no scopes
 	}
-	if e.root.RetentionIsDue(config.Retention, time.Now()) && e.Retention.start() {
+	if e.root.Retention().IsDue(config.Retention, time.Now()) && e.Retention.start() {
 		carryOn = false
 	}
 	// The orphans of any helper that this process started would come back among its next task's.

@@ -26,7 +26,7 @@ func (r *Run) EndAttempt(end task.Ending, pause units.Duration, loop EventLoop) 
 	ended := proc.Now().Time
 	mayRetry := func(record *task.Record) bool { return record.MayRetry(end) }
 	return r.step(loop, mayRetry, (*task.Record).BetweenAttempts, func(tx *Tx, record *task.Record) error {
-		tx.ForgetDeadline(record.Key())
+		tx.Runtime().ForgetDeadline(record.Key())
 		record.NoteAttemptEnd(end, ended, pause)
 		return record.EndAttempt()
 	})
@@ -41,7 +41,7 @@ func (r *Run) NextAttempt(logOffset int64, loop EventLoop) (begun bool, err erro
 		if err := record.NextAttempt(logOffset, tx.Now); err != nil {
 			return err
 		}
-		if err := tx.ForgetAttempt(record); err != nil {
+		if err := tx.Worker().ForgetAttempt(record); err != nil {
 			return err
 		}
 		return tx.saveWithEvent(record, task.EventStarted)

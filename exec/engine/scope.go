@@ -16,7 +16,7 @@ func usesScopes(config task.Config) bool { return config.Scope && proc.CheckScop
 
 // scopesHelpers is usesScopes with the settings as they are now.
 func (s spawner) scopesHelpers() bool {
-	config, err := s.root.Config() // whoever needs a broken one says so
+	config, err := s.root.Settings().Config() // whoever needs a broken one says so
 	return err == nil && usesScopes(config)
 }
 

@@ -11,7 +11,7 @@ import (
 
 // settle stores an active task's outcome, and all that follows from it.
 func (tx *Tx) settle(record *task.Record, end task.Ending, at time.Time) error {
-	if err := tx.LogStop(record, tx.Now.Time); err != nil {
+	if err := tx.Events().LogStop(record, tx.Now.Time); err != nil {
 		return err
 	}
 	result, err := tx.Settle(record, func(log, answer *tasklog.Log) (*task.Result, error) {

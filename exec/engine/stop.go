@@ -79,7 +79,7 @@ func (e *Engine) Stop(order StopOrder, choose Choice) (Stopping, error) {
 		return err
 	})
 	if unstored != nil {
-		if err := e.root.CheckOwn(); taskfs.AsForeign(err) != nil {
+		if err := e.root.Ownership().Check(); taskfs.AsForeign(err) != nil {
 			return Stopping{}, err
 		}
 		f := e.Finder()
@@ -143,10 +143,10 @@ func (tx *Tx) applyStops(requests []taskfs.StopRequest, order StopOrder) ([]Stop
 func (tx *Tx) requestStop(record *task.Record, stop task.Stop, killAt task.Uptime) error {
 	stopRequest(stop, killAt)(record)
 	if record.Status == task.Running {
-		tx.Wake(record.Key())
+		tx.Runtime().Wake(record.Key())
 	}
 	tx.Save(record)
-	return tx.LogStop(record, tx.Now.Time)
+	return tx.Events().LogStop(record, tx.Now.Time)
 }
 
 // stopRequest returns what makes a request of a record. If that is the first, LogStop writes

@@ -97,7 +97,7 @@ func (s stopSettler) settleDeferred(refs []taskfs.Ref, stop task.Stop) (stopped 
 	var checkpoint parallel.Job
 	defer func() { s.Warn(checkpoint.Wait()) }()
 	for slice := range taskfs.InSlices(s.root.ReadAhead(refs), taskfs.SliceSize()) {
-		s.root.GiveWay()
+		s.root.TxLock().GiveWay()
 		settled, err := s.settleSlice(slice, stop)
 		if err != nil {
 			return stopped, done, err
@@ -106,7 +106,7 @@ func (s stopSettler) settleDeferred(refs []taskfs.Ref, stop task.Stop) (stopped 
 		done += len(slice)
 		if done%(slicesPerCheckpoint*taskfs.SliceSize()) == 0 {
 			s.Warn(checkpoint.Wait())
-			checkpoint.Start(s.root.EmptyJournal)
+			checkpoint.Start(s.root.Journal().Checkpoint)
 		}
 	}
 	s.Warn(s.Transact((*Tx).forgetSettledStops)) // if it fails, the next caller does it

@@ -119,7 +119,7 @@ func (a *admitter) submitPrepared(requests []*request.Request, enter func() erro
 }
 
 func (e *Engine) newAdmitter(caller Caller, intent Intent) (*admitter, error) {
-	config, err := e.root.Config()
+	config, err := e.root.Settings().Config()
 	if err != nil {
 		return nil, err
 	}
@@ -183,7 +183,7 @@ func (a *admitter) warnOfBackends() {
 		if caveat == nil {
 			continue
 		}
-		queues, err := e.root.Queues()
+		queues, err := e.root.Settings().Queues()
 		if err != nil {
 			e.Warn(err)
 			return

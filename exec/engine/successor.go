@@ -32,7 +32,7 @@ func (r *restarter) succeed(old *task.Record, req *request.Request) error {
 		r.KeepEnvironment(record)
 	}
 	if old.Stdin {
-		r.ShareStdin(record, old)
+		r.Stdin().Share(record, old)
 	}
 	if stops {
 		r.submission.Stopped = append(r.submission.Stopped, old)

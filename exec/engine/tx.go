@@ -134,7 +134,7 @@ func (tx *Tx) Queues() (task.Queues, error) {
 	if tx.queues != nil {
 		return tx.queues, nil
 	}
-	queues, err := tx.engine.root.Queues()
+	queues, err := tx.engine.root.Settings().Queues()
 	tx.queues = queues
 	return queues, err
 }
@@ -142,5 +142,5 @@ func (tx *Tx) Queues() (task.Queues, error) {
 // saveWithEvent saves a task that has entered its queue or begun an attempt.
 func (tx *Tx) saveWithEvent(record *task.Record, eventType string) error {
 	tx.Save(record)
-	return tx.Append(record, record.LifecycleEvent(eventType), tx.Now.Time)
+	return tx.Events().Append(record, record.LifecycleEvent(eventType), tx.Now.Time)
 }

@@ -48,10 +48,10 @@ func (w WorkerIO) MarkDelivered(message taskfs.Message) {
 	w.delivered.Store(int64(message.Seq))
 	now := proc.Now().Time
 	w.backlog.submit(&change{store: func(tx *Tx, record *task.Record) error {
-		if _, err := tx.Waiting(record.Key()); err != nil {
+		if _, err := tx.Inbox().Waiting(record.Key()); err != nil {
 			return err
 		}
-		return tx.Deliver(record, &message, now)
+		return tx.Inbox().Deliver(record, &message, now)
 	}}, lockTimeout)
 }
 

@@ -123,7 +123,7 @@ func hookCommand(l *engine.Launcher, hook *engine.Hook) *osexec.Cmd {
 	l.Warn(err) // the hook is given the task without it
 	document, err := textutil.JSONLine(exec.NewTask(l.Root(), engine.Observation{Record: record, Result: result}))
 	l.Warn(err)
-	config, err := l.Root().Config()
+	config, err := l.Root().Settings().Config()
 	l.Warn(err) // the line is judged as if no shell were set
 	line := string(record.OnFinish)
 	program := shell.NewChooser(config.Shell).Choose(line, hook.Env).Program

@@ -45,7 +45,7 @@ func (c *Output) Matches(dir taskfs.Dir, record *task.Record) (bool, error) {
 
 // attemptLog is the part of the log that the current attempt has written.
 func attemptLog(dir taskfs.Dir, record *task.Record) (*tasklog.Log, error) {
-	log, err := dir.Output()
+	log, err := dir.Logs().Output()
 	if err != nil {
 		return nil, err
 	}

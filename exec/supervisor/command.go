@@ -93,7 +93,7 @@ func (j *job) deadline(c *command) task.Uptime {
 	if j.run.Dir().Runtime().AwaitsLock() { // asked first: the end of such a wait shows as an event would
 		active = now.Uptime
 	}
-	if event := j.run.Dir().LastEventAt(); !event.After(now.Time) {
+	if event := j.run.Dir().Events().LastAt(); !event.After(now.Time) {
 		active = max(active, now.Uptime.Add(units.Duration(event.Sub(now.Time))))
 	}
 	idle := active.Add(record.IdleTimeout)

@@ -35,7 +35,7 @@ func newJob(p *supervisor, run *engine.Run) *job {
 		supervisor: p,
 		run:        run,
 		loop:       newEventLoop(p, run),
-		log:        run.Dir().NewLogWriter(record.MaxOutput),
+		log:        run.Dir().Logs().NewWriter(record.MaxOutput),
 		relay:      run.Dir().Runtime().JoinRelay(),
 		dir:        string(record.Cwd),
 	}
@@ -63,7 +63,7 @@ func (j *job) perform() (end task.Ending) {
 	end.Leftovers = j.cleanup.Leftovers
 	end.OutputBytes = j.log.Offset()
 	end.OutputError = string(j.log.Failure())
-	_ = j.run.Dir().SyncOutput(j.record()) // the outcome must be stored regardless, and holds a preview
+	_ = j.run.Dir().Logs().Sync(j.record()) // the outcome must be stored regardless, and holds a preview
 	end.Warning = cmp.Or(end.Warning, j.cleanup.Warning)
 	end.Attended = j.relay.Attended()
 	if j.relay != nil { // now, or its reader would wait for as long as the outcome cannot be stored

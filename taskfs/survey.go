@@ -10,7 +10,6 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"tasks/taskfs/fault"
 	"tasks/taskfs/journal"
 	"tasks/taskfs/task"
 	"tasks/taskfs/textutil"
@@ -18,7 +17,7 @@ import (
 
 // The records of a copy, or of a root that another host holds, describe tasks that are
 // someone else's. This file gathers the evidence on that, task.RootEvidence.Judge decides,
-// and Root.owned, which every write goes through, enforces the decision.
+// and Ownership.locked, which every write goes through, enforces the decision.
 
 // survey is the evidence on a root, and the judgement.
 type survey struct {
@@ -179,89 +178,6 @@ func hasActiveTask(r *Root, provenance task.Provenance) (bool, error) {
 		return false, err
 	}
 	return slices.ContainsFunc(journaled, pending), view.Err()
-}
-
-// CheckOwn returns a ForeignError if the root's tasks are not this caller's to touch.
-func (r *Root) CheckOwn() error {
-	s, err := surveyRoot(r)
-	if err != nil {
-		return err
-	}
-	return s.refusal()
-}
-
-// ForeignError refuses a change to a copy, or to a root that another host holds.
-type ForeignError struct {
-	Path string
-	task.Standing
-}
-
-func (e *ForeignError) Error() string {
-	return e.Summary() + ", whose active tasks it lists, so it can only be read"
-}
-
-// Summary says whose the root is.
-func (e *ForeignError) Summary() string {
-	if e.Provenance == task.OtherHost {
-		return "the state root " + e.Path + " is held by " + e.HolderName()
-	}
-	return "the state root " + e.Path + " is a copy of " + e.HolderName()
-}
-
-// AsForeign returns the ForeignError in err, or nil.
-func AsForeign(err error) *ForeignError {
-	foreign, _ := errors.AsType[*ForeignError](err) // nil if there is none
-	return foreign
-}
-
-func (s survey) refusal() error {
-	if !s.Foreign() {
-		return nil
-	}
-	refusal := fault.Errorf(fault.Refused, "%w", &ForeignError{s.Path, s.Standing})
-	if s.Provenance == task.OtherHost {
-		return refusal.Hintf("use it from that host; if that is gone for good: tasks doctor --adopt")
-	}
-	return refusal.Hintf("to make it a root of its own, which runs its queued tasks too: tasks doctor --adopt")
-}
-
-// owned runs work under the lock, on a root that is this caller's own or can become so unasked.
-// It judges under the lock, because another host may take an idle root at any time.
-func (r *Root) owned(work func(survey) error) error {
-	err := r.locked(func() error {
-		s, err := surveyRoot(r)
-		if err != nil {
-			return err
-		}
-		if err := s.refusal(); err != nil {
-			return err
-		}
-		if err := claim(r, s); err != nil {
-			return err
-		}
-		return work(s)
-	})
-	if IsReadOnly(err) && AsForeign(err) == nil { // of a snapshot, say first that it is a copy
-		if refusal := r.CheckOwn(); AsForeign(refusal) != nil {
-			return refusal
-		}
-	}
-	return err
-}
-
-// claim makes the identity say that the root is this directory, on this host.
-func claim(r *Root, s survey) error {
-	switch {
-	case s.current || !r.Exists():
-		return nil
-	case s.Provenance != task.Original:
-		return explainWrite(adopt(r, s))
-	}
-	err := writeIdentity(r, s.identity())
-	if s.Here.Network && s.Stored != nil && !s.Stored.Host.Is(s.Here.Host) {
-		return explainWrite(err) // or the last holder would take this host's tasks for its own
-	}
-	return nil // a new path or boot can be noted later, and a full disk must not keep prune from working
 }
 
 // hardLinked reports whether a file has another name, as in a copy made by cp -l.

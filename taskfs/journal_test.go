@@ -15,7 +15,7 @@ func TestAwaitPublishedSeesTheWholeTransaction(t *testing.T) {
 			t.Error("the transaction does not show as under way")
 		}
 		go func() {
-			root.AwaitPublished()
+			root.Journal().AwaitPublished()
 			_, err := os.Stat(root.abs("last"))
 			seen <- err
 		}()
@@ -33,5 +33,30 @@ func TestAwaitPublishedSeesTheWholeTransaction(t *testing.T) {
 	}
 	if journal.Publishing(&root.tree) != 0 {
 		t.Error("a finished transaction shows as under way")
+	}
+}
+
+func TestRevisionMovesWithEachCommit(t *testing.T) {
+	root := newRoot(t)
+	seen := map[Revision]bool{root.Journal().Revision(): true}
+	for i := range 4 {
+		err := root.Update(func(tx *Tx) error {
+			tx.last.put("last", nil)
+			return nil
+		})
+		if err == nil && i%2 == 1 { // the journal then ends where it did before
+			err = root.Journal().Checkpoint()
+		}
+		if err != nil {
+			t.Fatal(err)
+		}
+		revision := root.Journal().Revision()
+		if seen[revision] {
+			t.Errorf("commit %d left an earlier revision", i)
+		}
+		seen[revision] = true
+		if root.Journal().Revision() != revision {
+			t.Error("it moved with no commit")
+		}
 	}
 }

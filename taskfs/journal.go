@@ -1,0 +1,54 @@
+package taskfs
+
+import (
+	"time"
+
+	"tasks/taskfs/disk"
+	"tasks/taskfs/journal"
+)
+
+// Journal is the upkeep of a root's journal, and what it tells a reader who holds no lock.
+type Journal struct{ root *Root }
+
+// Journal returns that of the root.
+func (r *Root) Journal() Journal { return Journal{r} }
+
+// CheckpointIfLong empties the journal if it has grown long.
+func (j Journal) CheckpointIfLong() error {
+	if !journal.SeemsLong(&j.root.tree) {
+		return nil
+	}
+	return j.Checkpoint()
+}
+
+// Checkpoint drops what the journal holds now. It waits for the disk without the lock.
+func (j Journal) Checkpoint() error {
+	var mark journal.Mark
+	err := j.root.exclusively(func(open *journal.Journal) error {
+		mark = open.Mark()
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	if err := disk.SyncAll(j.root.path); err != nil {
+		return err
+	}
+	return j.root.exclusively(func(open *journal.Journal) error { return open.CheckpointAt(mark) })
+}
+
+// AwaitPublished returns when the transaction that is showing its changes, if one is, has shown
+// them all. A reader who has seen a task end can then see what its end started.
+func (j Journal) AwaitPublished() {
+	entry := journal.Publishing(&j.root.tree)
+	goesOn := func() bool { return journal.Publishing(&j.root.tree) == entry && disk.IsLocked(j.root.abs(lockFile)) }
+	for began := time.Now(); entry != 0 && goesOn() && time.Since(began) < standstill; { // its writer may be stopped
+		time.Sleep(200 * time.Microsecond)
+	}
+}
+
+// Revision stands for all the transactions so far. Two are equal if none came between them.
+type Revision journal.Mark
+
+// Revision takes no lock. Take it before reading what it is to stand for.
+func (j Journal) Revision() Revision { return Revision(journal.Position(&j.root.tree)) }
