@@ -66,17 +66,23 @@ func (b *bench) manyRunning(bin string) []row {
 	return []row{timed("`status`, "+count(n)+" running", b.samples, status(busy), rival{"none running", status(idle)})}
 }
 
-// settleTogether stops many running tasks at once. A tenth as many should take a tenth as long.
-func (b *bench) settleTogether(bin string) []row {
+// settleTogether stops many running tasks at once, in steps. Each task should take as long at every size.
+func (b *bench) settleTogether(bin string) (rows []row) {
 	cancelAll := func(n int) trial {
 		return func() time.Duration {
 			root := b.root(bin)
 			b.run(root, bin, "queue", "set", "wide", "--slots", strconv.Itoa(n))
 			b.run(root, bin, "run", "--queue", "wide", "--batch", b.jobs(n, "exec sleep 3600"))
 			b.run(root, bin, "ls") // it waits until they have all started
-			return b.run(root, bin, "cancel", "--all")
+			return b.run(root, bin, "cancel", "--all") / time.Duration(n)
 		}
 	}
-	n := 500 / b.shrink
-	return []row{timed("`cancel --all`, "+count(n)+" running", 3, cancelAll(n), rival{count(n/10) + " running", cancelAll(n / 10)})}
+	few := 100 / b.shrink
+	for _, n := range []int{5 * few, 10 * few, 20 * few} {
+		work := "`cancel --all`, a task of " + count(n) + " running"
+		r := timed(work, 3, cancelAll(n), rival{"of " + count(few), cancelAll(few)})
+		r.repeat = true // the first release would stall the machine
+		rows = append(rows, r)
+	}
+	return rows
 }
