@@ -22,11 +22,11 @@ func Main(args []string, umask int, streams Streams) int {
 	// A closed pipe is then an error to handle, and not a sudden death.
 	signal.Ignore(syscall.SIGPIPE)
 	e := newEnv(streams, umask)
-	err := dispatch(e, args)
+	err := runLine(e, args)
 	return e.exit(err)
 }
 
-func dispatch(e *env, args []string) error {
+func runLine(e *env, args []string) error {
 	program := newProgram(e, verbsFor(args))
 	if len(args) > 0 && args[0] == completeWord {
 		complete(e, program, args[1:])

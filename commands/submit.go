@@ -73,7 +73,7 @@ func (o *submitter) showAdmissions(submission *exec.Submission, failure error, t
 func (o *submitter) submitAndWait(ctx context.Context, m *exec.Manager, admit admitFunc) error {
 	// Signals are caught from just before the tasks exist, but not while input is being read.
 	interrupt := ctx
-	intent := exec.Intent{Wait: true, Relay: !o.structured() && !o.attach, Attach: o.attach, Ready: func() { interrupt = catchInterrupts(ctx) }}
+	intent := exec.Intent{Wait: true, Relay: !o.structured() && !o.attach, Attach: o.attach, BeforeAdmit: func() { interrupt = catchInterrupts(ctx) }}
 	var destination *output.Destination
 	if intent.Relay {
 		destination = &output.Destination{Stdout: o.Out, Stderr: o.Err, Gap: o.noteGap}
@@ -115,7 +115,7 @@ func (o *submitter) submitAndWait(ctx context.Context, m *exec.Manager, admit ad
 
 func (o *submitter) submitAndAwaitAll(ctx context.Context, m *exec.Manager, admit admitFunc) error {
 	interrupt := ctx
-	submission, err := admit(exec.Intent{Wait: true, Ready: func() { interrupt = catchInterrupts(ctx) }})
+	submission, err := admit(exec.Intent{Wait: true, BeforeAdmit: func() { interrupt = catchInterrupts(ctx) }})
 	if err != nil {
 		return err
 	}

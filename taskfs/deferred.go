@@ -145,7 +145,7 @@ func (v *View) applyDeferredStop(record *task.Record) {
 }
 
 // DeferStops stops tasks without reading them. None may be running. The caller must hold
-// Root.Settling, and go on to settle them.
+// Root.AttendStops, and go on to settle them.
 func (tx *Tx) DeferStops(requests []StopRequest) error {
 	stops := slices.Clone(tx.deferredStops())
 	for _, request := range requests {
@@ -163,9 +163,9 @@ func (tx *Tx) DeferStops(requests []StopRequest) error {
 // ForgetDeferredStops is for when all those tasks have been settled.
 func (tx *Tx) ForgetDeferredStops() { tx.last.add(journal.Remove, stopsFile) }
 
-// Settling tells other processes, until end is called, that this one sees to the deferred stops.
+// AttendStops tells other processes, until end is called, that this one sees to the deferred stops.
 // Without that sign, they only do the work too.
-func (r *Root) Settling() (end func()) { return share(r.abs(tasksDir)) }
+func (r *Root) AttendStops() (end func()) { return share(r.abs(tasksDir)) }
 
 // StopsAreAbandoned reports whether there are deferred stops that nobody sees to.
 func (r *Root) StopsAreAbandoned() bool {

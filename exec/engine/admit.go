@@ -20,16 +20,16 @@ import (
 
 // admitter is the transaction of one Submit, Restart or Edit.
 type admitter struct {
-	*Tx      // nil until the lock is held
-	engine   *Engine
-	caller   Caller
-	intent   Intent
-	config   task.Config
-	env      []string
-	preparer *request.Preparer
-	spools   spools
-	search   *standbySearch
-	readying sync.WaitGroup // the call of intent.Ready
+	*Tx         // nil until the lock is held
+	engine      *Engine
+	caller      Caller
+	intent      Intent
+	config      task.Config
+	env         []string
+	preparer    *request.Preparer
+	spools      spools
+	search      *standbySearch // for a supervisor to take the first task
+	beforeAdmit sync.WaitGroup // the call of intent.BeforeAdmit
 
 	environment int64              // the name of env, once it is stored
 	stored      map[int64][]string // the environments of earlier tasks, once read
@@ -45,8 +45,8 @@ func (a *admitter) reset() {
 	a.submission = Submission{}
 }
 
-// commit is Engine.commit for the tasks that enter adds. A large batch tries staging first.
-func (a *admitter) commit(enter func() error) (*Tx, error) {
+// commit is Engine.commit for an admission. A large batch tries staging first.
+func (a *admitter) commit(addTasks func() error) (*Tx, error) {
 	for try := 0; a.large != nil && try < stagingTries; try++ {
 		tx, err := a.commitStaged()
 		if !errors.Is(err, taskfs.ErrConflict) {
@@ -54,18 +54,18 @@ func (a *admitter) commit(enter func() error) (*Tx, error) {
 		}
 		a.reset()
 	}
-	return a.engine.commit(func(tx *Tx) error { return a.admitAll(tx, enter) })
+	return a.engine.commit(func(tx *Tx) error { return a.admitAll(tx, addTasks) })
 }
 
-// admitAll has enter add the tasks, starts what can start, and only then applies the
+// admitAll adds the tasks, starts what can start, and only then applies the
 // limits on what is left waiting. An error takes all of it back.
-func (a *admitter) admitAll(tx *Tx, enter func() error) error {
-	defer a.readying.Wait()
+func (a *admitter) admitAll(tx *Tx, addTasks func() error) error {
+	defer a.beforeAdmit.Wait()
 	a.Tx = tx
 	if _, err := tx.Queues(); err != nil { // while they cannot be read, nothing is admitted
 		return err
 	}
-	if err := enter(); err != nil {
+	if err := addTasks(); err != nil {
 		return err
 	}
 	if err := tx.Dispatch(); err != nil {

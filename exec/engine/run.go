@@ -125,7 +125,7 @@ func (r *Run) Refresh(n ipc.Notification) {
 		r.record = record
 	}
 	if n.Stop != nil {
-		r.alterLazily(stopRequest(*n.Stop, n.KillAt))
+		r.alterLazily(withStop(*n.Stop, n.KillAt))
 	}
 	r.startGrace()
 }
@@ -216,7 +216,7 @@ func (r *Run) Stop(origin task.Origin) {
 	now := proc.Now()
 	order := systemStop(origin, now.Time)
 	stored := r.submit(&change{
-		alter: stopRequest(order.Stop, order.killAt(r.record, now)),
+		alter: withStop(order.Stop, order.killAt(r.record, now)),
 		store: func(tx *Tx, record *task.Record) error {
 			return tx.stop(order, record)
 		},

@@ -58,7 +58,7 @@ type Stopped struct {
 // Stop asks the tasks that choose picks, and their descendants, to end. The error names the
 // tasks that go on regardless.
 func (e *Engine) Stop(order StopOrder, choose Choice) (Stopping, error) {
-	defer e.root.Settling()()
+	defer e.root.AttendStops()()
 	var requests, deferred []taskfs.StopRequest
 	var targets []StopTarget
 	unstored := e.transactEnding(func(tx *Tx) (err error) {
@@ -141,7 +141,7 @@ func (tx *Tx) applyStops(requests []taskfs.StopRequest, order StopOrder) ([]Stop
 }
 
 func (tx *Tx) requestStop(record *task.Record, stop task.Stop, killAt task.Uptime) error {
-	stopRequest(stop, killAt)(record)
+	withStop(stop, killAt)(record)
 	if record.Status == task.Running {
 		tx.Runtime().Wake(record.Key())
 	}
@@ -149,9 +149,9 @@ func (tx *Tx) requestStop(record *task.Record, stop task.Stop, killAt task.Uptim
 	return tx.Events().LogStop(record, tx.Now.Time)
 }
 
-// stopRequest returns what makes a request of a record. If that is the first, LogStop writes
-// its event.
-func stopRequest(stop task.Stop, killAt task.Uptime) func(*task.Record) {
+// withStop returns the change that puts a stop in a record. The stop is marked Unstored so
+// that, if it is the record's first, LogStop writes its event.
+func withStop(stop task.Stop, killAt task.Uptime) func(*task.Record) {
 	stop.Unstored = true
 	return func(record *task.Record) { record.RequestStop(stop, killAt) }
 }

@@ -78,7 +78,7 @@ func (s stopSettler) finishAbandoned() error {
 	if !s.root.StopsAreAbandoned() {
 		return nil
 	}
-	defer s.root.Settling()()
+	defer s.root.AttendStops()()
 	var refs []taskfs.Ref
 	err := s.Transact(func(tx *Tx) error {
 		refs = tx.Deferred()

@@ -30,9 +30,9 @@ type Intent struct {
 	Continues bool
 	// OnlyIDs means that the caller needs no more of a new command than its id.
 	OnlyIDs bool
-	// Ready, if set, is called from another goroutine when all input has been read. No task is
-	// made until it has returned.
-	Ready func()
+	// BeforeAdmit, if set, is called from another goroutine when all input has been read. No
+	// task is committed until it has returned.
+	BeforeAdmit func()
 }
 
 // Submission is what Submit made: an Admission for each request.
@@ -97,17 +97,17 @@ func (e *Engine) SubmitBatch(caller Caller, batch *request.Batch, intent Intent)
 	})
 }
 
-// submit checks the requests and stores their inputs, and only then has enter add their tasks.
-func (a *admitter) submit(requests []*request.Request, enter func() error) (*Submission, error) {
+// submit checks the requests and stores their inputs, and only then calls addTasks, under the lock.
+func (a *admitter) submit(requests []*request.Request, addTasks func() error) (*Submission, error) {
 	for _, r := range requests {
 		if err := a.preparer.Prepare(r); err != nil {
 			return nil, r.Locate(err)
 		}
 	}
-	return a.submitPrepared(requests, enter)
+	return a.submitPrepared(requests, addTasks)
 }
 
-func (a *admitter) submitPrepared(requests []*request.Request, enter func() error) (*Submission, error) {
+func (a *admitter) submitPrepared(requests []*request.Request, addTasks func() error) (*Submission, error) {
 	if err := a.engine.root.Create(); err != nil {
 		return nil, err
 	}
@@ -115,7 +115,7 @@ func (a *admitter) submitPrepared(requests []*request.Request, enter func() erro
 	if err := a.spools.fill(a.engine.root, requests); err != nil {
 		return nil, err
 	}
-	return a.transact(enter)
+	return a.transact(addTasks)
 }
 
 func (e *Engine) newAdmitter(caller Caller, intent Intent) (*admitter, error) {
@@ -134,15 +134,15 @@ func (e *Engine) newAdmitter(caller Caller, intent Intent) (*admitter, error) {
 	}, nil
 }
 
-// transact commits the tasks that enter adds, and spawns those that may start.
-func (a *admitter) transact(enter func() error) (*Submission, error) {
+// transact commits what addTasks adds, and spawns the tasks that may start.
+func (a *admitter) transact(addTasks func() error) (*Submission, error) {
 	e := a.engine
-	if a.intent.Ready != nil {
-		a.readying.Go(a.intent.Ready)
-		defer a.readying.Wait()
+	if a.intent.BeforeAdmit != nil {
+		a.beforeAdmit.Go(a.intent.BeforeAdmit)
+		defer a.beforeAdmit.Wait()
 	}
 	proc.Context() // read it before the lock is taken
-	tx, err := a.commit(enter)
+	tx, err := a.commit(addTasks)
 	a.spools.close()
 	if err != nil {
 		return nil, err
