@@ -82,6 +82,7 @@ type dispatcher struct {
 	err       error
 }
 
+// room says which tasks of a queue are worth offering. The index knows a queue by its file name.
 func (d *dispatcher) room(fileName string) taskfs.Room {
 	queue := d.scheduler.Queues.Named(fileName)
 	switch {

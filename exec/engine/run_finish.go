@@ -93,8 +93,9 @@ func (r *Run) markOutcome(end task.Ending, at time.Time) error {
 // looked at all the others, they would take quadratic time.
 const tidyLimit = 64
 
-// Tidy does, while nobody waits for the supervisor, what others would have to. In a crowd it
-// checks only the latest starts: a caller that this task's stop killed may have left one undone.
+// Tidy reconciles and checkpoints after the last task, when nobody waits for the supervisor. With
+// many tasks running it checks only the latest starts: this task's stop may have killed a caller
+// between its commit and its spawn.
 func (r *Run) Tidy() {
 	e := r.engine
 	defer r.Checkpoint()

@@ -58,7 +58,7 @@ type Stopped struct {
 // Stop asks the tasks that choose picks, and their descendants, to end. The error names the
 // tasks that go on regardless.
 func (e *Engine) Stop(order StopOrder, choose Choice) (Stopping, error) {
-	defer e.root.AttendStops()()
+	defer e.root.AttendStops()() // in case the order is large enough to defer
 	var requests, deferred []taskfs.StopRequest
 	var targets []StopTarget
 	unstored := e.transactEnding(func(tx *Tx) (err error) {

@@ -21,7 +21,7 @@ type Tx struct {
 
 	startNothing bool // leave the starting of tasks to a later transaction
 	started      []startedRun
-	standby      *standbySearch // for the first of them
+	standby      *standbySearch // finds a supervisor for the first that it starts
 	atFileLimit  bool           // more could start, but not with this many descriptors open
 
 	plan        launcherPlan

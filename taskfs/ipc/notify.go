@@ -1,4 +1,4 @@
-// Package ipc is how the processes of a state root reach each other: FIFOs and flocks.
+// Package ipc is how the processes of a state root reach each other: FIFOs, flocks and sockets.
 //
 // A process is woken through a FIFO, never by its pid. That works from another pid
 // namespace and on a full disk, and cannot reach a stranger. The receiver holds the FIFO
@@ -12,6 +12,7 @@
 //   - Live is a supervisor's flock and wake FIFO.
 //   - LauncherFIFO wakes a launcher.
 //
+// A Handover is a socket that passes a Live to a supervisor which was started earlier.
 // A relay is a FIFO that carries a task's output to a caller who waits for it.
 //
 // Errors in closing a FIFO are dropped throughout: it has no data to lose.

@@ -58,7 +58,7 @@ type Stop struct {
 	ByCancel bool `json:"by_cancel,omitempty"`     // its requester knows the outcome without waiting
 	Final    bool `json:"final,omitempty"`         // no retry may follow
 	Spares   bool `json:"spares_always,omitempty"` // it passes over tasks that are Always, and their descendants
-	Unstored bool `json:"-"`                       // it is known from a fallback marker or a notification, not from the record
+	Unstored bool `json:"-"`                       // the stored record lacks it, and its event is still to be logged
 }
 
 // NewStop makes a request. Only a deadline leaves room for another attempt.

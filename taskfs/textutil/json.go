@@ -51,7 +51,7 @@ func Strings[To, From ~string](list []From) []To {
 	return converted
 }
 
-// Package jsonv2 is encoding/json/v2, for a Go that does not have that yet. It decodes a record
+// The import jsonv2 is encoding/json/v2, for a Go that does not have that yet. It decodes a record
 // in a third of the time, and learns a type only when it meets a value of it.
 
 // asVersion1 has it write what encoding/json does, but leave <, > and & readable.
