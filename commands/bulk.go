@@ -68,6 +68,9 @@ func (b *bulk) foreground(interrupt context.Context, m *exec.Manager, run func(e
 		return b.showDocument(err)
 	}
 	if isClosedPipe(err) {
+		if tally.ExitCode() == 0 && !tally.AllCompleted() {
+			return exitCode(task.ExitStopped)
+		}
 		return exitCode(tally.ExitCode())
 	}
 	summary := exec.StartPrinting(func() error {
@@ -159,11 +162,17 @@ func (b *bulk) summarize(tally *exec.Tally) {
 	} else if len(failures) == exec.MaxFailures && tally.Failed+tally.Cancelled > len(failures) {
 		line += fmt.Sprintf("; the first %d are above", len(failures))
 	}
-	unfinished := tally.Interrupted || tally.Completed+tally.Earlier < tally.Total
-	if unfinished && b.group != "" {
-		line += "; the same command with --group " + textutil.ShellLine([]string{b.group}) + " does the rest"
+	b.note("%s%s", line, b.howToGoOn(tally))
+}
+
+func (b *bulk) howToGoOn(tally *exec.Tally) string {
+	switch {
+	case b.group == "" || tally.AllCompleted() || tally.Unknown > 0:
+		return ""
+	case tally.NeedsRestart():
+		return "; an id runs once, so to try one again: tasks restart ID"
 	}
-	b.note("%s", line)
+	return "; the same command with --group " + textutil.ShellLine([]string{b.group}) + " does the rest"
 }
 
 // resumption counts the tasks that a run found in its group.

@@ -108,6 +108,7 @@ func (o *outputOptions) printOne(ctx context.Context, m *exec.Manager) error {
 		return err
 	}
 	t := tasks[0]
+	defer m.Pin(t)()
 	if o.patch {
 		return o.printPatch(m, t.Key())
 	}

@@ -22,6 +22,7 @@ func (o *outputOptions) printSeveral(ctx context.Context, m *exec.Manager) error
 	if err != nil {
 		return err
 	}
+	defer m.Pin(tasks...)()
 	printerFor := o.printersOf(tasks)
 	if o.follow {
 		return o.followSeveral(o.whileRead(ctx), m, tasks, printerFor)

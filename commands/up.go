@@ -24,6 +24,10 @@ type upOptions struct {
 	file    string
 	follow  bool
 	timeout units.Duration
+
+	// Under --follow, one goroutine prints output and another notes how the tasks come up.
+	printing sync.Mutex
+	lines    *render.Prefixed
 }
 
 func upVerb(e *env) *cli.Verb {
@@ -63,6 +67,7 @@ func (o *upOptions) run(ctx context.Context, m *exec.Manager, names []string) er
 	if err != nil {
 		return err
 	}
+	defer m.Pin(submission.Tasks()...)()
 	ctx = catchInterrupts(ctx)
 	var failed *exec.Task
 	if o.follow {
@@ -125,7 +130,7 @@ func (o *upOptions) await(ctx context.Context, m *exec.Manager, submission *exec
 
 func (o *upOptions) noteUp(a exec.Admission) {
 	if !o.structured() {
-		o.note("%s", render.CameUp(a))
+		o.noteAside(render.CameUp(a))
 	}
 }
 
@@ -134,7 +139,21 @@ func (o *upOptions) noteBlocked(t *exec.Task, queueIsFull bool) {
 	if queueIsFull {
 		remedy = "; a service keeps its slot, so make room with: tasks queue set " + textutil.ShellLine([]string{t.Queue}) + " --slots N"
 	}
-	o.note("%s waits for %s%s", t.Name, render.WaitingFor(t), remedy)
+	o.noteAside(t.Name + " waits for " + render.WaitingFor(t) + remedy)
+}
+
+// noteAside gives a note a line of its own, even in the middle of a task's progress bar.
+func (o *upOptions) noteAside(text string) {
+	o.printing.Lock()
+	defer o.printing.Unlock()
+	o.yieldLine()
+	o.note("%s", text)
+}
+
+func (o *upOptions) yieldLine() {
+	if o.lines != nil && o.lines.YieldLine() == nil {
+		_ = o.out.Flush() // the buffer keeps an error for exit to report
+	}
 }
 
 // awaitAndFollow follows from the start, since output is most wanted from a task that is slow to come up.
@@ -142,6 +161,7 @@ func (o *upOptions) awaitAndFollow(ctx context.Context, m *exec.Manager, submiss
 	following, stop := context.WithCancel(ctx)
 	defer stop()
 	followers := o.followers(submission)
+	defer o.yieldLine()
 	var followErr error
 	var follower sync.WaitGroup
 	follower.Go(func() { followErr = m.Output.FollowAll(following, followers) })
@@ -169,7 +189,17 @@ func (o *upOptions) followers(submission *exec.Submission) (followers []exec.Fol
 		printer := newExcerptPrinter(o.printer, prefixed[i], o.fitQuery(query))
 		printer.endsLine = true
 		follower := printer.follower(a.Task)
-		follower.Restarted = printer.restart
+		follower.Visit = func(e *exec.Excerpt) error {
+			o.printing.Lock()
+			defer o.printing.Unlock()
+			return printer.print(e)
+		}
+		follower.Restarted = func(next *exec.Task) {
+			o.printing.Lock()
+			defer o.printing.Unlock()
+			printer.restart(next)
+		}
+		o.lines = prefixed[i]
 		follower.OfSet = true
 		followers = append(followers, follower)
 	}

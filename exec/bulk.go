@@ -29,6 +29,7 @@ func (m *Manager) AwaitAll(interrupt context.Context, submission *Submission, op
 		return nil, err
 	}
 	run := m.newBulkRun(interrupt, &feeder{ended: true, read: len(submission.Admissions)}, options)
+	run.tally.Total = len(submission.Admissions)
 	run.enter(submission.Admissions)
 	tally, err := run.complete()
 	return tally, errors.Join(submission.Refusal, err)
@@ -67,8 +68,11 @@ func (m *Manager) SubmitFeed(ctx context.Context, feed Feed, admitted func([]Adm
 	return f.err
 }
 
-// Resumed reports whether another run of the group had made the task.
-func (a Admission) Resumed() bool { return a.Admission == Replayed && a.record.Member != "" }
+// Resumed reports whether another run of the group had made the task. A group runs a failure
+// anew, so one that comes back was replayed for its id.
+func (a Admission) Resumed() bool {
+	return a.Admission == Replayed && a.record.Member != "" && (a.Status.Active() || a.Status == task.Completed)
+}
 
 // DoneEarlier reports whether such a task had completed, too.
 func (a Admission) DoneEarlier() bool { return a.Resumed() && a.Status == task.Completed }

@@ -53,7 +53,8 @@ func (m *Manager) newBulkRun(interrupt context.Context, feeder *feeder, options 
 func (r *bulkRun) complete() (*Tally, error) {
 	ctx, stopWatching := context.WithCancel(context.Background())
 	defer stopWatching()
-	defer r.outlet.acknowledge()
+	defer r.outlet.close()
+	defer func() { r.tally.Unknown = r.tracker.count() }()
 	var watchFailed <-chan error
 	var rested <-chan time.Time
 	changed, interrupted := r.changed, r.interrupt.Done()
@@ -112,14 +113,17 @@ func (r *bulkRun) watch(ctx context.Context) <-chan error {
 }
 
 func (r *bulkRun) enter(admissions []Admission) {
+	var awaited []*Task
 	for _, admission := range admissions {
 		if admission.DoneEarlier() {
 			r.tally.Earlier++
 			r.outlet.markSeen(admission.Task)
 		} else {
 			r.tracker.add(admission)
+			awaited = append(awaited, admission.Task)
 		}
 	}
+	r.outlet.expect(awaited)
 	if len(admissions) > 0 {
 		r.options.Admitted(admissions)
 		ipc.Nudge(r.changed) // a lot that was all replays has made no commit
@@ -184,7 +188,7 @@ func (r *bulkRun) failFast(finished []placed) error {
 	}
 	r.failing = true
 	r.tally.cause = firstFailure(failures)
-	r.feeder.abandon()
+	r.abandonInput()
 	order := r.session.failFastOrder(r.tally.cause)
 	_, err := r.session.engine.Stop(order, activeAmong(r.tracker.keys(func(*tracked) bool { return true })))
 	return err
@@ -197,7 +201,7 @@ func (r *bulkRun) stop() {
 	}
 	r.stopped = true
 	r.tally.Interrupted = true
-	r.feeder.abandon()
+	r.abandonInput()
 	r.tracker.dropStrangers()
 	s := r.session
 	pending := activeAmong(r.tracker.keys(isStoppable))
@@ -207,6 +211,11 @@ func (r *bulkRun) stop() {
 	})
 	s.engine.Warn(errors.Join(selectErr, stopErr))
 	ipc.Nudge(r.changed)
+}
+
+func (r *bulkRun) abandonInput() {
+	r.tally.inputLeft = r.tally.inputLeft || r.feeder.mayHaveUncounted()
+	r.feeder.abandon()
 }
 
 // restOfGroup chooses what an earlier run has queued, and this one has yet to come to.

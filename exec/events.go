@@ -25,6 +25,11 @@ type EventService struct{ *session }
 
 // Read passes visit a task's events, oldest first, and calls flush before it waits.
 func (s EventService) Read(ctx context.Context, key task.Key, query EventQuery, visit func(Event) error, flush func() error) error {
+	t, err := s.observe(key)
+	if err != nil {
+		return err
+	}
+	defer s.Pin(t)()
 	var offset int64
 	return s.watch(ctx, func(w *taskfs.Watcher) (bool, error) {
 		t, err := s.observe(key)

@@ -25,6 +25,7 @@ const maxLot = 256
 type feeder struct {
 	manager *Manager
 	intent  Intent
+	counted bool         // the feed has said how many it has
 	arrived chan arrival // closed at the end of the input
 	lot     int
 	backlog []request.Request // taken from arrived, and not yet admitted
@@ -40,7 +41,7 @@ type arrival struct {
 }
 
 func (m *Manager) newFeeder(ctx context.Context, feed Feed, intent Intent) *feeder {
-	f := &feeder{manager: m, intent: intent, arrived: make(chan arrival, maxLot), lot: 1}
+	f := &feeder{manager: m, intent: intent, counted: feed.Count > 0, arrived: make(chan arrival, maxLot), lot: 1}
 	go func() {
 		defer close(f.arrived)
 		for r, err := range feed.Requests {
@@ -66,6 +67,9 @@ func (f *feeder) input() <-chan arrival {
 func (f *feeder) blocked() bool { return len(f.backlog) > 0 }
 
 func (f *feeder) done() bool { return f.ended && !f.blocked() }
+
+// mayHaveUncounted reports whether requests may still come that nobody knows of.
+func (f *feeder) mayHaveUncounted() bool { return !f.ended && !f.counted }
 
 // take makes a lot of what was received from input, and of what else has arrived.
 func (f *feeder) take(first arrival, open bool) {

@@ -69,6 +69,7 @@ func (s WaitService) waitOne(ctx context.Context, t *Task, options WaitOptions) 
 
 // watchReplay takes the output from the log, since the relay is the first caller's.
 func (s WaitService) watchReplay(interrupt context.Context, t *Task, options WaitOptions, out *output.Destination) (*Task, error) {
+	defer s.Pin(t)()
 	if out != nil {
 		query := output.NewQuery()
 		query.Raw = true

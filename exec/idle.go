@@ -17,6 +17,7 @@ func (s WaitService) UntilIdle(ctx context.Context, tasks []*Task, anyWillDo boo
 	if err := s.checkDeadlock(tasks, anyWillDo); err != nil {
 		return nil, err
 	}
+	defer s.Pin(tasks...)()
 	tasks = append([]*Task{}, tasks...)
 	err := s.watch(ctx, func(w *taskfs.Watcher) (done bool, err error) {
 		if err := s.refresh(w, tasks); err != nil {

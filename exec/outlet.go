@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 
+	"tasks/taskfs"
 	"tasks/taskfs/task"
 )
 
@@ -20,13 +21,25 @@ type outlet struct {
 
 	next   int              // the position that is due
 	held   map[int]task.Key // those that finished before their turn
+	pins   *taskfs.Pins     // of those that are yet to be shown
 	seen   []*Task          // shown, and not yet acknowledged
 	closed bool             // nothing more can be shown
 	err    error
 }
 
 func newOutlet(interrupt context.Context, s *session, options BulkOptions, stopRun func()) *outlet {
-	return &outlet{session: s, show: options.Finished, inOrder: options.InOrder, interrupt: interrupt, stopRun: stopRun, held: map[int]task.Key{}}
+	return &outlet{
+		session: s, show: options.Finished, inOrder: options.InOrder, interrupt: interrupt, stopRun: stopRun,
+		held: map[int]task.Key{}, pins: s.root.NewPins(),
+	}
+}
+
+// expect keeps tasks from retention until they have been shown.
+func (o *outlet) expect(tasks []*Task) { addPins(o.pins, tasks) }
+
+func (o *outlet) close() {
+	o.acknowledge()
+	o.pins.Close()
 }
 
 // put shows a task now, or in its turn.
@@ -60,6 +73,7 @@ func (o *outlet) release(position int) {
 
 // deliver does not let a reader that has stalled keep an interrupt from stopping the run.
 func (o *outlet) deliver(t *Task) {
+	defer o.pins.Drop(t.record.Seq)
 	o.markSeen(t)
 	if o.closed {
 		return

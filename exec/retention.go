@@ -17,7 +17,7 @@ import (
 const (
 	// retentionBatch is how many tasks go in one transaction.
 	retentionBatch = 50
-	// readingTime is how long a finished task is kept at the least, for those who waited for it.
+	// readingTime is how long a finished task is kept at the least, for a caller who has yet to pin it.
 	readingTime = 2 * time.Second
 	// After a pass the helper rests, for retentionRestFactor times as long as it took to choose.
 	retentionRestFactor   = 20
@@ -32,12 +32,14 @@ func Retain(dir string) error {
 	if err != nil {
 		return err
 	}
+	pins := e.Root().NewPins()
+	defer pins.Close()
 	for {
 		settings, due := e.Retention.Due()
 		if !due {
 			return nil
 		}
-		pass := &retentionPass{engine: e, find: e.Finder(), now: time.Now()}
+		pass := &retentionPass{engine: e, find: e.Finder(), pins: pins, now: time.Now()}
 		pass.Retention = settings
 		rest, err := pass.run()
 		if err != nil {
@@ -52,6 +54,7 @@ type retentionPass struct {
 	taskfs.RetentionMark
 	engine *engine.Engine
 	find   engine.Finder
+	pins   *taskfs.Pins
 	now    time.Time
 }
 
@@ -60,9 +63,6 @@ type finishedTask struct {
 	taskfs.Ref
 	at    time.Time
 	bytes int64
-	// awaited means that an earlier task of its group is active. Whoever prints or sums up the
-	// group in order has yet to come to this one.
-	awaited bool
 }
 
 func (p *retentionPass) run() (rest time.Duration, err error) {
@@ -96,8 +96,6 @@ func (p *retentionPass) scan() (finished []finishedTask) {
 	for _, owner := range p.find.Owners() {
 		sets = append(sets, taskfs.AllOf(owner))
 	}
-	type group struct{ owner, name string }
-	activeGroups := map[group]bool{}
 	for ref := range p.find.Oldest(sets...) {
 		record, err := p.find.Load(ref.Key)
 		if err != nil || record.Seq != ref.Seq { // one that is damaged is doctor's business
@@ -109,12 +107,10 @@ func (p *retentionPass) scan() (finished []finishedTask) {
 			p.lookAgainAt(soonest) // neither this task nor a later one can have expired
 			break
 		}
-		own := group{record.Owner, record.Group}
 		if record.Status.Active() {
-			activeGroups[own] = record.Group != ""
 			continue
 		}
-		t := finishedTask{Ref: ref, at: record.FinishedAt, awaited: activeGroups[own]}
+		t := finishedTask{Ref: ref, at: record.FinishedAt}
 		if p.KeepBytes != 0 {
 			t.bytes = disk.Usage(p.engine.Root().Dir(ref.Key).Path())
 		}
@@ -140,7 +136,7 @@ func (p *retentionPass) choose(finished []finishedTask) (expired []taskfs.Ref) {
 		switch until := t.at.Add(keep); {
 		case until.After(p.now):
 			p.lookAgainAt(until)
-		case t.awaited || !p.isRemovable(t.Key):
+		case p.pins.HeldByOthers(t.Seq) || !p.isRemovable(t.Key):
 			p.lookAgainAt(p.now.Add(retryTime))
 		default:
 			expired = append(expired, t.Ref)
@@ -168,7 +164,7 @@ func (p *retentionPass) remove(expired []taskfs.Ref) error {
 			keys[i] = ref.Key
 		}
 		stillChosen := func(record *task.Record, refusal error) bool { // its id may be another's by now
-			return refusal == nil && slices.Contains(batch, taskfs.Ref{Seq: record.Seq, Key: record.Key()})
+			return refusal == nil && slices.Contains(batch, taskfs.RefOf(record)) && !p.pins.HeldByOthers(record.Seq)
 		}
 		if _, err := discard(p.engine, unread(keys), false, stillChosen); err != nil {
 			return err

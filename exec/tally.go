@@ -23,12 +23,16 @@ type Tally struct {
 	Failed    int
 	Cancelled int
 	Running   int
+	Unknown   int // admitted, but an error ended the run before it had their outcomes
 
 	Interrupted bool
+	inputLeft   bool // the input was given up, perhaps with more than Total in it
 
 	failures []placed // the first few, less the tasks that the run stopped itself
 	first    placed   // in the input, of those that did not complete
 	cause    *Task    // of a fail-fast stop
+
+	failedWithID bool
 }
 
 // placed is a task and its place in the input.
@@ -42,6 +46,12 @@ func byPosition(a, b placed) int { return cmp.Compare(a.position, b.position) }
 // Done counts the items that have an outcome.
 func (t *Tally) Done() int { return t.Earlier + t.Completed + t.Failed + t.Cancelled }
 
+// NotStarted counts the items that were never admitted.
+func (t *Tally) NotStarted() int { return t.Total - t.Done() - t.Unknown }
+
+// AllCompleted reports whether no work is left, in the input or for another try.
+func (t *Tally) AllCompleted() bool { return !t.inputLeft && t.Completed+t.Earlier == t.Total }
+
 // Failures lists, in the order of the input, the first tasks that did not complete.
 func (t *Tally) Failures() []*Task {
 	tasks := make([]*Task, len(t.failures))
@@ -50,6 +60,10 @@ func (t *Tally) Failures() []*Task {
 	}
 	return tasks
 }
+
+// NeedsRestart reports whether a failure has an id of the user's choosing, so that running the
+// same input again would only replay it.
+func (t *Tally) NeedsRestart() bool { return t.failedWithID }
 
 // ExitCode is that of the first task in the input that did not complete, or of the one that
 // made the run fail fast.
@@ -72,6 +86,7 @@ func (t *Tally) count(p placed, stoppedByRun bool) {
 	default:
 		t.Cancelled++
 	}
+	t.failedWithID = t.failedWithID || !p.record.Generated
 	if t.first.Task == nil || p.position < t.first.position {
 		t.first = p
 	}

@@ -33,6 +33,14 @@ func (k *tracker) add(a Admission) {
 	k.next++
 }
 
+// count is how many items are pending.
+func (k *tracker) count() (items int) {
+	for _, entry := range k.pending {
+		items += len(entry.positions)
+	}
+	return items
+}
+
 // keys lists the pending tasks that pass a test, in the order of the input.
 func (k *tracker) keys(keep func(*tracked) bool) []task.Key {
 	var keys []task.Key
@@ -75,7 +83,9 @@ func (k *tracker) look(listed map[task.Key]task.Status, thorough bool) (finished
 		for _, position := range entry.positions {
 			finished = append(finished, placed{t, position})
 		}
-		delete(k.pending, key)
+	}
+	for _, p := range finished { // only now, so that an error leaves none uncounted
+		delete(k.pending, p.key)
 	}
 	slices.SortFunc(finished, func(a, b placed) int { return cmp.Or(a.FinishedAt.Compare(b.FinishedAt), byPosition(a, b)) })
 	slices.SortFunc(running, OldestFirst)

@@ -81,6 +81,7 @@ func (s WaitService) Outstanding() (tasks []*Task, err error) {
 
 // Wait waits for the tasks to finish, and acknowledges their outcomes.
 func (s WaitService) Wait(ctx context.Context, tasks []*Task, options WaitOptions) (*Waited, error) {
+	defer s.Pin(tasks...)()
 	waited := &Waited{Tasks: append([]*Task{}, tasks...)}
 	if err := s.checkDeadlock(tasks, options.Any); err != nil {
 		return nil, err

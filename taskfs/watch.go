@@ -20,9 +20,10 @@ const (
 	// settleDelay covers the instant in which a dying supervisor has closed its FIFO,
 	// but not yet its lock.
 	settleDelay = 10 * time.Millisecond
-	// commitPause is the least time between two reports of a commit.
-	commitPause = 10 * time.Millisecond
-	maxHangups  = 32
+	// The pause after reporting a commit is the shortest at first, and grows while the root is busy.
+	shortestCommitPause = 10 * time.Millisecond
+	longestCommitPause  = 40 * time.Millisecond
+	maxHangups          = 32
 )
 
 // Watcher tells a waiter when to look again. Look first, then watch, then call Next:
@@ -158,6 +159,7 @@ func (w *Watcher) watch(path string, key task.Key) {
 }
 
 func (w *Watcher) forward(notify *fsnotify.Watcher) {
+	var commits pacer
 	for {
 		select {
 		case event, open := <-notify.Events:
@@ -167,7 +169,7 @@ func (w *Watcher) forward(notify *fsnotify.Watcher) {
 			dir := filepath.Dir(event.Name)
 			if dir == w.root.path {
 				w.mark("")
-				time.Sleep(commitPause) // meanwhile the kernel merges the events of a busy root
+				commits.pause() // meanwhile the kernel merges the events of a busy root
 				continue
 			}
 			// …/OWNER/SHARD/ID/FILE
@@ -178,6 +180,22 @@ func (w *Watcher) forward(notify *fsnotify.Watcher) {
 			}
 		}
 	}
+}
+
+// pacer spaces out the reports of commits, each of which costs the waiter a look.
+type pacer struct {
+	length time.Duration
+	ended  time.Time
+}
+
+func (p *pacer) pause() {
+	if time.Since(p.ended) > shortestCommitPause {
+		p.length = shortestCommitPause
+	} else {
+		p.length = min(p.length+p.length/4, longestCommitPause)
+	}
+	time.Sleep(p.length)
+	p.ended = time.Now()
 }
 
 func (w *Watcher) unwatch(path string) {

@@ -140,6 +140,13 @@ func (d *destination) makeWay() string {
 	return "\n"
 }
 
+// YieldLine takes any writer's frame off the last line, for text that comes by another way.
+func (d *destination) YieldLine() error {
+	_, err := io.WriteString(d.to, d.makeWay())
+	d.open = nil
+	return err
+}
+
 func (p *Prefixed) endLine() (err error) {
 	endedByAnother := p.open != p && !p.erases && p.shown > 0 && p.shown == len(p.line)
 	if !endedByAnother {

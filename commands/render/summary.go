@@ -51,7 +51,8 @@ func Counts(t *exec.Tally, now time.Time) string {
 	parts = appendCount(parts, t.Failed, "failed")
 	parts = appendCount(parts, t.Cancelled, "cancelled")
 	parts = appendCount(parts, t.Earlier, "done earlier")
-	parts = appendCount(parts, t.Total-t.Done(), "not started")
+	parts = appendCount(parts, t.Unknown, "unknown")
+	parts = appendCount(parts, t.NotStarted(), "not started")
 	return strings.Join(parts, ", ") + ", in " + span(now.Sub(t.Began))
 }
 
