@@ -113,8 +113,16 @@ func checkRemovable(f engine.Finder, record *task.Record) error {
 	needing := slices.Collect(f.Oldest(taskfs.Needing(record.Key())))
 	for other := range f.Each(append(needing, f.DescendantRefs(record.Key())...)) {
 		if other.Status.Active() {
-			return fault.Refusedf("task %s is still needed by task %s, which is %s", record.ID, other.ID, other.Status)
+			return errStillNeeded(record, other)
 		}
 	}
-	return f.Err()
+	keeper, err := f.KeeperOfStep(record)
+	if keeper != nil {
+		return errStillNeeded(record, keeper)
+	}
+	return errors.Join(err, f.Err())
+}
+
+func errStillNeeded(record, by *task.Record) error {
+	return fault.Refusedf("task %s is still needed by task %s, which is %s", record.ID, by.ID, by.Status)
 }

@@ -110,6 +110,9 @@ func (a *admitter) draft(r *request.Request) (record *task.Record, dependencies 
 		return nil, nil, err
 	}
 	record = a.newRecord(r)
+	if record.Project != nil {
+		record.ProjectUpAt = a.Find.projectUpAt(record)
+	}
 	if err := a.linkParent(r, record); err != nil {
 		return nil, nil, err
 	}

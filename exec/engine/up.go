@@ -2,6 +2,7 @@ package engine
 
 import (
 	"slices"
+	"time"
 
 	"tasks/exec/project"
 	"tasks/taskfs"
@@ -90,8 +91,41 @@ func (u *projectStarter) completedInUse() map[string]bool {
 // completedBesideActive reports whether a task that is plainly no server has completed since the
 // project came up.
 func (u *projectStarter) completedBesideActive(record *task.Record) bool {
-	wasUp := func(active *task.Record) bool { return !active.CreatedAt.After(record.FinishedAt) }
-	return record.CompletedUnchecked() && !record.IsService() && slices.ContainsFunc(u.active, wasUp)
+	return record.CompletedUnchecked() && !record.IsService() && upAtEndOf(record, u.active) != nil
+}
+
+// upAtEndOf returns one of a project's active tasks, if the project has been up since a task ended.
+func upAtEndOf(record *task.Record, active []*task.Record) *task.Record {
+	for _, other := range active {
+		if !other.ProjectUpAt.After(record.FinishedAt) {
+			return other
+		}
+	}
+	return nil
+}
+
+// projectUpAt is since when the project of a new task has had an active task, through any restarts.
+func (f Finder) projectUpAt(record *task.Record) time.Time {
+	since := record.CreatedAt
+	for _, other := range f.ActiveIn(record.Owner, record.ProjectDir()) {
+		if other.ProjectUpAt.Before(since) {
+			since = other.ProjectUpAt
+		}
+	}
+	return since
+}
+
+// KeeperOfStep returns an active task for whose sake a project's completed step must be
+// remembered, or nil. Without its record, the next Up would run the step again.
+func (f Finder) KeeperOfStep(record *task.Record) (*task.Record, error) {
+	if record.Project == nil || record.Status != task.Completed || record.IsService() {
+		return nil, nil
+	}
+	newest, err := f.newestNamed(record.Owner, record.ProjectDir(), record.Name)
+	if newest == nil || newest.Seq != record.Seq {
+		return nil, err
+	}
+	return upAtEndOf(record, f.ActiveIn(record.Owner, record.ProjectDir())), nil
 }
 
 // isSound reports whether a task is up, or can be expected to come up.

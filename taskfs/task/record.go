@@ -63,6 +63,10 @@ type Record struct {
 	StartedAt  time.Time `json:"started_at,omitzero"`
 	DeadlineAt time.Time `json:"deadline_at,omitzero"`
 	FinishedAt time.Time `json:"finished_at,omitzero"`
+	// ProjectUpAt is since when its project had had an active task, as this one was made.
+	ProjectUpAt time.Time `json:"project_up_at,omitzero"`
+	// ReplacedAt is when the running task that this one restarts had gone.
+	ReplacedAt time.Time `json:"replaced_at,omitzero"`
 
 	Run           *Run        `json:"run,omitempty"`
 	Attempt       int         `json:"attempt,omitempty"`
