@@ -82,6 +82,9 @@ func (m *Manager) cancelNamed(ctx context.Context, refs []string, options Cancel
 				firstID = record.ID
 			}
 			named = append(named, taskfs.RefOf(record))
+			if old := f.BeingReplacedBy(record); old != nil && ref == record.Name { // the name's processes are still its
+				named = append(named, taskfs.RefOf(old))
+			}
 			if !options.IfActive && !f.CanStop(record) {
 				refusals = append(refusals, fault.Refusedf("task %s has already finished (%s)", record.ID, m.engine.Inspector.FinalStatus(record)).
 					Hintf("--if-active makes that no error"))

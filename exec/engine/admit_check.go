@@ -42,7 +42,7 @@ func (a *admitter) checkAdmitted(record *task.Record, noQueue bool) error {
 	case err != nil:
 	case record.Status == task.Running:
 		err = a.checkCommand(record, record.Run.Grant)
-	case record.Status == task.Queued && noQueue:
+	case record.Status == task.Queued && noQueue && !record.AwaitsReplaced():
 		err = a.errWouldWait(record)
 	case record.Status == task.Queued && a.Queued() > a.config.MaxQueued:
 		err = fault.Refusedf("%d %w is %d", a.Queued(), ErrQueueFull, a.config.MaxQueued).

@@ -49,7 +49,9 @@ func (tx *Tx) meetDependency(dependent, dependency *task.Record) error {
 	if !dependent.After.Meet(dependency.ID, dependency.Status) {
 		return tx.settle(dependent, dependent.After.FailedBy(dependency), tx.Now.Time)
 	}
-	if dependent.Precondition() != "" {
+	if dependency.ID == dependent.RestartOf {
+		dependent.ReplacedAt = tx.Now.Time
+	} else if dependent.Precondition() != "" {
 		tx.SaveInPlace(dependent)
 		return nil
 	}

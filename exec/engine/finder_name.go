@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"errors"
 	"iter"
 	"path/filepath"
@@ -11,9 +12,18 @@ import (
 	"tasks/taskfs/task"
 )
 
-// byName finds the task that a name stands for where the caller is, or nil. A name that no
-// project uses costs one more look at the index, and none at the caller's directory.
+// byName finds the task that a name stands for where the caller is, or nil.
 func (f Finder) byName(owner, name string) (*task.Record, error) {
+	newest, err := f.newestInReach(owner, name)
+	if err != nil || newest == nil {
+		return nil, err
+	}
+	return cmp.Or(f.activeOfName(newest), newest), nil
+}
+
+// newestInReach chooses among the projects that use a name. One that none uses costs one more
+// look at the index, and none at the caller's directory.
+func (f Finder) newestInReach(owner, name string) (*task.Record, error) {
 	all := f.Newest(taskfs.Named(task.FileName(owner), name))
 	if !f.usedByProjects(owner, name) {
 		return f.firstNamed(all, name)
@@ -106,23 +116,42 @@ func (f Finder) ActiveIn(owner, dir string) []*task.Record {
 	})
 }
 
-// nameHolder returns the active task that has a name, or nil. That is the newest, unless this
-// was cancelled while it waited for the task that it restarts to stop.
+// nameHolder returns the active task that has a name, or nil.
 func (f Finder) nameHolder(owner, projectDir, name string) (*task.Record, error) {
 	newest, err := f.newestNamed(owner, projectDir, name)
 	if err != nil || newest == nil {
 		return nil, err
 	}
+	return f.activeOfName(newest), nil
+}
+
+// activeOfName is the newest task of a name if that is active. If it was cancelled while it
+// waited for the task that it restarts to stop, it is that one. Otherwise it is nil.
+func (f Finder) activeOfName(newest *task.Record) *task.Record {
 	if newest.Status.Active() {
-		return newest, nil
+		return newest
 	}
-	if newest.RestartOf == "" {
-		return nil, nil
+	return f.BeingReplacedBy(newest)
+}
+
+// BeingReplacedBy returns the task that record restarts if that is still stopping, or nil.
+func (f Finder) BeingReplacedBy(record *task.Record) *task.Record {
+	if !record.AwaitsReplaced() {
+		return nil
 	}
-	for _, old := range f.RecordsOf([]task.Key{newest.Sibling(newest.RestartOf)}) {
-		if old.Status.Active() && old.Name == name {
-			return old, nil
+	for _, old := range f.RecordsOf([]task.Key{record.Sibling(record.RestartOf)}) {
+		if old.Status.Active() && old.Name == record.Name && old.Seq < record.Seq {
+			return old
 		}
 	}
-	return nil, nil
+	return nil
+}
+
+// LaterOfName returns the newest task with the name and project of record, or nil if that is record.
+func (f Finder) LaterOfName(record *task.Record) (*task.Record, error) {
+	newest, err := f.newestNamed(record.Owner, record.ProjectDir(), record.Name)
+	if newest == nil || newest.Seq <= record.Seq {
+		return nil, err
+	}
+	return newest, nil
 }

@@ -141,10 +141,19 @@ func (r *Record) Precondition() string {
 	return ""
 }
 
-// QueueExpiry is when a task that is still queued fails, or the zero time.
+// AwaitsReplaced reports whether the task that this one restarts has yet to stop.
+func (r *Record) AwaitsReplaced() bool {
+	return slices.ContainsFunc(r.After, func(d Dependency) bool { return d.ID == r.RestartOf && !d.Met })
+}
+
+// QueueExpiry is when a task that is still queued fails, or the zero time. The wait for the task
+// that it restarts does not count, or a slow stop would leave neither.
 func (r *Record) QueueExpiry() time.Time {
-	if r.QueueTimeout == 0 {
+	switch {
+	case r.QueueTimeout == 0, r.AwaitsReplaced():
 		return time.Time{}
+	case !r.ReplacedAt.IsZero():
+		return r.ReplacedAt.Add(time.Duration(r.QueueTimeout))
 	}
 	return r.CreatedAt.Add(time.Duration(r.QueueTimeout))
 }
