@@ -3,6 +3,7 @@ package exec
 import (
 	"context"
 	"errors"
+	"fmt"
 
 	"tasks/exec/output"
 	"tasks/taskfs"
@@ -27,27 +28,32 @@ type Follower struct {
 	// OfSet is for a task that was not named. Its removal is an end like any other. And it is read
 	// only once if the caller is inside it, since that would be following its own output for ever.
 	OfSet bool
+
+	ended *Task // the last that it read to the end, while it is at no other
 }
 
-// FollowAll is Follow for several tasks at once.
+// FollowAll is Follow for several tasks at once. Until all have ended, one that follows restarts
+// also takes up a task that comes back under its name.
 func (s OutputService) FollowAll(ctx context.Context, followers []Follower) error {
 	followers, err := s.readLineageOnce(followers)
 	if err != nil {
 		return err
 	}
 	return s.watch(ctx, func(w *taskfs.Watcher) (bool, error) {
-		var unfinished []Follower
+		var kept []Follower
+		done := true
 		for _, f := range followers {
 			finished, err := s.attend(ctx, w, &f)
 			if err != nil {
 				return false, err
 			}
-			if !finished {
-				unfinished = append(unfinished, f)
+			done = done && finished
+			if !finished || f.ended != nil && f.Restarted != nil {
+				kept = append(kept, f)
 			}
 		}
-		followers = unfinished
-		return len(followers) == 0, nil
+		followers = kept
+		return done, nil
 	})
 }
 
@@ -74,7 +80,14 @@ func (s OutputService) readLineageOnce(followers []Follower) (others []Follower,
 // attend brings a follower up to date, and watches the task that it is then at.
 func (s OutputService) attend(ctx context.Context, w *taskfs.Watcher, f *Follower) (finished bool, err error) {
 	if !w.MayHaveChanged(f.Key) {
-		return false, nil
+		return f.ended != nil, nil
+	}
+	if f.ended != nil {
+		later, err := s.engine.Finder().LaterOfName(f.ended.record)
+		if later == nil {
+			return true, err
+		}
+		s.move(f, later)
 	}
 	for {
 		ended, err := s.advance(ctx, f)
@@ -90,10 +103,15 @@ func (s OutputService) attend(ctx context.Context, w *taskfs.Watcher, f *Followe
 			return false, nil
 		}
 		w.Forget(f.Key)
-		moved, err := s.moveToRestart(f, ended)
-		if !moved {
+		f.ended = ended
+		if f.Restarted == nil {
+			return true, nil
+		}
+		next, err := s.restartOf(ended)
+		if next == nil {
 			return true, err
 		}
+		s.move(f, next)
 	}
 }
 
@@ -125,18 +143,30 @@ func (s OutputService) advance(ctx context.Context, f *Follower) (ended *Task, e
 	return nil, nil
 }
 
-// moveToRestart puts a follower at the start of the task that restarts one which has ended.
-func (s OutputService) moveToRestart(f *Follower, ended *Task) (moved bool, err error) {
-	if f.Restarted == nil {
-		return false, nil
+// restartOf returns the task to go on with after one that has ended, or nil.
+func (s OutputService) restartOf(ended *Task) (*task.Record, error) {
+	if ended.RestartedAs == "" {
+		return nil, nil
 	}
-	next, err := s.engine.Finder().Successor(ended.record)
-	if next == nil || next.RestartOf != ended.ID { // a later task may have taken its id
-		return false, err
+	find := s.engine.Finder()
+	next, err := find.Successor(ended.record)
+	switch {
+	case err != nil:
+		return nil, err
+	case next != nil && next.RestartOf != ended.ID: // a later task has taken its id
+		return nil, nil
+	case next != nil:
+		return next, nil
 	}
+	s.engine.Warn(fmt.Errorf("task %s, which restarted %s, was removed before its output was read", ended.RestartedAs, ended.ID))
+	return find.LaterOfName(ended.record)
+}
+
+// move puts a follower at the start of another task.
+func (s OutputService) move(f *Follower, next *task.Record) {
+	f.ended = nil
 	f.Key = next.Key()
 	f.Query.Since = 0
 	f.Query.Tail = units.Unset
 	f.Restarted(s.asRecorded(next))
-	return true, nil
 }
