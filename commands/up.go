@@ -28,10 +28,11 @@ type upOptions struct {
 	// Under --follow, one goroutine prints output and another notes how the tasks come up.
 	printing sync.Mutex
 	lines    *render.Prefixed
+	cameUp   map[string]bool // by name
 }
 
 func upVerb(e *env) *cli.Verb {
-	o := &upOptions{env: e, timeout: units.Unset}
+	o := &upOptions{env: e, timeout: units.Unset, cameUp: map[string]bool{}}
 	return &cli.Verb{
 		Name: "up", Group: groupProjects, Args: "[FLAGS] [NAME...]", MaxArgs: cli.Many, CompleteArg: offerEntries,
 		Flags: option.Set{
@@ -129,6 +130,9 @@ func (o *upOptions) await(ctx context.Context, m *exec.Manager, submission *exec
 }
 
 func (o *upOptions) noteUp(a exec.Admission) {
+	o.printing.Lock()
+	o.cameUp[a.Name] = true
+	o.printing.Unlock()
 	if !o.structured() {
 		o.noteAside(render.CameUp(a))
 	}
@@ -142,73 +146,15 @@ func (o *upOptions) noteBlocked(t *exec.Task, queueIsFull bool) {
 	o.noteAside(t.Name + " waits for " + render.WaitingFor(t) + remedy)
 }
 
-// noteAside gives a note a line of its own, even in the middle of a task's progress bar.
-func (o *upOptions) noteAside(text string) {
-	o.printing.Lock()
-	defer o.printing.Unlock()
-	o.yieldLine()
-	o.note("%s", text)
-}
-
-func (o *upOptions) yieldLine() {
-	if o.lines != nil && o.lines.YieldLine() == nil {
-		_ = o.out.Flush() // the buffer keeps an error for exit to report
-	}
-}
-
-// awaitAndFollow follows from the start, since output is most wanted from a task that is slow to come up.
-func (o *upOptions) awaitAndFollow(ctx context.Context, m *exec.Manager, submission *exec.Submission) (failed *exec.Task, err error) {
-	following, stop := context.WithCancel(ctx)
-	defer stop()
-	followers := o.followers(submission)
-	defer o.yieldLine()
-	var followErr error
-	var follower sync.WaitGroup
-	follower.Go(func() { followErr = m.Output.FollowAll(following, followers) })
-	failed, err = o.await(ctx, m, submission)
-	if failed == nil && err == nil {
-		follower.Wait()
-		return nil, followErr
-	}
-	stop()
-	follower.Wait()
-	return failed, err
-}
-
 // lastLines is how much is shown of a log that began earlier, or of a task that is not up.
 const lastLines = 10
-
-func (o *upOptions) followers(submission *exec.Submission) (followers []exec.Follower) {
-	prefixed := render.Prefixes(o.out, o.screen(), submission.Tasks(), true)
-	for i, a := range submission.Admissions {
-		query := output.NewQuery()
-		query.Follows = true
-		if a.Admission == exec.Replayed {
-			query.Tail = lastLines
-		}
-		printer := newExcerptPrinter(o.printer, prefixed[i], o.fitQuery(query))
-		printer.endsLine = true
-		follower := printer.follower(a.Task)
-		follower.Visit = func(e *exec.Excerpt) error {
-			o.printing.Lock()
-			defer o.printing.Unlock()
-			return printer.print(e)
-		}
-		follower.Restarted = func(next *exec.Task) {
-			o.printing.Lock()
-			defer o.printing.Unlock()
-			printer.restart(next)
-		}
-		o.lines = prefixed[i]
-		follower.OfSet = true
-		followers = append(followers, follower)
-	}
-	return followers
-}
 
 // noteNotUp says how a task stands, with the end of its log.
 func (o *upOptions) noteNotUp(m *exec.Manager, t *exec.Task) {
 	o.note("%s is not ready: task %s %s", t.Name, t.ID, render.Outcome(t))
+	if t.Result != nil {
+		o.noteLeftovers(t)
+	}
 	log, err := endOfLog(m, t)
 	if err != nil {
 		o.warn(err)

@@ -1,6 +1,7 @@
 package exec
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -17,7 +18,7 @@ const probation = 300 * time.Millisecond
 // UpReport is what is told of a project's tasks on their way up, each at most once.
 type UpReport struct {
 	Up func(Admission)
-	// Blocked is for a task whose dependencies are met, and which still cannot start.
+	// Blocked is for a task that cannot start, for a reason that the others' coming up will not remove.
 	Blocked func(t *Task, queueIsFull bool)
 }
 
@@ -27,7 +28,8 @@ func (s ProjectService) AwaitUp(ctx context.Context, submission *Submission, rep
 	var all []*startup
 	for i := range submission.Admissions {
 		admission := &submission.Admissions[i]
-		all = append(all, &startup{Admission: admission, firstAttempt: max(admission.Attempt, 1), isStep: submission.awaitsEnd(admission.ID)})
+		isStep := admission.Status == task.Completed || submission.awaitsEnd(admission.ID)
+		all = append(all, &startup{Admission: admission, firstAttempt: max(admission.Attempt, 1), isStep: isStep})
 	}
 	err = s.watch(ctx, func(w *taskfs.Watcher) (done bool, err error) {
 		done = true
@@ -65,8 +67,11 @@ func (s ProjectService) AwaitUp(ctx context.Context, submission *Submission, rep
 }
 
 func (s ProjectService) reportIfBlocked(t *Task, report UpReport) (reported bool) {
-	if t.Status != task.Queued || t.record.After.Unmet() != nil {
+	if t.Status != task.Queued {
 		return false
+	}
+	if unmet := t.record.After.Unmet(); unmet != nil {
+		return s.reportIfBehindHeld(t, unmet.ID, report)
 	}
 	explainer, err := s.engine.WaitExplainer()
 	if err != nil { // the next look asks again
@@ -82,6 +87,16 @@ func (s ProjectService) reportIfBlocked(t *Task, report UpReport) (reported bool
 	}
 	t.WaitingFor = explainer.Explain(t.record)
 	report.Blocked(t, block.Kind == task.BlockSlots)
+	return true
+}
+
+func (s ProjectService) reportIfBehindHeld(t *Task, dependencyID string, report UpReport) (reported bool) {
+	dependency, err := s.observe(t.record.Sibling(dependencyID))
+	if err != nil || !dependency.Held { // after an error, the next look asks again
+		return false
+	}
+	t.WaitingFor = "tasks start " + dependency.ID + " (" + cmp.Or(dependency.Name, "it") + " is held)"
+	report.Blocked(t, false)
 	return true
 }
 
@@ -117,8 +132,11 @@ type startup struct {
 }
 
 func (a *startup) hasFailed() bool {
+	if a.Status == task.Completed { // a server that puts itself in the background ends like this
+		return a.ReadyCheck.Given() && !a.isStep && !a.shown
+	}
 	if a.Result != nil {
-		return a.Status != task.Completed
+		return true
 	}
 	passed := a.Ready && a.ReadyCheck.Given()
 	return !passed && a.record.KeepsFailing(a.firstAttempt)

@@ -15,6 +15,8 @@ func CameUp(a exec.Admission) string {
 		line = a.Name + " has completed"
 	case a.Held:
 		line = a.Name + " is held"
+	case a.Paused:
+		line = a.Name + " is paused"
 	case a.AssignedPort() != 0:
 		line += fmt.Sprintf(", with PORT=%d", a.AssignedPort())
 	}
