@@ -125,7 +125,13 @@ func (f Finder) KeeperOfStep(record *task.Record) (*task.Record, error) {
 	if newest == nil || newest.Seq != record.Seq {
 		return nil, err
 	}
-	return upAtEndOf(record, f.ActiveIn(record.Owner, record.ProjectDir())), nil
+	active := f.ActiveIn(record.Owner, record.ProjectDir())
+	for _, other := range active {
+		if slices.Contains(other.Project.Needs, record.Name) {
+			return other, nil
+		}
+	}
+	return upAtEndOf(record, active), nil
 }
 
 // isSound reports whether a task is up, or can be expected to come up.
@@ -167,9 +173,11 @@ func (u *projectStarter) start(entry *project.Entry) error {
 	admission := Admission{Record: record}
 	if newest != nil {
 		admission.Restarts = newest
-		record.RestartOf = newest.ID
-		newest.RestartedAs = record.ID
-		u.Save(newest)
+		record.RestartOf = replaced[0].ID // only the oldest can be running, and any other waits for it
+	}
+	for _, old := range replaced {
+		old.RestartedAs = record.ID
+		u.Save(old)
 	}
 	u.tasks[entry.Name] = record
 	u.enlist(&entry.Request, admission)
