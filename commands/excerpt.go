@@ -62,7 +62,7 @@ func (p *excerptPrinter) follower(t *exec.Task) exec.Follower {
 // restart goes on with another task.
 func (p *excerptPrinter) restart(next *exec.Task) {
 	if p.endLine() == nil && p.out.Flush() == nil { // else the error comes back with the next excerpt
-		p.note("%s was restarted as task %s", next.Name, next.ID)
+		p.noteRestarted(next)
 	}
 	p.begin()
 }

@@ -66,6 +66,10 @@ func (p *printer) noteLeftovers(t *exec.Task) {
 	}
 }
 
+func (p *printer) noteRestarted(next *exec.Task) {
+	p.note("%s was restarted as task %s", next.Name, next.ID)
+}
+
 func (p *printer) noteApproval(t *exec.Task) {
 	p.note("task %s asks: %s %s", t.ID, t.Approval.Kind, t.Approval.Title)
 	p.note("answer with: %s", t.Approval.Commands(t.ID))

@@ -37,6 +37,21 @@ func (o *outputOptions) printTranscript(ctx context.Context, m *exec.Manager, re
 	if t.Agent == "" {
 		return fault.Refusedf("task %s has no transcript: it is not an agent", t.ID).Hintf("try: tasks output %s", t.ID)
 	}
+	for {
+		ended, err := o.printTranscriptOf(ctx, m, t)
+		if err != nil || !o.follow || ref != t.Name {
+			return err
+		}
+		t, err = m.Output.RestartOf(ended)
+		if t == nil {
+			return err
+		}
+		o.noteRestarted(t)
+	}
+}
+
+// printTranscriptOf returns the task as it is afterwards.
+func (o *outputOptions) printTranscriptOf(ctx context.Context, m *exec.Manager, t *exec.Task) (*exec.Task, error) {
 	screen := o.screen()
 	if o.structured() || o.query.Plain {
 		screen = render.Screen{}
@@ -44,23 +59,23 @@ func (o *outputOptions) printTranscript(ctx context.Context, m *exec.Manager, re
 	transcript := render.NewTranscript(screen)
 	p := &transcriptPrinter{outputOptions: o, id: t.ID}
 	key := t.Key()
-	err = m.Events.Read(o.whileRead(ctx), key, exec.EventQuery{Follow: o.follow}, func(event exec.Event) error {
+	err := m.Events.Read(o.whileRead(ctx), key, exec.EventQuery{Follow: o.follow}, func(event exec.Event) error {
 		p.text.WriteString(transcript.Event(event))
 		return nil
 	}, p.flushIfAny)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	if !transcript.Spoke() { // a worker may give its answer in one piece, and with no event
 		answer, err := readAnswer(m, key)
 		if err != nil {
-			return err
+			return nil, err
 		}
 		p.text.WriteString(transcript.Say(task.Delta{Text: answer, StartsMessage: true}))
 	}
 	p.text.WriteString(transcript.EndLine())
 	if err := p.flush(); err != nil {
-		return err
+		return nil, err
 	}
 	return o.warnOfDropped(m, t.ID)
 }
@@ -73,12 +88,12 @@ func readAnswer(m *exec.Manager, key task.Key) (string, error) {
 	return excerpt.Text()
 }
 
-func (o *outputOptions) warnOfDropped(m *exec.Manager, id string) error {
+func (o *outputOptions) warnOfDropped(m *exec.Manager, id string) (*exec.Task, error) {
 	t, err := m.Status(id)
 	if err == nil && t.DroppedEvents() > 0 {
 		o.warn(fmt.Errorf("the transcript lacks %d events, which were dropped at the cap", t.DroppedEvents()))
 	}
-	return err
+	return t, err
 }
 
 func (p *transcriptPrinter) flushIfAny() error {

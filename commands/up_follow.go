@@ -3,6 +3,7 @@ package commands
 import (
 	"context"
 	"sync"
+	"time"
 
 	"tasks/commands/render"
 	"tasks/exec"
@@ -43,10 +44,9 @@ func (o *upOptions) followers(submission *exec.Submission) (followers []exec.Fol
 		follower.Visit = func(e *exec.Excerpt) error {
 			o.printing.Lock()
 			defer o.printing.Unlock()
-			err := printer.print(e)
-			o.noteIfDown(e.Task())
-			return err
+			return printer.print(e)
 		}
+		follower.Looked = o.noteEndings(a.Task)
 		follower.Restarted = func(next *exec.Task) {
 			o.printing.Lock()
 			defer o.printing.Unlock()
@@ -59,12 +59,28 @@ func (o *upOptions) followers(submission *exec.Submission) (followers []exec.Fol
 	return followers
 }
 
-// noteIfDown tells of a task that has come up and then ended badly, with nothing in its place.
-func (o *upOptions) noteIfDown(t *exec.Task) {
-	if t.Result != nil && t.RestartedAs == "" && t.Status != task.Completed && o.cameUp[t.Name] {
-		o.yieldLine()
-		o.note("%s is down: task %s %s", t.Name, t.ID, render.Outcome(t))
+// noteEndings returns what tells of each attempt that ends from now on, and of a task that has
+// come up and then ended badly with nothing in its place.
+func (o *upOptions) noteEndings(first *exec.Task) func(*exec.Task) {
+	var noted time.Time
+	if first.LastAttempt != nil {
+		noted = first.LastAttempt.EndedAt
 	}
+	return func(t *exec.Task) {
+		if last := t.LastAttempt; last != nil && last.EndedAt.After(noted) {
+			noted = last.EndedAt
+			o.noteAside(render.AttemptEnded(t))
+		}
+		if t.Result != nil && t.RestartedAs == "" && t.Status != task.Completed && o.hasComeUp(t) {
+			o.noteAside(t.Name + " is down: task " + t.ID + " " + render.Outcome(t))
+		}
+	}
+}
+
+func (o *upOptions) hasComeUp(t *exec.Task) bool {
+	o.printing.Lock()
+	defer o.printing.Unlock()
+	return o.cameUp[t.Name]
 }
 
 // noteAside gives a note a line of its own, even in the middle of a task's progress bar.

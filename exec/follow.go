@@ -25,6 +25,8 @@ type Follower struct {
 	// Restarted, if set, makes the follower go on with the task that restarts this one. It is
 	// called between the Final excerpt of one and the first of the other.
 	Restarted func(next *Task)
+	// Looked, if set, is shown the task after each reading, even one that found no output.
+	Looked func(*Task)
 	// OfSet is for a task that was not named. Its removal is an end like any other. And it is read
 	// only once if the caller is inside it, since that would be following its own output for ever.
 	OfSet bool
@@ -39,22 +41,58 @@ func (s OutputService) FollowAll(ctx context.Context, followers []Follower) erro
 	if err != nil {
 		return err
 	}
-	return s.watch(ctx, func(w *taskfs.Watcher) (bool, error) {
-		var kept []Follower
-		done := true
-		for _, f := range followers {
-			finished, err := s.attend(ctx, w, &f)
-			if err != nil {
-				return false, err
-			}
-			done = done && finished
-			if !finished || f.ended != nil && f.Restarted != nil {
-				kept = append(kept, f)
+	several := len(followers) > 1
+	var resting []Follower // at the end of a task whose name may come back
+	return s.watch(ctx, func(w *taskfs.Watcher) (done bool, err error) {
+		var ended []Follower
+		followers, ended, err = s.attendAll(ctx, w, followers)
+		if several {
+			resting = append(resting, ended...)
+		}
+		if err == nil && (w.Sweeping() || len(followers) == 0) {
+			var back []Follower
+			back, resting, err = s.resume(resting)
+			followers = append(followers, back...)
+			for _, f := range back {
+				w.Activity(f.Key) // a new watch counts as a change
 			}
 		}
-		followers = kept
-		return done, nil
+		return len(followers) == 0, err
 	})
+}
+
+// attendAll returns the followers that go on, and those that have ended but follow a name.
+func (s OutputService) attendAll(ctx context.Context, w *taskfs.Watcher, followers []Follower) (going, ended []Follower, err error) {
+	for _, f := range followers {
+		finished, err := s.attend(ctx, w, &f)
+		switch {
+		case err != nil:
+			return nil, nil, err
+		case !finished:
+			going = append(going, f)
+		case f.ended != nil && f.Restarted != nil:
+			ended = append(ended, f)
+		}
+	}
+	return going, ended, nil
+}
+
+// resume moves each follower whose name has come back to the next task of that name.
+func (s OutputService) resume(followers []Follower) (back, resting []Follower, err error) {
+	find := s.engine.Finder()
+	for _, f := range followers {
+		next, err := find.NextOfName(f.ended.record)
+		switch {
+		case err != nil:
+			return nil, nil, err
+		case next == nil:
+			resting = append(resting, f)
+		default:
+			f.move(s.asRecorded(next))
+			back = append(back, f)
+		}
+	}
+	return back, resting, nil
 }
 
 // readLineageOnce serves the members of a set that the caller is inside, and returns the others.
@@ -80,14 +118,7 @@ func (s OutputService) readLineageOnce(followers []Follower) (others []Follower,
 // attend brings a follower up to date, and watches the task that it is then at.
 func (s OutputService) attend(ctx context.Context, w *taskfs.Watcher, f *Follower) (finished bool, err error) {
 	if !w.MayHaveChanged(f.Key) {
-		return f.ended != nil, nil
-	}
-	if f.ended != nil {
-		later, err := s.engine.Finder().LaterOfName(f.ended.record)
-		if later == nil {
-			return true, err
-		}
-		s.move(f, later)
+		return false, nil
 	}
 	for {
 		ended, err := s.advance(ctx, f)
@@ -107,11 +138,11 @@ func (s OutputService) attend(ctx context.Context, w *taskfs.Watcher, f *Followe
 		if f.Restarted == nil {
 			return true, nil
 		}
-		next, err := s.restartOf(ended)
+		next, err := s.RestartOf(ended)
 		if next == nil {
 			return true, err
 		}
-		s.move(f, next)
+		f.move(next)
 	}
 }
 
@@ -132,9 +163,15 @@ func (s OutputService) advance(ctx context.Context, f *Follower) (ended *Task, e
 			excerpt.task = &early
 		}
 		if !excerpt.Empty() || excerpt.Final() {
-			if err := f.Visit(excerpt); err != nil || excerpt.Final() {
-				return excerpt.task, err
+			if err := f.Visit(excerpt); err != nil {
+				return nil, err
 			}
+		}
+		if f.Looked != nil {
+			f.Looked(excerpt.task)
+		}
+		if excerpt.Final() {
+			return excerpt.task, nil
 		}
 		query.Since = excerpt.End()
 		query.Tail = units.Unset
@@ -143,30 +180,28 @@ func (s OutputService) advance(ctx context.Context, f *Follower) (ended *Task, e
 	return nil, nil
 }
 
-// restartOf returns the task to go on with after one that has ended, or nil.
-func (s OutputService) restartOf(ended *Task) (*task.Record, error) {
+// RestartOf returns the task to go on with after one that has ended, or nil.
+func (s OutputService) RestartOf(ended *Task) (*Task, error) {
 	if ended.RestartedAs == "" {
 		return nil, nil
 	}
 	find := s.engine.Finder()
 	next, err := find.Successor(ended.record)
-	switch {
-	case err != nil:
-		return nil, err
-	case next != nil && next.RestartOf != ended.ID: // a later task has taken its id
-		return nil, nil
-	case next != nil:
-		return next, nil
+	if err == nil && (next == nil || next.Name != ended.Name) { // a later task may have taken its id
+		s.engine.Warn(fmt.Errorf("task %s, which restarted %s, was removed before its output was read", ended.RestartedAs, ended.ID))
+		next, err = find.NextOfName(ended.record)
 	}
-	s.engine.Warn(fmt.Errorf("task %s, which restarted %s, was removed before its output was read", ended.RestartedAs, ended.ID))
-	return find.LaterOfName(ended.record)
+	if next == nil {
+		return nil, err
+	}
+	return s.asRecorded(next), nil
 }
 
 // move puts a follower at the start of another task.
-func (s OutputService) move(f *Follower, next *task.Record) {
+func (f *Follower) move(next *Task) {
 	f.ended = nil
 	f.Key = next.Key()
 	f.Query.Since = 0
 	f.Query.Tail = units.Unset
-	f.Restarted(s.asRecorded(next))
+	f.Restarted(next)
 }

@@ -30,9 +30,6 @@ type Excerpt struct {
 // Final reports whether the task had finished, so that no output is to come.
 func (e *Excerpt) Final() bool { return e.task.Result != nil }
 
-// Task is the task as it was when the excerpt was read.
-func (e *Excerpt) Task() *Task { return e.task }
-
 // IsFollowed reports whether more excerpts are to come for the same reader.
 func (e *Excerpt) IsFollowed() bool { return e.follows && !e.Final() }
 

@@ -28,3 +28,8 @@ func CameUp(a exec.Admission) string {
 	}
 	return line
 }
+
+// AttemptEnded says why a task is being run again.
+func AttemptEnded(t *exec.Task) string {
+	return fmt.Sprintf("%s is restarting: attempt %d ended with %s", t.Name, t.LastAttempt.Attempt, briefCause(t.LastAttempt))
+}

@@ -67,21 +67,26 @@ func (f Finder) namedHere(owner, name string) (*task.Record, error) {
 
 // newestNamed looks among the tasks of the project in dir or, if that is empty, those of none.
 func (f Finder) newestNamed(owner, dir, name string) (*task.Record, error) {
+	return f.firstNamed(f.named(owner, dir, name), name)
+}
+
+// named yields those tasks, newest first.
+func (f Finder) named(owner, dir, name string) iter.Seq[taskfs.Ref] {
 	owner = task.FileName(owner)
 	if dir != "" {
-		return f.firstNamed(f.Newest(taskfs.NamedInProject(owner, dir, name)), name)
+		return f.Newest(taskfs.NamedInProject(owner, dir, name))
 	}
 	inProject := map[taskfs.Ref]bool{}
 	for ref := range f.Oldest(taskfs.NamedInProjects(owner, name)) {
 		inProject[ref] = true
 	}
-	return f.firstNamed(func(yield func(taskfs.Ref) bool) {
+	return func(yield func(taskfs.Ref) bool) {
 		for ref := range f.Newest(taskfs.Named(owner, name)) {
 			if !inProject[ref] && !yield(ref) {
 				return
 			}
 		}
-	}, name)
+	}
 }
 
 func (f Finder) firstNamed(refs iter.Seq[taskfs.Ref], name string) (*task.Record, error) {
@@ -147,11 +152,15 @@ func (f Finder) BeingReplacedBy(record *task.Record) *task.Record {
 	return nil
 }
 
-// LaterOfName returns the newest task with the name and project of record, or nil if that is record.
-func (f Finder) LaterOfName(record *task.Record) (*task.Record, error) {
-	newest, err := f.newestNamed(record.Owner, record.ProjectDir(), record.Name)
-	if newest == nil || newest.Seq <= record.Seq {
-		return nil, err
+// NextOfName returns the first task after record that has its name and project, or nil.
+func (f Finder) NextOfName(record *task.Record) (*task.Record, error) {
+	var later []taskfs.Ref
+	for ref := range f.named(record.Owner, record.ProjectDir(), record.Name) {
+		if ref.Seq <= record.Seq {
+			break
+		}
+		later = append(later, ref)
 	}
-	return newest, nil
+	slices.Reverse(later)
+	return f.firstNamed(slices.Values(later), record.Name)
 }
