@@ -159,6 +159,9 @@ func (o *eachOptions) template(m *exec.Manager, command []string, width int) (*r
 	if err := bindByDefault([]*request.Request{&base}); err != nil {
 		return nil, err
 	}
+	if err := m.ResolvePlaces(&base); err != nil {
+		return nil, err
+	}
 	return request.NewTemplate(base, width)
 }
 

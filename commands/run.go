@@ -64,6 +64,9 @@ func (o *runOptions) runBatch(ctx context.Context, m *exec.Manager) error {
 	if err := bindByDefault([]*request.Request{&o.request}); err != nil {
 		return err
 	}
+	if err := m.ResolvePlaces(&o.request); err != nil {
+		return err
+	}
 	batch, err := request.ReadBatch(o.files(), o.batch, o.request)
 	if err != nil {
 		return err

@@ -3,6 +3,8 @@ package exec
 import (
 	"cmp"
 	"errors"
+	"fmt"
+	"strings"
 
 	"tasks/exec/engine"
 	"tasks/exec/request"
@@ -59,6 +61,33 @@ func (m *Manager) SubmitBatch(batch *request.Batch, intent Intent) (*Submission,
 		return nil, err
 	}
 	return m.submissionOf(made), nil
+}
+
+// ResolvePlaces puts ids in place of @ and @N in a request that is the model of many. Left to
+// their admission, each would count from the task that was admitted before it.
+func (m *Manager) ResolvePlaces(model *request.Request) (err error) {
+	model.Parent, err = m.idIfPlace(model.Parent)
+	if err != nil {
+		return err
+	}
+	for i, after := range model.After {
+		model.After[i].ID, err = m.idIfPlace(after.ID)
+		if err != nil {
+			return fmt.Errorf("dependency: %w", err)
+		}
+	}
+	return nil
+}
+
+func (s *session) idIfPlace(ref string) (string, error) {
+	if !strings.HasPrefix(ref, task.Last) {
+		return ref, nil
+	}
+	record, err := s.engine.Finder().Resolve(s.options.Owner, ref)
+	if err != nil {
+		return "", err
+	}
+	return record.ID, nil
 }
 
 func (s *session) submissionOf(made *engine.Submission) *Submission {
