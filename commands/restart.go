@@ -55,6 +55,7 @@ func (o *restartOptions) run(ctx context.Context, m *exec.Manager, refs []string
 			return nil, err
 		}
 		o.noteChanges(submission)
+		o.noteDropped(submission)
 		o.noteLeftBehind(m, submission)
 		if !o.wait {
 			o.awaitSuccessors(ctx, m, submission)
@@ -112,12 +113,26 @@ func (o *restartOptions) noteLeftBehind(m *exec.Manager, submission *exec.Submis
 	if err != nil {
 		o.warn(err) // the restart is stored, and goes on
 	}
-	var ids []string
-	for _, t := range left {
-		ids = append(ids, t.ID)
+	if len(left.Tasks) == 0 {
+		return
 	}
-	if len(ids) > 0 {
-		o.note("the tasks that these failures cancelled are not restarted; to queue them behind the new ones: tasks restart %s", strings.Join(ids, " "))
+	// A restart alone would run them even if what they need has failed again by then.
+	var steps []string
+	if len(left.ToComplete) > 0 {
+		steps = append(steps, "tasks wait "+strings.Join(left.ToComplete, " "))
+	}
+	for _, id := range left.ToBeReady {
+		steps = append(steps, "tasks wait --ready "+id)
+	}
+	steps = append(steps, "tasks restart "+strings.Join(left.Tasks, " "))
+	o.note("the tasks that these failures cancelled are not restarted; to run them if the new ones succeed: %s", strings.Join(steps, " && "))
+}
+
+func (o *restartOptions) noteDropped(submission *exec.Submission) {
+	for _, admission := range submission.Admissions {
+		for _, id := range admission.Dropped {
+			o.note("task %s does not wait for %s: that dependency of %s was never met, and is dropped", admission.ID, id, admission.Restarts.ID)
+		}
 	}
 }
 

@@ -15,8 +15,9 @@ import (
 // Admission is a task, and whether it was made just now: the JSON of run.
 type Admission struct {
 	*Task
-	Admission string `json:"admission"`
-	Restarts  *Task  `json:"-"` // the old task, in a restart
+	Admission string   `json:"admission"`
+	Restarts  *Task    `json:"-"` // the old task, in a restart
+	Dropped   []string `json:"-"` // the ids of that task's unmet dependencies, which the new one lacks
 }
 
 // ProgramChanges lists the programs of a restart that are not those of the old task.
@@ -97,7 +98,7 @@ func (s *session) submissionOf(made *engine.Submission) *Submission {
 		if a.Record == nil {
 			continue
 		}
-		admission := Admission{Task: s.asRecorded(a.Record), Admission: Admitted}
+		admission := Admission{Task: s.asRecorded(a.Record), Admission: Admitted, Dropped: a.Dropped}
 		if a.Replayed {
 			admission.Admission = Replayed
 		}

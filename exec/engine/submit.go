@@ -51,6 +51,7 @@ type Admission struct {
 	Record   *task.Record // it may be nil, if the Intent is OnlyIDs
 	Replayed bool         // it was there before
 	Restarts *task.Record // the old task, in a Restart
+	Dropped  []string     // the ids of that task's unmet dependencies, which the new one lacks
 
 	request *request.Request // nil if another admission is checked in its stead
 }

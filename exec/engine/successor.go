@@ -84,11 +84,11 @@ func (r *restarter) checkSuccessor(record *task.Record, stops bool) error {
 	return r.checkCommand(record, task.Grant{Placement: queue.Placement})
 }
 
-// latestRun follows a task's restarts to the last. It is nil if one of them has been removed.
-func (r *restarter) latestRun(key task.Key) *task.Record {
+// LatestRun follows a task's restarts to the last. It is nil if one of them has been removed.
+func (f Finder) LatestRun(key task.Key) *task.Record {
 	var seq int64
 	for {
-		record, err := r.Load(key)
+		record, err := f.Load(key)
 		if err != nil || record.Seq <= seq { // it was removed, and its id may be another's now
 			return nil
 		}
@@ -103,7 +103,7 @@ func (r *restarter) latestRun(key task.Key) *task.Record {
 // replacementFor returns the restart that takes the place of a task's dependency, or nil. That is one made
 // just now or, if the dependency was never met, an earlier one that is still active.
 func (r *restarter) replacementFor(old *task.Record, after task.Dependency) *task.Record {
-	latest := r.latestRun(old.Sibling(after.ID))
+	latest := r.Find.LatestRun(old.Sibling(after.ID))
 	switch {
 	case latest == nil || latest.ID == after.ID:
 		return nil
@@ -113,9 +113,18 @@ func (r *restarter) replacementFor(old *task.Record, after task.Dependency) *tas
 	return nil
 }
 
+// stillOwed reports whether a task needed another to succeed, and no run of that is known to have.
+func (r *restarter) stillOwed(old *task.Record, after task.Dependency) bool {
+	if after.Met || after.Any {
+		return false
+	}
+	latest := r.Find.LatestRun(old.Sibling(after.ID))
+	return latest == nil || latest.Status != task.Completed
+}
+
 // keepOrder makes the new tasks depend on the restarts of their dependencies.
 func (r *restarter) keepOrder() error {
-	for _, admission := range r.submission.Admissions {
+	for i, admission := range r.submission.Admissions {
 		if admission.Replayed {
 			continue
 		}
@@ -126,6 +135,8 @@ func (r *restarter) keepOrder() error {
 			if dependency != nil && !r.wouldLoop(record, dependency) {
 				record.After = append(slices.Clip(record.After), after.For(dependency.ID))
 				dependencies = append(dependencies, dependency)
+			} else if r.stillOwed(admission.Restarts, after) {
+				r.submission.Admissions[i].Dropped = append(r.submission.Admissions[i].Dropped, after.ID)
 			}
 		}
 		r.Save(record)
