@@ -36,6 +36,7 @@ type admitter struct {
 	programs    programCache
 
 	large      *request.Batch // if the requests are to be staged
+	staged     bool           // and they were
 	submission Submission
 }
 
@@ -50,11 +51,17 @@ func (a *admitter) commit(addTasks func() error) (*Tx, error) {
 	for try := 0; a.large != nil && try < stagingTries; try++ {
 		tx, err := a.commitStaged()
 		if !errors.Is(err, taskfs.ErrConflict) {
+			a.staged = true
 			return tx, err
 		}
 		a.reset()
 	}
-	return a.engine.commit(func(tx *Tx) error { return a.admitAll(tx, addTasks) })
+	return a.engine.commit(func(tx *Tx) error {
+		if err := a.admitAll(tx, addTasks); err != nil {
+			return err
+		}
+		return tx.supersede(a.caller.Owner, a.submission.Admissions)
+	})
 }
 
 // admitAll adds the tasks, starts what can start, and only then applies the
@@ -91,7 +98,8 @@ func (a *admitter) admit(r *request.Request) error {
 	if err != nil {
 		return err
 	}
-	a.enlist(r, Admission{Record: record})
+	record.RestartOf = newestTry(r.Supersedes)
+	a.enlist(r, Admission{Record: record, supersedes: r.Supersedes})
 	return a.enter(r, record, dependencies)
 }
 

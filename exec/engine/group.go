@@ -10,13 +10,15 @@ import (
 )
 
 // findMember returns the task that has done a request's part of its group, or is doing it.
-// Failing that, the request is made to wait for any try at it that is still being stopped.
+// Failing that, the request is to supersede the earlier tries, and to wait for any that is still
+// being stopped.
 func (a *admitter) findMember(r *request.Request) (*task.Record, error) {
 	if !r.Enrolled {
 		return nil, nil
 	}
 	var active *task.Record
 	var stopping []task.Dependency
+	var failed []request.Try
 	for _, ref := range a.Tries(task.FileName(a.caller.Owner), r.Group, r.Member) {
 		record, err := a.Load(ref.Key)
 		switch {
@@ -27,14 +29,20 @@ func (a *admitter) findMember(r *request.Request) (*task.Record, error) {
 		case record.Status == task.Completed:
 			return record, nil
 		case !record.Status.Active():
+			failed = append(failed, request.Try{ID: record.ID, Seq: record.Seq})
 		case record.Stop != nil && record.Stop.Origin != task.OriginDeadline:
 			stopping = append(stopping, task.Dependency{ID: record.ID, Any: true})
+			failed = append(failed, request.Try{ID: record.ID, Seq: record.Seq})
 		default:
 			active = record
 		}
 	}
+	if active != nil {
+		return active, nil
+	}
 	r.After = append(stopping, r.After...)
-	return active, nil
+	r.Supersedes = failed
+	return nil, nil
 }
 
 // resizeGroupQueue gives the queue that a group already has the slots that a new run asks for.

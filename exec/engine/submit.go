@@ -53,7 +53,8 @@ type Admission struct {
 	Restarts *task.Record // the old task, in a Restart
 	Dropped  []string     // the ids of that task's unmet dependencies, which the new one lacks
 
-	request *request.Request // nil if another admission is checked in its stead
+	request    *request.Request // nil if another admission is checked in its stead
+	supersedes []request.Try    // as the request has it
 }
 
 // Submit admits all the requests or none. Those that may start have their slots when it returns.
@@ -152,6 +153,9 @@ func (a *admitter) transact(addTasks func() error) (*Submission, error) {
 	tx.spawn()
 	for _, record := range a.submission.Stopped {
 		e.ContinueSupervisor(record)
+	}
+	if a.staged {
+		e.Warn(a.supersedeInSlices()) // the tasks are admitted all the same
 	}
 	if !a.intent.Continues { // else they came with the run's first requests
 		e.Warn(errors.Join(a.preparer.Notes()...))

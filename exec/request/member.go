@@ -11,6 +11,12 @@ import (
 	"tasks/taskfs/textutil"
 )
 
+// Try is a task that had a request's Member. Its Seq tells it from a later task with its id.
+type Try struct {
+	ID  string
+	Seq int64
+}
+
 // memberNamer gives each request of one run its identity in its group: a digest of its work, and
 // how many of the run's requests have had that digest.
 type memberNamer struct {

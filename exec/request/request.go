@@ -38,6 +38,8 @@ type Request struct {
 
 	// Enrolled means that its Member was named for this run, and not copied from an earlier task.
 	Enrolled bool
+	// Supersedes is the earlier tries at its Member. Admission sets it.
+	Supersedes []Try
 	// SampleLine, if set, is the shell line with a harmless item in place of its own. That
 	// is what a shell is chosen by, so that all items get the same.
 	SampleLine string
