@@ -78,6 +78,9 @@ func (b *bulk) foreground(interrupt context.Context, m *exec.Manager, run func(e
 		return nil
 	})
 	_, _ = summary.Wait(interrupt, nil) // notes have nowhere to report their own failure
+	if err == nil && tally.ExitCode() == 0 && !tally.Interrupted {
+		err = tally.Removal()
+	}
 	if err := b.showDocument(err); err != nil {
 		return err
 	}

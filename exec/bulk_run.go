@@ -54,7 +54,7 @@ func (r *bulkRun) complete() (*Tally, error) {
 	ctx, stopWatching := context.WithCancel(context.Background())
 	defer stopWatching()
 	defer r.outlet.close()
-	defer func() { r.tally.Unknown = r.tracker.count() }()
+	defer func() { r.tally.Unknown += r.tracker.count() }()
 	var watchFailed <-chan error
 	var rested <-chan time.Time
 	changed, interrupted := r.changed, r.interrupt.Done()
@@ -136,19 +136,23 @@ func (r *bulkRun) look() (cost time.Duration, err error) {
 	began := time.Now()
 	listed := r.tracker.listed()
 	cost = time.Since(began)
-	finished, running, err := r.tracker.look(listed, thorough)
+	found, err := r.tracker.look(listed, thorough)
 	if err != nil {
 		return 0, err
 	}
 	r.tally.Running = len(r.tracker.keys(isRunning))
-	if err := r.failFast(finished); err != nil {
+	for _, gone := range found.removed {
+		r.tally.countRemoved(gone)
+		r.outlet.skip(gone.position)
+	}
+	if err := r.failFast(found.finished); err != nil {
 		return 0, err
 	}
-	for _, p := range finished {
+	for _, p := range found.finished {
 		r.tally.count(p, r.stoppedByRun(p.Task))
 		r.outlet.put(p)
 	}
-	for _, t := range running {
+	for _, t := range found.running {
 		if t.Approval != nil {
 			r.options.Asking(t)
 		}

@@ -21,6 +21,7 @@ type outlet struct {
 
 	next   int              // the position that is due
 	held   map[int]task.Key // those that finished before their turn
+	absent map[int]bool     // the positions that have nothing to show
 	pins   *taskfs.Pins     // of those that are yet to be shown
 	seen   []*Task          // shown, and not yet acknowledged
 	closed bool             // nothing more can be shown
@@ -30,7 +31,7 @@ type outlet struct {
 func newOutlet(interrupt context.Context, s *session, options BulkOptions, stopRun func()) *outlet {
 	return &outlet{
 		session: s, show: options.Finished, inOrder: options.InOrder, interrupt: interrupt, stopRun: stopRun,
-		held: map[int]task.Key{}, pins: s.root.NewPins(),
+		held: map[int]task.Key{}, absent: map[int]bool{}, pins: s.root.NewPins(),
 	}
 }
 
@@ -49,8 +50,24 @@ func (o *outlet) put(p placed) {
 		return
 	}
 	o.deliver(p.Task)
-	for o.next++; o.held[o.next] != ""; o.next++ {
-		o.release(o.next)
+	o.next++
+	o.catchUp()
+}
+
+// skip gives up a position, so that those after it need not wait for it.
+func (o *outlet) skip(position int) {
+	if o.inOrder {
+		o.absent[position] = true
+		o.catchUp()
+	}
+}
+
+// catchUp shows the held tasks whose turn has come.
+func (o *outlet) catchUp() {
+	for ; o.held[o.next] != "" || o.absent[o.next]; o.next++ {
+		if !o.absent[o.next] {
+			o.release(o.next)
+		}
 	}
 }
 

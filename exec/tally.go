@@ -23,7 +23,7 @@ type Tally struct {
 	Failed    int
 	Cancelled int
 	Running   int
-	Unknown   int // admitted, but an error ended the run before it had their outcomes
+	Unknown   int // admitted, but removed, or an error ended the run before it had their outcomes
 
 	Interrupted bool
 	inputLeft   bool // the input was given up, perhaps with more than Total in it
@@ -31,6 +31,8 @@ type Tally struct {
 	failures []placed // the first few, less the tasks that the run stopped itself
 	first    placed   // in the input, of those that did not complete
 	cause    *Task    // of a fail-fast stop
+
+	removed removal // the first in the input
 
 	failedWithID bool
 }
@@ -73,6 +75,16 @@ func (t *Tally) ExitCode() int {
 		return 0
 	}
 	return decisive.Result.WaitCode()
+}
+
+// Removal is the error of the first item whose task was removed before its outcome was read, or nil.
+func (t *Tally) Removal() error { return t.removed.err }
+
+func (t *Tally) countRemoved(gone removal) {
+	t.Unknown++
+	if t.removed.err == nil || gone.position < t.removed.position {
+		t.removed = gone
+	}
 }
 
 // count enters a finished task. One that the run has stopped is no failure of its own.

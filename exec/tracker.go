@@ -2,6 +2,7 @@ package exec
 
 import (
 	"cmp"
+	"errors"
 	"maps"
 	"slices"
 
@@ -62,10 +63,23 @@ func (k *tracker) dropStrangers() {
 	maps.DeleteFunc(k.pending, func(_ task.Key, entry *tracked) bool { return !entry.stoppable })
 }
 
-// look returns the tasks that have finished since the last look, in the order that they did.
-// A thorough look reads the running ones too, and returns those: one may have ended without
-// being able to store that.
-func (k *tracker) look(listed map[task.Key]task.Status, thorough bool) (finished []placed, running []*Task, err error) {
+// findings is what has become of the pending tasks since the last look.
+type findings struct {
+	finished []placed // in the order that they did
+	running  []*Task
+	removed  []removal
+}
+
+// removal is an item whose task was removed before its outcome was read.
+type removal struct {
+	key      task.Key
+	position int
+	err      error
+}
+
+// look finds the tasks that are no longer active. A thorough look reads the running ones too,
+// and returns those: one may have ended without being able to store that.
+func (k *tracker) look(listed map[task.Key]task.Status, thorough bool) (found findings, err error) {
 	for key, entry := range k.pending {
 		status, isListed := listed[key]
 		entry.running = status == task.Running
@@ -73,23 +87,30 @@ func (k *tracker) look(listed map[task.Key]task.Status, thorough bool) (finished
 			continue
 		}
 		t, err := k.observe(key)
-		if err != nil {
-			return nil, nil, err
-		}
-		if t.Result == nil {
-			running = append(running, t)
-			continue
-		}
-		for _, position := range entry.positions {
-			finished = append(finished, placed{t, position})
+		switch {
+		case errors.Is(err, taskfs.ErrNoTask):
+			for _, position := range entry.positions {
+				found.removed = append(found.removed, removal{key, position, err})
+			}
+		case err != nil:
+			return findings{}, err
+		case t.Result == nil:
+			found.running = append(found.running, t)
+		default:
+			for _, position := range entry.positions {
+				found.finished = append(found.finished, placed{t, position})
+			}
 		}
 	}
-	for _, p := range finished { // only now, so that an error leaves none uncounted
+	for _, p := range found.finished { // only now, so that an error leaves none uncounted
 		delete(k.pending, p.key)
 	}
-	slices.SortFunc(finished, func(a, b placed) int { return cmp.Or(a.FinishedAt.Compare(b.FinishedAt), byPosition(a, b)) })
-	slices.SortFunc(running, OldestFirst)
-	return finished, running, nil
+	for _, gone := range found.removed {
+		delete(k.pending, gone.key)
+	}
+	slices.SortFunc(found.finished, func(a, b placed) int { return cmp.Or(a.FinishedAt.Compare(b.FinishedAt), byPosition(a, b)) })
+	slices.SortFunc(found.running, OldestFirst)
+	return found, nil
 }
 
 // listed is the pending tasks that the index calls active. If it cannot be read, their records are.
@@ -115,6 +136,9 @@ func (k *tracker) checkProgress() error {
 		return nil
 	}
 	t, err := k.observe(queued[0])
+	if errors.Is(err, taskfs.ErrNoTask) { // the next look counts it
+		return nil
+	}
 	if err != nil {
 		return err
 	}
