@@ -16,10 +16,17 @@ import (
 // findReplay returns the task that already answers a request, or nil. It refuses a request
 // whose id, name or resume chain is taken by something else.
 func (a *admitter) findReplay(r *request.Request) (*task.Record, error) {
-	if first, err := a.findByID(r); first != nil || err != nil {
-		return first, err
+	first, err := a.findByID(r)
+	switch {
+	case err != nil:
+		return nil, err
+	case first == nil:
+		return a.findByName(r, "")
+	case first.Status == task.Completed:
+		return first, nil
 	}
-	return a.findByName(r, "")
+	member, err := a.findMember(r) // a restart, under another id, may have done the work
+	return cmp.Or(member, first), err
 }
 
 func (a *admitter) findByID(r *request.Request) (*task.Record, error) {
