@@ -68,11 +68,8 @@ func (m *Manager) SubmitFeed(ctx context.Context, feed Feed, admitted func([]Adm
 	return f.err
 }
 
-// Resumed reports whether another run of the group had made the task. A group runs a failure
-// anew, so one that comes back was replayed for its id.
-func (a Admission) Resumed() bool {
-	return a.Admission == Replayed && a.record.Member != "" && (a.Status.Active() || a.Status == task.Completed)
-}
+// Resumed reports whether another run of the group had made the task, for the same item.
+func (a Admission) Resumed() bool { return a.resumed }
 
 // DoneEarlier reports whether such a task had completed, too.
 func (a Admission) DoneEarlier() bool { return a.Resumed() && a.Status == task.Completed }

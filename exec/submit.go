@@ -18,6 +18,7 @@ type Admission struct {
 	Admission string   `json:"admission"`
 	Restarts  *Task    `json:"-"` // the old task, in a restart
 	Dropped   []string `json:"-"` // the ids of that task's unmet dependencies, which the new one lacks
+	resumed   bool
 }
 
 // ProgramChanges lists the programs of a restart that are not those of the old task.
@@ -98,7 +99,7 @@ func (s *session) submissionOf(made *engine.Submission) *Submission {
 		if a.Record == nil {
 			continue
 		}
-		admission := Admission{Task: s.asRecorded(a.Record), Admission: Admitted, Dropped: a.Dropped}
+		admission := Admission{Task: s.asRecorded(a.Record), Admission: Admitted, Dropped: a.Dropped, resumed: a.Resumed}
 		if a.Replayed {
 			admission.Admission = Replayed
 		}

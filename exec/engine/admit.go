@@ -91,7 +91,7 @@ func (a *admitter) admit(r *request.Request) error {
 		return err
 	}
 	if first != nil {
-		a.enlist(r, Admission{Record: first, Replayed: true})
+		a.enlist(r, Admission{Record: first, Replayed: true, Resumed: resumes(r, first)})
 		return nil
 	}
 	record, dependencies, err := a.draft(r)

@@ -25,7 +25,7 @@ func (a *admitter) findMember(r *request.Request) (*task.Record, error) {
 		case errors.Is(err, taskfs.ErrNoTask):
 		case err != nil: // it may have completed
 			return nil, err
-		case record.Group != r.Group || record.Member != r.Member:
+		case !isTryAt(r, record):
 		case record.Status == task.Completed:
 			return record, nil
 		case !record.Status.Active():
@@ -43,6 +43,16 @@ func (a *admitter) findMember(r *request.Request) (*task.Record, error) {
 	r.After = append(stopping, r.After...)
 	r.Supersedes = failed
 	return nil, nil
+}
+
+func isTryAt(r *request.Request, record *task.Record) bool {
+	return r.Enrolled && record.Group == r.Group && record.Member == r.Member
+}
+
+// resumes tells an answer from the group from a replay for an id or a name. A group runs a
+// failure anew, so one that comes back was replayed for its id.
+func resumes(r *request.Request, answer *task.Record) bool {
+	return isTryAt(r, answer) && (answer.Status.Active() || answer.Status == task.Completed)
 }
 
 // resizeGroupQueue gives the queue that a group already has the slots that a new run asks for.

@@ -50,6 +50,7 @@ type Admission struct {
 	ID       string
 	Record   *task.Record // it may be nil, if the Intent is OnlyIDs
 	Replayed bool         // it was there before
+	Resumed  bool         // and it does the request's part of its group, or has done it
 	Restarts *task.Record // the old task, in a Restart
 	Dropped  []string     // the ids of that task's unmet dependencies, which the new one lacks
 
