@@ -22,7 +22,7 @@ func cancelTool() tool {
 			"It returns when they are gone, or after 50 seconds if a long grace is still running.",
 		sdk.ToolAnnotations{Title: "Cancel a task", IdempotentHint: true, OpenWorldHint: new(false)},
 		func(c *call, in cancelArguments) (*exec.Cancellation, error) {
-			selection, err := in.selection(optional(in.TaskID)...)
+			selection, err := in.targets(optional(in.TaskID)...)
 			if err != nil {
 				return nil, err
 			}

@@ -41,3 +41,18 @@ func TestOutputOfSet(t *testing.T) {
 		}
 	}
 }
+
+func TestBlankSelectorDoesNotWidenASet(t *testing.T) {
+	t.Parallel()
+	c := connect(t, harness.NewWorld(t))
+	c.call("task_run", `{"id":"a","command":["sleep","1000"]}`)
+	for _, tool := range []string{"task_cancel", "task_wait"} {
+		for _, arguments := range []string{`{"group":"","active":true}`, `{"queue":" ","active":true}`} {
+			if answer, failed := c.try(tool, arguments); !failed || answer.Get("error.code").Str != "invalid_input" {
+				t.Errorf("%s %s gave %s", tool, arguments, answer.Raw)
+			}
+		}
+	}
+	c.expect("task_status", `{"group":"","active":true}`, "tasks.#.task_id", `["a"]`)
+	c.expect("task_cancel", `{"task_id":"a","group":""}`, "cancelled_ids", `["a"]`)
+}

@@ -44,7 +44,7 @@ func newTool[In, Out any](name, description string, hints sdk.ToolAnnotations, h
 			}
 			out, err := handle(c, in)
 			if err != nil {
-				return nil, err
+				return nil, namingArguments(input, err)
 			}
 			return textutil.JSON(out)
 		},

@@ -93,7 +93,7 @@ func (in *waitArguments) tasks(m *exec.Manager) ([]*exec.Task, error) {
 	if readiness && len(refs) != 1 {
 		return nil, fault.Invalidf("until_ready, until_output and until_port need exactly one task")
 	}
-	selection, err := in.selection(refs...)
+	selection, err := in.targets(refs...)
 	if err != nil {
 		return nil, err
 	}

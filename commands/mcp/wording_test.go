@@ -34,3 +34,20 @@ func TestErrorsNameArguments(t *testing.T) {
 		}
 	}
 }
+
+func TestErrorsOfCancelNameArguments(t *testing.T) {
+	t.Parallel()
+	c := connect(t, harness.NewWorld(t))
+	c.call("task_run", `{"id":"done","command":["true"]}`)
+	c.call("task_wait", `{"task_id":"done"}`)
+	for arguments, want := range map[string]string{
+		`{"task_id":"done"}`:                  "; if_active makes that no error",
+		`{"task_id":"done","queue":"q"}`:      "such as status and queue",
+		`{"active":true,"status":["failed"]}`: "active rules out a final status",
+	} {
+		document, failed := c.try("task_cancel", arguments)
+		if !failed || !strings.Contains(document.Get("error.message").Str, want) {
+			t.Errorf("%s: got %s, want %q", arguments, document.Raw, want)
+		}
+	}
+}
