@@ -53,15 +53,16 @@ func (p *printer) exit(err error) int {
 	if err == nil || isClosedPipe(err) {
 		return 0
 	}
-	if p.json {
-		_, _ = p.Out.Write(exec.ErrorJSON(err)) // the exit code still tells of the error
-		return exitCodeOf(fault.CodeOf(err))
-	}
-	if partial, ok := errors.AsType[*exec.PartialError](err); ok { // under --field
+	partial, isPartial := errors.AsType[*exec.PartialError](err)
+	switch {
+	case isPartial && p.field != "":
 		p.printJSON(exec.ErrorJSON(err))
-		_ = p.out.Flush() // as above
-		err = partial.Err
+		_ = p.out.Flush() // the exit code still tells of the error
+		p.noteError("", partial.Err)
+	case p.json:
+		_, _ = p.Out.Write(exec.ErrorJSON(err)) // as above
+	default:
+		p.noteError("", err)
 	}
-	p.noteError("", err)
 	return exitCodeOf(fault.CodeOf(err))
 }
