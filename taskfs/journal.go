@@ -1,7 +1,10 @@
 package taskfs
 
 import (
+	"errors"
 	"time"
+
+	"golang.org/x/sys/unix"
 
 	"tasks/taskfs/disk"
 	"tasks/taskfs/journal"
@@ -13,12 +16,19 @@ type Journal struct{ root *Root }
 // Journal returns that of the root.
 func (r *Root) Journal() Journal { return Journal{r} }
 
-// CheckpointIfLong empties the journal if it has grown long.
+// CheckpointIfLong empties the journal if it has grown long, unless another process is doing so.
+// The sign of that is a flock on the journal. Without it, each of a crowd of supervisors that end
+// together would queue for the root's lock twice more.
 func (j Journal) CheckpointIfLong() error {
 	if !journal.SeemsLong(&j.root.tree) {
 		return nil
 	}
-	return j.Checkpoint()
+	return disk.With(journal.Path(&j.root.tree), unix.O_RDWR, func(file disk.File) error {
+		if errors.Is(file.TryLock(unix.LOCK_EX), unix.EWOULDBLOCK) { // after any other error, it can do without
+			return nil
+		}
+		return j.Checkpoint()
+	})
 }
 
 // Checkpoint drops what the journal holds now. It waits for the disk without the lock.
