@@ -27,7 +27,10 @@ func (b *bench) listing(bin string) (rows []row) {
 	for _, command := range []string{"ls --all", "ls --all --json", "ls --all -q"} {
 		work := fmt.Sprintf("`%s` of %s", command, count(n))
 		args := strings.Fields(command)
-		rows = append(rows, costRows(work, func() cost { return b.contended(root, bin, args...) })...)
+		rows = append(rows, costRows(work, func() cost {
+			b.run(root, append([]string{bin}, args...)...) // whichever root was made first may have left the cache
+			return b.contended(root, bin, args...)
+		})...)
 	}
 	return rows
 }
