@@ -28,7 +28,7 @@ func (b *bench) listing(bin string) (rows []row) {
 		work := fmt.Sprintf("`%s` of %s", command, count(n))
 		args := strings.Fields(command)
 		rows = append(rows, costRows(work, func() cost {
-			b.run(root, append([]string{bin}, args...)...) // whichever root was made first may have left the cache
+			b.contended(root, bin, args...) // whichever root was made first may have left the cache
 			return b.contended(root, bin, args...)
 		})...)
 	}
