@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io/fs"
 
+	"tasks/taskfs/crash"
 	"tasks/taskfs/disk"
 	"tasks/taskfs/index"
 	"tasks/taskfs/journal"
@@ -187,7 +188,8 @@ func lossReason(standing task.Standing, record *task.Record, host Host) string {
 
 // Disowned says why a running task with no supervisor must be settled without a signal to any
 // process, or is empty if its processes are this root's. On a foreign root, where it must not
-// be settled at all, it returns a ForeignError.
+// be settled at all, it returns a ForeignError. Settling the task removes the evidence, so
+// check afterwards that the record is still current.
 func (o Ownership) Disowned(record *task.Record) (reason string, err error) {
 	s, err := surveyRoot(o.root)
 	if err != nil {
@@ -196,7 +198,9 @@ func (o Ownership) Disowned(record *task.Record) (reason string, err error) {
 	if err := s.refusal(); err != nil {
 		return "", err
 	}
-	if reason := o.root.Dir(record.Key()).Runtime().readMarker(disownedMark); reason != "" {
+	dir := o.root.Dir(record.Key())
+	_ = crash.At("inspect", dir.file(disownedMark)) // a test may hold the caller here, where nothing can fail
+	if reason := dir.Runtime().readMarker(disownedMark); reason != "" {
 		return reason, nil
 	}
 	return lossReason(s.Standing, record, o.root.host), nil // in case the adoption cannot be stored

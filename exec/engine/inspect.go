@@ -35,10 +35,14 @@ func (i *Inspector) Inspect(record *task.Record) task.Verdict {
 	evidence.Unlaunched = runtime.Unlaunched()
 	evidence.ContextEnded = evidence.Unlaunched && i.contexts.ended(record.Caller.Context)
 	evidence.WitnessHeld = runtime.Witnessed()
-	// Last: a supervisor that left in good order has settled the task, and removed those files.
-	_, err := loadRun(i.root.Load, record.Key(), record.Run.Token)
+	disowned, err := i.root.Ownership().Disowned(record)
+	i.WarnUnlessReadOnly(err)
+	evidence.Disowned = disowned
+	evidence.MayBeForeign = err != nil
+	// Last: whoever settles the task removes the files that were read above.
+	_, err = loadRun(i.root.Load, record.Key(), record.Run.Token)
 	evidence.RecordChanged = err != nil
-	return i.withWorktree(record, i.unlessDisowned(record, record.Assess(evidence)))
+	return i.withWorktree(record, record.Assess(evidence))
 }
 
 // withWorktree names the checkout that a task which has ended leaves behind, if there is one.

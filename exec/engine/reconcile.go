@@ -1,6 +1,8 @@
 package engine
 
 import (
+	"fmt"
+
 	"tasks/exec/proc"
 	"tasks/taskfs"
 	"tasks/taskfs/task"
@@ -30,6 +32,21 @@ func (e *Engine) Reconcile() {
 	}
 	e.Warn(f.Err())
 	e.Retention.StartIfDue()
+}
+
+// recoverRoot finishes what a crash, a reboot or a restore left undone, and reports whether the
+// root's tasks are this caller's to reconcile. If they are not, it says so.
+func (r reconciler) recoverRoot() (own bool) {
+	err := r.root.Recover()
+	if foreign := taskfs.AsForeign(err); foreign != nil {
+		r.Warn(fmt.Errorf("%s; its tasks are shown as recorded", foreign.Summary()))
+		return false
+	}
+	r.WarnUnlessReadOnly(err)
+	if err == nil {
+		r.WarnUnlessReadOnly(r.root.DropAbandonedBatches())
+	}
+	return err == nil || r.root.Ownership().Check() == nil
 }
 
 // checkRunning reads the record only of a task whose line in the index gives cause.

@@ -26,10 +26,12 @@ type Evidence struct {
 	NoCommand  bool // no command of it runs, which its supervisor may be unable to store
 
 	// These are gathered only if the supervisor is Absent.
-	RecordChanged bool // the task has settled, or begun another run, since its record was read
-	Unlaunched    bool // the proof that the command was never forked still stands
-	ContextEnded  bool // it was submitted from a sandbox that has gone
-	WitnessHeld   bool // some process still holds the command's stdout
+	MayBeForeign  bool   // the root is a copy or another host's, or that cannot be ruled out
+	Disowned      string // why its processes are not this root's, although the root has been adopted
+	RecordChanged bool   // the task has settled, or begun another run, since its record was read
+	Unlaunched    bool   // the proof that the command was never forked still stands
+	ContextEnded  bool   // it was submitted from a sandbox that has gone
+	WitnessHeld   bool   // some process still holds the command's stdout
 }
 
 // Condition is what has become of a running task.
@@ -71,12 +73,16 @@ func (r *Record) Assess(e Evidence) Verdict {
 	switch {
 	case e.RecordChanged:
 		return Verdict{Condition: Outdated}
+	case e.MayBeForeign:
+		return Verdict{Condition: Undetermined}
 	case e.Exit != nil && e.Supervisor == Absent:
 		return Verdict{Ended, *e.Exit, e.ExitedAt}
 	case e.Exit != nil:
 		return Verdict{Storing, *e.Exit, e.ExitedAt}
 	case e.Supervisor == PresenceUnknown:
 		return Verdict{Condition: Undetermined}
+	case e.Disowned != "": // not Lost, so that no process is signalled
+		return Verdict{Ended, Endedf(CodeWorkerLost, "%s", e.Disowned), e.Now.Time}
 	case e.Supervisor == Absent:
 		return Verdict{e.lossCondition(r), e.lossEnding(r), e.Now.Time}
 	case e.Here.OtherBoot(r.Run.Space): // so on another machine, whose clock this is not

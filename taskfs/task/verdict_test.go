@@ -44,6 +44,9 @@ func TestAssess(t *testing.T) {
 		"no boot id, and a reboot":     {blank, blank, task.Evidence{Supervisor: absent, Unlaunched: true, Now: shorterBoot}, false, task.Lost, "restarted"},
 		"no boot id, and perhaps one":  {masked, masked, task.Evidence{Supervisor: absent, Unlaunched: true, Now: clockSet}, false, task.Lost, "not known"},
 		"supervisor killed":            {host, host, task.Evidence{Supervisor: absent, Now: at(99)}, false, task.Lost, "supervisor died"},
+		"in a copy":                    {host, host, task.Evidence{Supervisor: absent, MayBeForeign: true, Exit: &marked}, false, task.Undetermined, ""},
+		"in an adopted copy":           {host, host, task.Evidence{Supervisor: absent, Disowned: "a copy", Unlaunched: true}, false, task.Ended, "a copy"},
+		"ended before it was copied":   {host, host, task.Evidence{Supervisor: absent, Disowned: "a copy", Exit: &marked}, false, task.Ended, ""},
 		"the host reaches a sandbox":   {sandbox, host, task.Evidence{Supervisor: absent, WitnessHeld: true}, false, task.Lost, "sandbox"},
 		"a sandbox not the host":       {host, sandbox, task.Evidence{Supervisor: absent}, false, task.OutOfSight, "supervisor died"},
 		"another sandbox that lives":   {sandbox, laterSandbox, task.Evidence{Supervisor: absent, WitnessHeld: true}, false, task.OutOfSight, "sandbox"},
@@ -61,7 +64,7 @@ func TestAssess(t *testing.T) {
 			if got.Condition != c.want || !strings.Contains(message, c.message) || c.message == "" && message != "" {
 				t.Errorf("got condition %d, %q; want %d, %q", got.Condition, message, c.want, c.message)
 			}
-			if c.evidence.Exit != nil && got.Ending.Exit != marked.Exit {
+			if c.evidence.Exit != nil && got.Condition.Decided() && got.Ending.Exit != marked.Exit {
 				t.Errorf("the marked exit became %+v", got.Ending.Exit)
 			}
 		})
