@@ -106,7 +106,7 @@ func (s *session) addForeignDetails(tasks []*Task) bool {
 }
 
 // startTimeout is how long a task that has only just started gets to name its pids.
-const startTimeout = 2 * time.Second
+const startTimeout = 5 * time.Second
 
 // awaitPID asks a supervisor for the pids that it holds back in case its command is quick.
 func (s *session) awaitPID(t *Task) *Task {
