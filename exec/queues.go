@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"tasks/exec/engine"
-	"tasks/taskfs"
 	"tasks/taskfs/fault"
 	"tasks/taskfs/task"
 	"tasks/taskfs/textutil"
@@ -86,21 +85,8 @@ func (s QueueService) Set(name string, settings QueueSettings) (Queue, error) {
 		if err := queue.Check(); err != nil || !shrinks {
 			return err
 		}
-		return s.checkQueuedFit(tx, name, queue.Slots)
+		return tx.CheckQueuedFit(name, queue.Slots)
 	})
-}
-
-func (s QueueService) checkQueuedFit(tx *engine.Tx, name string, slots int) error {
-	for _, owner := range tx.Owners() {
-		for ref := range tx.Oldest(taskfs.WithStatus(owner, task.Queued)) {
-			// Not through the transaction, which would keep every record in memory.
-			if record, err := s.root.Load(ref.Key); err == nil && record.Queue == name && record.Weight > slots {
-				return fault.Refusedf("task %s is queued there with a weight of %d, and could never start", record.ID, record.Weight).
-					Hintf("cancel it, or move it with tasks edit")
-			}
-		}
-	}
-	return nil
 }
 
 // Pause stops or resumes the starting of a queue's tasks.

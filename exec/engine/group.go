@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"cmp"
 	"errors"
 
 	"tasks/exec/request"
@@ -61,8 +60,18 @@ func (a *admitter) resizeGroupQueue(r *request.Request) error {
 	if a.intent.Continues || !r.Enrolled || !r.InGroupQueue() || !queue.Transient || queue.Slots == r.Jobs {
 		return nil
 	}
+	shrinks := r.Jobs < queue.Slots
 	queue.Slots = r.Jobs
-	a.queues[r.Queue] = queue
-	a.SetQueues(a.queues)
-	return cmp.Or(queue.Check(), queue.CheckWeight(r.Queue, r.Weight))
+	if err := queue.Check(); err != nil {
+		return err
+	}
+	if err := queue.CheckWeight(r.Queue, r.Weight); err != nil {
+		return err
+	}
+	if shrinks {
+		if err := a.CheckQueuedFit(r.Queue, queue.Slots); err != nil {
+			return err
+		}
+	}
+	return a.PutQueue(r.Queue, queue)
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"tasks/exec/request/option"
+	"tasks/taskfs"
 	"tasks/taskfs/fault"
 	"tasks/taskfs/task"
 	"tasks/taskfs/textutil"
@@ -51,6 +52,22 @@ func (tx *Tx) checkFits(spec *task.Spec) error {
 	}
 	queue := queues.For(spec)
 	return queue.CheckWeight(spec.Queue, spec.Weight)
+}
+
+// CheckQueuedFit refuses to shrink a queue so far that a task which waits there could never start.
+func (tx *Tx) CheckQueuedFit(name string, slots int) error {
+	for _, owner := range tx.Owners() {
+		for ref := range tx.Oldest(taskfs.WithStatus(owner, task.Queued)) {
+			// Not through the transaction, which would keep every record in memory.
+			record, err := tx.engine.root.Load(ref.Key)
+			tx.engine.WarnUnlessRemoved(err)
+			if err == nil && record.Queue == name && record.Weight > slots {
+				return fault.Refusedf("task %s is queued there with a weight of %d, and could never start", record.ID, record.Weight).
+					Hintf("cancel it, or move it with tasks edit")
+			}
+		}
+	}
+	return nil
 }
 
 // ensureQueue makes a queue on its first use.
