@@ -37,9 +37,8 @@ func (a *admitter) checkAdmissions() error {
 }
 
 func (a *admitter) checkAdmitted(record *task.Record, noQueue bool) error {
-	err := registry.For(a.queues.Get(record.Queue).Placement).CheckSpec(&record.Spec)
+	var err error
 	switch {
-	case err != nil:
 	case record.Status == task.Running:
 		err = a.checkCommand(record, record.Run.Grant)
 	case record.Status == task.Queued && noQueue && !record.AwaitsReplaced():

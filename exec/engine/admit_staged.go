@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"tasks/exec/backend/registry"
 	"tasks/exec/proc"
 	"tasks/exec/request"
 	"tasks/taskfs"
@@ -152,10 +151,7 @@ func (s *stager) confirm(r *request.Request, admission Admission) error {
 	if err := s.checkFits(&r.Spec); err != nil {
 		return err
 	}
-	if err := s.ensureQueue(&r.Spec); err != nil {
-		return err
-	}
-	return registry.For(s.queues.Get(r.Queue).Placement).CheckSpec(&r.Spec)
+	return s.ensureQueue(&r.Spec)
 }
 
 // nameIsFree also minds a younger task that has finished: a name stands for its newest.

@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 
+	"tasks/exec/backend/registry"
 	"tasks/exec/request/option"
 	"tasks/taskfs"
 	"tasks/taskfs/fault"
@@ -51,7 +52,10 @@ func (tx *Tx) checkFits(spec *task.Spec) error {
 		return err
 	}
 	queue := queues.For(spec)
-	return queue.CheckWeight(spec.Queue, spec.Weight)
+	if err := queue.CheckWeight(spec.Queue, spec.Weight); err != nil {
+		return err
+	}
+	return registry.For(queue.Placement).CheckSpec(spec)
 }
 
 // CheckQueuedFit refuses to shrink a queue so far that a task which waits there could never start.
