@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
-	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -252,10 +251,7 @@ func (a *admitter) linkDependencies(r *request.Request, record *task.Record) (de
 		if err != nil {
 			return nil, fmt.Errorf("dependency: %w", err)
 		}
-		record.After = append(record.After, after.For(dependency.ID))
-		if after.Ready && !slices.Contains(record.Requires, task.FeatureAfterReady) {
-			record.Requires = append(slices.Clip(record.Requires), task.FeatureAfterReady)
-		}
+		record.AddDependency(after.For(dependency.ID))
 		dependencies = append(dependencies, dependency)
 	}
 	return dependencies, nil

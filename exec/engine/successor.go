@@ -1,8 +1,6 @@
 package engine
 
 import (
-	"slices"
-
 	"tasks/exec/request"
 	"tasks/taskfs/fault"
 	"tasks/taskfs/task"
@@ -133,7 +131,7 @@ func (r *restarter) keepOrder() error {
 		for _, after := range admission.Restarts.After {
 			dependency := r.replacementFor(admission.Restarts, after)
 			if dependency != nil && !r.wouldLoop(record, dependency) {
-				record.After = append(slices.Clip(record.After), after.For(dependency.ID))
+				record.AddDependency(after.For(dependency.ID))
 				dependencies = append(dependencies, dependency)
 			} else if r.stillOwed(admission.Restarts, after) {
 				r.submission.Admissions[i].Dropped = append(r.submission.Admissions[i].Dropped, after.ID)

@@ -127,6 +127,14 @@ func (r *Record) NextAttempt(logOffset int64, now Moment) error {
 	return nil
 }
 
+// AddDependency makes the task wait for another, and requires what a build needs to understand that.
+func (r *Record) AddDependency(d Dependency) {
+	r.After = append(r.After, d)
+	if d.Ready && !slices.Contains(r.Requires, FeatureAfterReady) {
+		r.Requires = append(slices.Clip(r.Requires), FeatureAfterReady)
+	}
+}
+
 // Precondition is what must happen before a queued task competes for a slot, or is empty.
 func (r *Record) Precondition() string {
 	if r.OnHold() {
