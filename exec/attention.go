@@ -86,7 +86,9 @@ func (l *attentionList) markReported() {
 	err := l.engine.Transact(func(tx *engine.Tx) error {
 		for _, item := range l.items {
 			// One that has ended meanwhile needs no mark.
-			if record, err := tx.Load(item.key); err == nil && record.Status == task.Running {
+			record, err := tx.Load(item.key)
+			l.engine.WarnUnlessRemoved(err)
+			if err == nil && record.Status == task.Running {
 				record.ReportedAttention = item.reason
 				tx.Save(record)
 			}

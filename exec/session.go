@@ -127,7 +127,9 @@ func (s *session) acknowledge(tasks []*Task, state task.AckState) error {
 		err := s.engine.Transact(func(tx *engine.Tx) error {
 			for _, t := range batch {
 				// One that has been removed meanwhile needs no acknowledgement.
-				if record, err := tx.Load(t.key); err == nil && record.Seq == t.record.Seq {
+				record, err := tx.Load(t.key)
+				s.engine.WarnUnlessRemoved(err)
+				if err == nil && record.Seq == t.record.Seq {
 					record.Ack = max(record.Ack, state)
 					tx.Save(record)
 				}

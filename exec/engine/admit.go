@@ -123,7 +123,9 @@ func (a *admitter) draft(r *request.Request) (record *task.Record, dependencies 
 	if err := a.linkParent(r, record); err != nil {
 		return nil, nil, err
 	}
-	a.linkChain(r.Previous, record)
+	if err := a.linkChain(r.Previous, record); err != nil {
+		return nil, nil, err
+	}
 	dependencies, err = a.linkDependencies(r, record)
 	return record, dependencies, err
 }
@@ -230,19 +232,26 @@ func (tx *Tx) wasStopped(record *task.Record) bool {
 }
 
 // linkChain makes record the continuation of previous, if there is one.
-func (a *admitter) linkChain(previous, record *task.Record) {
+func (a *admitter) linkChain(previous, record *task.Record) error {
 	if previous == nil {
-		return
+		return nil
 	}
 	record.ResumedFrom = previous.ID
 	record.Chain = previous.ChainID()
 	record.Worker.Conversation = previous.Worker.Conversation
 	record.Worker.Totals = previous.Worker.Totals
-	// If the task that held the scratch directory has been removed, this one starts another.
-	if home, err := a.Load(previous.HomeKey()); err == nil && home.ChainID() == record.Chain {
+	home, err := a.Load(previous.HomeKey())
+	if isUnreadable(err) { // the task that held the scratch directory has gone, so this one starts another
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	if home.ChainID() == record.Chain {
 		record.Home = home.ID
 		record.Worker.Totals = home.Worker.Totals
 	}
+	return nil
 }
 
 func (a *admitter) linkDependencies(r *request.Request, record *task.Record) (dependencies []*task.Record, err error) {
