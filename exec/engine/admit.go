@@ -2,7 +2,6 @@ package engine
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"math/rand/v2"
 	"strings"
@@ -43,24 +42,6 @@ type admitter struct {
 func (a *admitter) reset() {
 	a.environment = 0
 	a.submission = Submission{}
-}
-
-// commit is Engine.commit for an admission. A large batch tries staging first.
-func (a *admitter) commit(addTasks func() error) (*Tx, error) {
-	for try := 0; a.large != nil && try < stagingTries; try++ {
-		tx, err := a.commitStaged()
-		if !errors.Is(err, taskfs.ErrConflict) {
-			a.staged = true
-			return tx, err
-		}
-		a.reset()
-	}
-	return a.engine.commit(func(tx *Tx) error {
-		if err := a.admitAll(tx, addTasks); err != nil {
-			return err
-		}
-		return tx.supersede(a.caller.Owner, a.submission.Admissions)
-	})
 }
 
 // admitAll adds the tasks, starts what can start, and only then applies the

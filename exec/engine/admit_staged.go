@@ -1,6 +1,8 @@
 package engine
 
 import (
+	"errors"
+
 	"tasks/exec/proc"
 	"tasks/exec/request"
 	"tasks/taskfs"
@@ -31,6 +33,23 @@ func (a *admitter) worthStaging(batch *request.Batch) bool {
 		return false
 	}
 	return !view.RunsFirstRelease()
+}
+
+// tryStaging commits a large batch by staging it. Unless it sets a.staged, it has done nothing, and
+// an ordinary transaction must admit the requests.
+func (a *admitter) tryStaging() (*Tx, error) {
+	if a.large == nil {
+		return nil, nil
+	}
+	for range stagingTries {
+		tx, err := a.commitStaged()
+		if !errors.Is(err, taskfs.ErrConflict) {
+			a.staged = true
+			return tx, err
+		}
+		a.reset()
+	}
+	return nil, nil
 }
 
 func (a *admitter) commitStaged() (*Tx, error) {

@@ -44,7 +44,7 @@ func (e *Engine) Restart(caller Caller, restarts []Restart, order RestartOrder, 
 		return nil, err
 	}
 	r := &restarter{admitter: a, order: order, alone: len(restarts) == 1, successors: map[string]*task.Record{}}
-	r.prepare(restarts)
+	r.prepareEach(restarts)
 	if len(r.restarts) == 0 {
 		return &a.submission, nil
 	}
@@ -65,7 +65,7 @@ type restarter struct {
 	successors map[string]*task.Record // by the id of the task that each restarts
 }
 
-func (r *restarter) prepare(restarts []Restart) {
+func (r *restarter) prepareEach(restarts []Restart) {
 	for _, restart := range restarts {
 		if err := r.preparer.Prepare(restart.Request); err != nil {
 			r.refuse(restart.Old, err)

@@ -66,7 +66,13 @@ func (e *Engine) Submit(caller Caller, requests []*request.Request, intent Inten
 	}
 	a.search = e.spawner.findStandby(requests)
 	defer a.search.dismiss()
-	return a.submit(requests, func() error {
+	if err := a.prepare(requests); err != nil {
+		return nil, err
+	}
+	if err := a.storeInputs(requests); err != nil {
+		return nil, err
+	}
+	return a.transact(func() error {
 		for _, r := range requests {
 			if err := a.admit(r); err != nil {
 				return r.Locate(err)
@@ -89,7 +95,10 @@ func (e *Engine) SubmitBatch(caller Caller, batch *request.Batch, intent Intent)
 	if a.worthStaging(batch) {
 		a.large = batch
 	}
-	return a.submitPrepared(models, func() error {
+	if err := a.storeInputs(models); err != nil {
+		return nil, err
+	}
+	return a.transact(func() error {
 		for i := range batch.Len() {
 			r := batch.At(i)
 			if err := a.admit(&r); err != nil {
@@ -98,27 +107,6 @@ func (e *Engine) SubmitBatch(caller Caller, batch *request.Batch, intent Intent)
 		}
 		return nil
 	})
-}
-
-// submit checks the requests and stores their inputs, and only then calls addTasks, under the lock.
-func (a *admitter) submit(requests []*request.Request, addTasks func() error) (*Submission, error) {
-	for _, r := range requests {
-		if err := a.preparer.Prepare(r); err != nil {
-			return nil, r.Locate(err)
-		}
-	}
-	return a.submitPrepared(requests, addTasks)
-}
-
-func (a *admitter) submitPrepared(requests []*request.Request, addTasks func() error) (*Submission, error) {
-	if err := a.engine.root.Create(); err != nil {
-		return nil, err
-	}
-	defer a.spools.close()
-	if err := a.spools.fill(a.engine.root, requests); err != nil {
-		return nil, err
-	}
-	return a.transact(addTasks)
 }
 
 func (e *Engine) newAdmitter(caller Caller, intent Intent) (*admitter, error) {
@@ -137,19 +125,57 @@ func (e *Engine) newAdmitter(caller Caller, intent Intent) (*admitter, error) {
 	}, nil
 }
 
-// transact commits what addTasks adds, and spawns the tasks that may start.
+// prepare checks and completes the requests, before any lock is taken.
+func (a *admitter) prepare(requests []*request.Request) error {
+	for _, r := range requests {
+		if err := a.preparer.Prepare(r); err != nil {
+			return r.Locate(err)
+		}
+	}
+	return nil
+}
+
+// storeInputs spools the stdin of the requests. Unless it fails, transact must follow, to close the spools.
+func (a *admitter) storeInputs(requests []*request.Request) error {
+	if err := a.engine.root.Create(); err != nil {
+		return err
+	}
+	err := a.spools.fill(a.engine.root, requests)
+	if err != nil {
+		a.spools.close()
+	}
+	return err
+}
+
+// transact commits what addTasks adds under the lock, and spawns the tasks that may start.
 func (a *admitter) transact(addTasks func() error) (*Submission, error) {
-	e := a.engine
 	if a.intent.BeforeAdmit != nil {
 		a.beforeAdmit.Go(a.intent.BeforeAdmit)
 		defer a.beforeAdmit.Wait()
 	}
 	proc.Context() // read it before the lock is taken
-	tx, err := a.commit(addTasks)
+	tx, err := a.tryStaging()
+	if !a.staged {
+		tx, err = a.engine.commit(func(tx *Tx) error {
+			if err := a.admitAll(tx, addTasks); err != nil {
+				return err
+			}
+			return tx.supersede(a.caller.Owner, a.submission.Admissions)
+		})
+	}
 	a.spools.close()
 	if err != nil {
 		return nil, err
 	}
+	if err := a.followCommit(tx); err != nil {
+		return nil, err
+	}
+	return &a.submission, nil
+}
+
+// followCommit spawns what a committed admission calls for, completes it, and gives its warnings.
+func (a *admitter) followCommit(tx *Tx) error {
+	e := a.engine
 	tx.standby = a.search
 	tx.spawn()
 	for _, record := range a.submission.Stopped {
@@ -164,13 +190,13 @@ func (a *admitter) transact(addTasks func() error) (*Submission, error) {
 	if a.intent.Wait && !a.published() {
 		// A failing disk let the admission commit, but not show. Any transaction completes it.
 		if err := e.Transact(func(*Tx) error { return nil }); err != nil {
-			return nil, err
+			return err
 		}
 	}
 	if !a.intent.Wait && !a.intent.Continues {
 		a.warnOfBackends()
 	}
-	return &a.submission, nil
+	return nil
 }
 
 // published reports whether readers can find every task. A waiter would take one that it

@@ -21,7 +21,14 @@ func (e *Engine) Up(caller Caller, entries []*project.Entry, stop StopOrder, int
 		return nil, err
 	}
 	u := &projectStarter{admitter: a, order: stop, entries: entries, tasks: map[string]*task.Record{}}
-	return a.submit(project.Requests(entries), u.bringAllUp)
+	requests := project.Requests(entries)
+	if err := a.prepare(requests); err != nil {
+		return nil, err
+	}
+	if err := a.storeInputs(requests); err != nil {
+		return nil, err
+	}
+	return a.transact(u.bringAllUp)
 }
 
 // projectStarter is the transaction of one Up.
