@@ -7,10 +7,10 @@ import (
 	"time"
 
 	"tasks/commands"
-	"tasks/exec"
 	"tasks/exec/engine"
 	"tasks/exec/launcher"
 	"tasks/exec/proc"
+	"tasks/exec/retention"
 	"tasks/exec/supervisor"
 	"tasks/taskfs/task"
 	"tasks/taskfs/units"
@@ -39,7 +39,7 @@ func run(args []string) int {
 	case len(args) == 4 && args[0] == engine.RoleStandIn:
 		err = launcher.StandIn(args[1], task.ContextID(args[2]), args[3])
 	case len(args) == 3 && args[0] == engine.RoleRetention:
-		err = exec.Retain(args[1])
+		err = retention.Main(args[1])
 	default:
 		return commands.Main(args, umask, commands.Streams{In: os.Stdin, Out: os.Stdout, Err: os.Stderr})
 	}

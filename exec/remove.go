@@ -2,13 +2,10 @@ package exec
 
 import (
 	"errors"
-	"iter"
-	"slices"
 	"time"
 
 	"tasks/exec/engine"
 	"tasks/taskfs"
-	"tasks/taskfs/fault"
 	"tasks/taskfs/task"
 	"tasks/taskfs/units"
 )
@@ -20,9 +17,8 @@ type Removal struct {
 	DryRun       bool     `json:"dry_run"`
 }
 
-func (r *Removal) add(ids ...string) {
-	r.RemovedIDs = append(r.RemovedIDs, ids...)
-	r.RemovedCount = len(r.RemovedIDs)
+func newRemoval(ids []string, dryRun bool) *Removal {
+	return &Removal{RemovedIDs: append([]string{}, ids...), RemovedCount: len(ids), DryRun: dryRun}
 }
 
 // RemoveOptions qualifies a removal.
@@ -41,22 +37,11 @@ func (m *Manager) Remove(selection Selection, options RemoveOptions) (*Removal, 
 		return m.Prune(PruneOptions{RemoveOptions: options, Selector: selection.Selector})
 	}
 	keys, refusals := m.resolveEach(selection.Refs)
-	removal, err := discard(m.engine, unread(keys), options.DryRun, func(_ *task.Record, refusal error) bool {
+	ids, err := m.engine.Remove(engine.Unread(keys), options.DryRun, func(_ *task.Record, refusal error) bool {
 		refusals = append(refusals, refusal)
 		return refusal == nil
 	})
-	return removal, errors.Join(append(refusals, err)...)
-}
-
-// unread yields tasks without their records.
-func unread(keys []task.Key) iter.Seq[taskfs.Reading] {
-	return func(yield func(taskfs.Reading) bool) {
-		for _, key := range keys {
-			if !yield(taskfs.Reading{Ref: taskfs.Ref{Key: key}}) {
-				return
-			}
-		}
-	}
+	return newRemoval(ids, options.DryRun), errors.Join(append(refusals, err)...)
 }
 
 // PruneOptions chooses the finished tasks to remove.
@@ -91,38 +76,11 @@ func (m *Manager) Prune(options PruneOptions) (*Removal, error) {
 			options.Progress(done, len(refs))
 			done++
 			m.engine.WarnUnlessRemoved(t.Err)
-			if t.Err == nil && chosen(t.Record, nil) && checkRemovable(f, t.Record) == nil && !yield(t) {
+			if t.Err == nil && chosen(t.Record, nil) && f.CheckRemovable(t.Record) == nil && !yield(t) {
 				return
 			}
 		}
 	}
-	return discard(m.engine, likely, options.DryRun, chosen)
-}
-
-func checkRemovable(f engine.Finder, record *task.Record) error {
-	if record.Status.Active() {
-		return engine.ErrStillActive(record)
-	}
-	if record.OnFinishIsDue {
-		return fault.Refusedf("the --on-finish command of task %s has yet to start", record.ID).
-			Hintf("if it waits for a sandbox that has gone, tasks doctor says so")
-	}
-	if owner, _ := record.Key().Split(); f.Active(owner) == 0 { // only a task of the same owner can need it
-		return f.Err()
-	}
-	needing := slices.Collect(f.Oldest(taskfs.Needing(record.Key())))
-	for other := range f.Each(append(needing, f.DescendantRefs(record.Key())...)) {
-		if other.Status.Active() {
-			return errStillNeeded(record, other)
-		}
-	}
-	keeper, err := f.KeeperOfStep(record)
-	if keeper != nil {
-		return errStillNeeded(record, keeper)
-	}
-	return errors.Join(err, f.Err())
-}
-
-func errStillNeeded(record, by *task.Record) error {
-	return fault.Refusedf("task %s is still needed by task %s, which is %s", record.ID, by.ID, by.Status)
+	ids, err := m.engine.Remove(likely, options.DryRun, chosen)
+	return newRemoval(ids, options.DryRun), err
 }

@@ -122,9 +122,9 @@ func (f Finder) projectUpAt(record *task.Record) time.Time {
 	return since
 }
 
-// KeeperOfStep returns an active task for whose sake a project's completed step must be
+// keeperOfStep returns an active task for whose sake a project's completed step must be
 // remembered, or nil. Without its record, the next Up would run the step again.
-func (f Finder) KeeperOfStep(record *task.Record) (*task.Record, error) {
+func (f Finder) keeperOfStep(record *task.Record) (*task.Record, error) {
 	if record.Project == nil || record.Status != task.Completed || record.IsService() {
 		return nil, nil
 	}

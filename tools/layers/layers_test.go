@@ -24,7 +24,7 @@ var layers = [][]string{
 	{"commands/cli"},
 	{"commands/render"},
 	{"completions"},
-	{"exec/supervisor", "exec/launcher"},
+	{"exec/supervisor", "exec/launcher", "exec/retention"},
 	{"exec"},
 	{"exec/engine"},
 	{"exec/project"},

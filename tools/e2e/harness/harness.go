@@ -18,6 +18,7 @@ import (
 	// The binary is built from these, so cached test results must depend on them.
 	_ "tasks/commands"
 	_ "tasks/exec/launcher"
+	_ "tasks/exec/retention"
 	_ "tasks/exec/supervisor"
 )
 

@@ -1,4 +1,7 @@
-package exec
+// Package retention is the helper that removes old tasks. One runs at a time, detached, so that nobody
+// waits for it. It chooses with no lock, and removes as prune does: in transactions, each of which
+// checks its tasks again.
+package retention
 
 import (
 	"errors"
@@ -11,23 +14,20 @@ import (
 	"tasks/taskfs/task"
 )
 
-// Retention is done by a helper, one at a time, so that nobody waits for it. It chooses with no
-// lock, and removes as prune does: in transactions, each of which checks its tasks again.
-
 const (
-	// retentionBatch is how many tasks go in one transaction.
-	retentionBatch = 50
+	// batchSize is how many tasks go in one transaction.
+	batchSize = 50
 	// readingTime is how long a finished task is kept at the least, for a caller who has yet to pin it.
 	readingTime = 2 * time.Second
-	// After a pass the helper rests, for retentionRestFactor times as long as it took to choose.
-	retentionRestFactor   = 20
-	shortestRetentionRest = time.Second
+	// After a pass the helper rests, for restFactor times as long as it took to choose.
+	restFactor   = 20
+	shortestRest = time.Second
 	// retryTime is when a task that could not be removed is looked at again.
 	retryTime = time.Minute
 )
 
-// Retain is the whole life of that helper. It makes passes for as long as another is due.
-func Retain(dir string) error {
+// Main is the whole life of the helper. It makes passes for as long as another is due.
+func Main(dir string) error {
 	e, err := engine.InheritRetention(dir)
 	if err != nil {
 		return err
@@ -39,9 +39,9 @@ func Retain(dir string) error {
 		if !due {
 			return nil
 		}
-		pass := &retentionPass{engine: e, find: e.Finder(), pins: pins, now: time.Now()}
-		pass.Retention = settings
-		rest, err := pass.run()
+		p := &pass{engine: e, find: e.Finder(), pins: pins, now: time.Now()}
+		p.Retention = settings
+		rest, err := p.run()
 		if err != nil {
 			return err
 		}
@@ -49,8 +49,8 @@ func Retain(dir string) error {
 	}
 }
 
-// retentionPass is one look at the finished tasks of all owners.
-type retentionPass struct {
+// pass is one look at the finished tasks of all owners.
+type pass struct {
 	taskfs.RetentionMark
 	engine *engine.Engine
 	find   engine.Finder
@@ -65,10 +65,10 @@ type finishedTask struct {
 	bytes int64
 }
 
-func (p *retentionPass) run() (rest time.Duration, err error) {
+func (p *pass) run() (rest time.Duration, err error) {
 	p.Finished = p.find.EverFinished()
 	expired := p.choose(p.scan())
-	rest = max(retentionRestFactor*time.Since(p.now), shortestRetentionRest)
+	rest = max(restFactor*time.Since(p.now), shortestRest)
 	err = p.find.Err()
 	if err == nil {
 		err = p.remove(expired)
@@ -84,14 +84,14 @@ func (p *retentionPass) run() (rest time.Duration, err error) {
 	return rest, errors.Join(err, markErr)
 }
 
-func (p *retentionPass) lookAgainAt(t time.Time) {
+func (p *pass) lookAgainAt(t time.Time) {
 	if p.Next.IsZero() || t.Before(p.Next) {
 		p.Next = t
 	}
 }
 
 // scan lists the finished tasks that the settings may concern, in the order in which they finished.
-func (p *retentionPass) scan() (finished []finishedTask) {
+func (p *pass) scan() (finished []finishedTask) {
 	var sets []taskfs.Set
 	for _, owner := range p.find.Owners() {
 		sets = append(sets, taskfs.AllOf(owner))
@@ -121,7 +121,7 @@ func (p *retentionPass) scan() (finished []finishedTask) {
 }
 
 // choose returns the tasks that are to go. The last to finish never goes for its size.
-func (p *retentionPass) choose(finished []finishedTask) (expired []taskfs.Ref) {
+func (p *pass) choose(finished []finishedTask) (expired []taskfs.Ref) {
 	excess := -int64(p.KeepBytes)
 	for _, t := range finished {
 		excess += t.bytes
@@ -146,15 +146,15 @@ func (p *retentionPass) choose(finished []finishedTask) (expired []taskfs.Ref) {
 	return expired
 }
 
-func (p *retentionPass) isRemovable(key task.Key) bool {
+func (p *pass) isRemovable(key task.Key) bool {
 	record, err := p.find.Load(key)
-	return err == nil && checkRemovable(p.find, record) == nil
+	return err == nil && p.find.CheckRemovable(record) == nil
 }
 
 // remove stops early if the settings change, so that a mistaken one can be taken back.
-func (p *retentionPass) remove(expired []taskfs.Ref) error {
+func (p *pass) remove(expired []taskfs.Ref) error {
 	root := p.engine.Root()
-	for batch := range slices.Chunk(expired, retentionBatch) {
+	for batch := range slices.Chunk(expired, batchSize) {
 		if config, err := root.Settings().Config(); err != nil || config.Retention != p.Retention {
 			p.lookAgainAt(p.now)
 			return err
@@ -166,7 +166,7 @@ func (p *retentionPass) remove(expired []taskfs.Ref) error {
 		stillChosen := func(record *task.Record, refusal error) bool { // its id may be another's by now
 			return refusal == nil && slices.Contains(batch, taskfs.RefOf(record)) && !p.pins.HeldByOthers(record.Seq)
 		}
-		if _, err := discard(p.engine, unread(keys), false, stillChosen); err != nil {
+		if _, err := p.engine.Remove(engine.Unread(keys), false, stillChosen); err != nil {
 			return err
 		}
 	}
