@@ -4,7 +4,7 @@ import (
 	"errors"
 	"slices"
 
-	"tasks/exec/engine"
+	"tasks/taskfs"
 	"tasks/taskfs/fault"
 	"tasks/taskfs/task"
 )
@@ -28,19 +28,11 @@ func (m *Manager) Start(selection Selection, dryRun bool) ([]*Task, error) {
 		m.addDetails(tasks)
 		return tasks, errors.Join(refusals...)
 	}
-	var released []*task.Record
-	err := m.engine.Transact(func(tx *engine.Tx) error {
-		for _, t := range tasks {
-			for _, record := range tx.Find.RecordsOf([]task.Key{t.key}) {
-				if record.Seq == t.record.Seq && applies(record) { // it may have started meanwhile
-					record.Release()
-					tx.Save(record)
-					released = append(released, record)
-				}
-			}
-		}
-		return nil
-	})
+	refs := make([]taskfs.Ref, len(tasks))
+	for i, t := range tasks {
+		refs[i] = taskfs.RefOf(t.record)
+	}
+	released, err := m.engine.Release(refs, applies)
 	if err != nil {
 		return nil, err
 	}
