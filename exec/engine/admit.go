@@ -207,8 +207,8 @@ func (a *admitter) linkParent(r *request.Request, record *task.Record) error {
 }
 
 // wasStopped reports whether a task is stopping, was stopped or was lost.
-func (tx *Tx) wasStopped(record *task.Record) bool {
-	result, _ := tx.engine.root.Dir(record.Key()).Result() // an unreadable one shows no stop
+func (a *admitter) wasStopped(record *task.Record) bool {
+	result, _ := a.engine.root.Dir(record.Key()).Result() // an unreadable one shows no stop
 	return record.Stop != nil || result != nil && result.Stopped()
 }
 

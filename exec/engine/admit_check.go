@@ -53,8 +53,8 @@ func (a *admitter) checkAdmitted(record *task.Record, noQueue bool) error {
 	return checkLauncherCanWork(record)
 }
 
-func (tx *Tx) errWouldWait(record *task.Record) error {
-	explainer, err := tx.explainer()
+func (a *admitter) errWouldWait(record *task.Record) error {
+	explainer, err := a.explainer()
 	if err != nil {
 		return err
 	}

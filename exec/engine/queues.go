@@ -46,8 +46,8 @@ func (tx *Tx) warnOfLookalike(name string, queues task.Queues) {
 }
 
 // checkFits refuses a task that its queue could never start.
-func (tx *Tx) checkFits(spec *task.Spec) error {
-	queues, err := tx.Queues()
+func (a *admitter) checkFits(spec *task.Spec) error {
+	queues, err := a.Queues()
 	if err != nil {
 		return err
 	}
@@ -75,15 +75,15 @@ func (tx *Tx) CheckQueuedFit(name string, slots int) error {
 }
 
 // ensureQueue makes a queue on its first use.
-func (tx *Tx) ensureQueue(spec *task.Spec) error {
-	queues, err := tx.Queues()
+func (a *admitter) ensureQueue(spec *task.Spec) error {
+	queues, err := a.Queues()
 	if err != nil {
 		return err
 	}
 	if _, known := queues[spec.Queue]; known || spec.Queue == task.DefaultQueue {
 		return nil
 	}
-	return tx.PutQueue(spec.Queue, queues.For(spec))
+	return a.PutQueue(spec.Queue, queues.For(spec))
 }
 
 // dropIdleQueues removes each transient queue that has no active task.

@@ -45,7 +45,7 @@ func (r reconciler) recoverTask(seen *task.Record, verdict task.Verdict) error {
 		if err != nil {
 			return err
 		}
-		return tx.storeVerdict(record, verdict)
+		return r.storeVerdict(tx, record, verdict)
 	})
 	// This caller may show the task as ended, so no later one may show it as running.
 	if err != nil && verdict.Condition == task.Lost {
@@ -132,9 +132,9 @@ func (r reconciler) recoveryEnvironment(record *task.Record) []string {
 	return taskEnvironment(r.root.Path(), record, slices.Concat(inherited, record.Run.SlotEnv), "/", helperMark(r.root.Tag()))
 }
 
-func (tx *Tx) storeVerdict(record *task.Record, verdict task.Verdict) error {
+func (r reconciler) storeVerdict(tx *Tx, record *task.Record, verdict task.Verdict) error {
 	// A result that is already there stands. An unreadable one counts as none, and is replaced.
-	if stored, _ := tx.engine.root.Dir(record.Key()).Result(); stored != nil && stored.ID == record.ID {
+	if stored, _ := r.root.Dir(record.Key()).Result(); stored != nil && stored.ID == record.ID {
 		_, err := tx.Settle(record, func(_, _ *tasklog.Log) (*task.Result, error) { return stored, record.Finish(stored) })
 		if err != nil {
 			return err

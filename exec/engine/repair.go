@@ -23,7 +23,7 @@ func (e *Engine) Repair(progress func(done, total int)) ([]taskfs.Problem, error
 	}
 	var moved []task.Key
 	err = e.Transact(func(tx *Tx) (err error) {
-		moved, err = tx.reviveQueued()
+		moved, err = reviver{tx}.reviveQueued()
 		return err
 	})
 	if err != nil {
@@ -36,68 +36,72 @@ func (e *Engine) Repair(progress func(done, total int)) ([]taskfs.Problem, error
 	return found, nil
 }
 
-// reviveQueued frees tasks from waiting for a dependency that was set aside, or for a
-// sandbox that has gone. It returns those that it moved out of one.
-func (tx *Tx) reviveQueued() (moved []task.Key, err error) {
-	e := tx.engine
-	for _, record := range tx.waitingTasks() {
-		caller := record.Caller
-		ofFirstRelease := caller.Context == "" && caller.Space.Sandboxed() && !e.here.CanManage(caller.Space)
-		if ofFirstRelease || e.Contexts.stranded(caller.Context) {
-			tx.moveHere(record)
-			moved = append(moved, record.Key())
-		}
-		if err := tx.recheckDependencies(record); err != nil {
-			return nil, err
-		}
-	}
-	tx.changes().Timers = true // the index is new, so launchers must read it again
-	return moved, tx.forceDispatch()
-}
-
 // TakeOverQueued is for a root that has just been adopted. The tasks that waited on its
 // last host run here, however this process is confined. Those of a sandbox still wait.
 func (e *Engine) TakeOverQueued() error {
 	return e.Transact(func(tx *Tx) error {
-		for _, record := range tx.waitingTasks() {
+		r := reviver{tx}
+		for _, record := range r.waitingTasks() {
 			if id := record.Caller.Context; id != "" && !id.Confined() && e.Contexts.own().Confined() {
-				tx.moveHere(record)
+				r.moveHere(record)
 			}
 		}
 		return tx.forceDispatch()
 	})
 }
 
+// reviver is a transaction that frees tasks from waiting for what can no longer come.
+type reviver struct{ *Tx }
+
+// reviveQueued frees tasks from waiting for a dependency that was set aside, or for a
+// sandbox that has gone. It returns those that it moved out of one.
+func (r reviver) reviveQueued() (moved []task.Key, err error) {
+	e := r.engine
+	for _, record := range r.waitingTasks() {
+		caller := record.Caller
+		ofFirstRelease := caller.Context == "" && caller.Space.Sandboxed() && !e.here.CanManage(caller.Space)
+		if ofFirstRelease || e.Contexts.stranded(caller.Context) {
+			r.moveHere(record)
+			moved = append(moved, record.Key())
+		}
+		if err := r.recheckDependencies(record); err != nil {
+			return nil, err
+		}
+	}
+	r.changes().Timers = true // the index is new, so launchers must read it again
+	return moved, r.forceDispatch()
+}
+
 // waitingTasks loads those that are queued, and those whose hook is due.
-func (tx *Tx) waitingTasks() []*task.Record {
-	waiting := tx.Find.Members(taskfs.DueHooks)
-	for _, owner := range tx.Owners() {
-		waiting = append(waiting, tx.Find.Members(taskfs.WithStatus(owner, task.Queued))...)
+func (r reviver) waitingTasks() []*task.Record {
+	waiting := r.Find.Members(taskfs.DueHooks)
+	for _, owner := range r.Owners() {
+		waiting = append(waiting, r.Find.Members(taskfs.WithStatus(owner, task.Queued))...)
 	}
 	return waiting
 }
 
 // moveHere makes a task one that was submitted where this process is. It keeps its limits.
-func (tx *Tx) moveHere(record *task.Record) {
-	record.Caller.Space = tx.engine.here
+func (r reviver) moveHere(record *task.Record) {
+	record.Caller.Space = r.engine.here
 	if id := record.Caller.Context; id != "" {
-		record.Caller.Context = id.MovedTo(tx.engine.Contexts.own())
+		record.Caller.Context = id.MovedTo(r.engine.Contexts.own())
 	}
-	tx.Save(record)
+	r.Save(record)
 }
 
-func (tx *Tx) recheckDependencies(record *task.Record) error {
+func (r reviver) recheckDependencies(record *task.Record) error {
 	for _, after := range record.After {
 		if after.Met {
 			continue
 		}
-		dependency, err := tx.Load(record.Sibling(after.ID))
+		dependency, err := r.Load(record.Sibling(after.ID))
 		if errors.Is(err, taskfs.ErrNoTask) {
 			dependency = &task.Record{ID: after.ID, Status: task.Failed}
 		} else if err != nil {
 			return err
 		}
-		if err := tx.meetDependency(record, dependency); err != nil {
+		if err := r.meetDependency(record, dependency); err != nil {
 			return err
 		}
 	}

@@ -160,7 +160,7 @@ func (a *admitter) transact(addTasks func() error) (*Submission, error) {
 			if err := a.admitAll(tx, addTasks); err != nil {
 				return err
 			}
-			return tx.supersede(a.caller.Owner, a.submission.Admissions)
+			return supersede(tx, a.caller.Owner, a.submission.Admissions)
 		})
 	}
 	a.spools.close()

@@ -22,10 +22,10 @@ func newestTry(tries []request.Try) string {
 }
 
 // supersede makes each admission the successor of its old tries.
-func (tx *Tx) supersede(owner string, admissions []Admission) error {
+func supersede(tx *Tx, owner string, admissions []Admission) error {
 	for _, admission := range admissions {
 		for _, try := range admission.supersedes {
-			if err := tx.linkTry(owner, try, admission.ID); err != nil {
+			if err := linkTry(tx, owner, try, admission.ID); err != nil {
 				return err
 			}
 		}
@@ -34,7 +34,7 @@ func (tx *Tx) supersede(owner string, admissions []Admission) error {
 }
 
 // linkTry passes over a try that has been removed, or that another task already stands for.
-func (tx *Tx) linkTry(owner string, try request.Try, successorID string) error {
+func linkTry(tx *Tx, owner string, try request.Try, successorID string) error {
 	old, err := tx.Load(task.KeyOf(owner, try.ID))
 	if errors.Is(err, taskfs.ErrNoTask) || err == nil && old.Seq != try.Seq {
 		return nil
@@ -62,7 +62,7 @@ func (a *admitter) supersedeInSlices() error {
 	}
 	for slice := range slices.Chunk(anew, taskfs.SliceSize()) {
 		a.engine.root.TxLock().GiveWay()
-		if err := a.engine.Transact(func(tx *Tx) error { return tx.supersede(a.caller.Owner, slice) }); err != nil {
+		if err := a.engine.Transact(func(tx *Tx) error { return supersede(tx, a.caller.Owner, slice) }); err != nil {
 			return fmt.Errorf("the group's old tries are not all marked as restarted: %w", err)
 		}
 	}
