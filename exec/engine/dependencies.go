@@ -49,7 +49,7 @@ func (tx *Tx) meetDependency(dependent, dependency *task.Record) error {
 	if !dependent.After.Meet(dependency.ID, dependency.Status) {
 		return tx.settle(dependent, dependent.After.FailedBy(dependency), tx.Now.Time)
 	}
-	if dependency.ID == dependent.RestartOf {
+	if dependent.Replaces(dependency.ID) {
 		dependent.ReplacedAt = tx.Now.Time
 	} else if dependent.Precondition() != "" {
 		tx.SaveInPlace(dependent)

@@ -300,7 +300,7 @@ func (ed *editor) editDependencies(next *task.Record, rev revision) ([]*task.Rec
 	}
 	// The successor of a task that is still stopping must not run beside it.
 	for _, after := range rev.seen.After {
-		if after.ID == next.RestartOf && !after.Met && !slices.Contains(next.After, after) {
+		if next.Replaces(after.ID) && !after.Met && !slices.Contains(next.After, after) {
 			next.AddDependency(after)
 			dependencies = append(dependencies, ed.Find.RecordsOf([]task.Key{next.Sibling(after.ID)})...)
 		}

@@ -146,11 +146,11 @@ func (u *projectStarter) isSound(record *task.Record) bool {
 	if !record.Status.Active() || record.Stop != nil || record.BetweenAttempts() && record.KeepsFailing(1) {
 		return false
 	}
-	awaitsReplaced := func(dependency task.Dependency) bool {
+	needsStopped := func(dependency task.Dependency) bool {
 		isIt := func(old *task.Record) bool { return old.ID == dependency.ID }
-		return !dependency.Met && dependency.ID != record.RestartOf && slices.ContainsFunc(u.submission.Stopped, isIt)
+		return !dependency.Met && !record.Replaces(dependency.ID) && slices.ContainsFunc(u.submission.Stopped, isIt)
 	}
-	return !slices.ContainsFunc(record.After, awaitsReplaced)
+	return !slices.ContainsFunc(record.After, needsStopped)
 }
 
 // start makes an entry's task, and stops those that it replaces.

@@ -149,9 +149,12 @@ func (r *Record) Precondition() string {
 	return ""
 }
 
+// Replaces reports whether this task is the restart of the one with the given id.
+func (r *Record) Replaces(id string) bool { return id == r.RestartOf }
+
 // AwaitsReplaced reports whether the task that this one restarts has yet to stop.
 func (r *Record) AwaitsReplaced() bool {
-	return slices.ContainsFunc(r.After, func(d Dependency) bool { return d.ID == r.RestartOf && !d.Met })
+	return slices.ContainsFunc(r.After, func(d Dependency) bool { return r.Replaces(d.ID) && !d.Met })
 }
 
 // QueueExpiry is when a task that is still queued fails, or the zero time. The wait for the task
