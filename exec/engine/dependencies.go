@@ -62,11 +62,12 @@ func (tx *Tx) meetDependency(dependent, dependency *task.Record) error {
 // successorToAwait is the restart of a task that ended before the dependent saw it ready, or nil.
 // Whoever restarts a server that is slow to come up still wants what waits for it.
 func (tx *Tx) successorToAwait(dependent, dependency *task.Record) *task.Record {
-	if dependency.Status.Active() || dependency.RestartedAs == "" || !dependent.After.AwaitReadiness(dependency.ID) {
+	if dependency.Status.Active() || !dependent.After.AwaitReadiness(dependency.ID) {
 		return nil
 	}
-	successor, err := tx.Find.Load(dependency.Sibling(dependency.RestartedAs))
-	if err != nil || !successor.Status.Active() || tx.wouldLoop(dependent, successor) {
+	successor, err := tx.Find.Successor(dependency)
+	tx.engine.Warn(err) // it must not keep the dependency's outcome from being stored
+	if successor == nil || !successor.Status.Active() || tx.wouldLoop(dependent, successor) {
 		return nil
 	}
 	return successor

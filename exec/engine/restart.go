@@ -176,8 +176,10 @@ func (r *restarter) findAnswer(restart Restart, old *task.Record) (*task.Record,
 	case restart.Old.Status == task.Queued, old.Status == task.Queued: // its first run is still to come
 		return old, nil
 	}
-	if restart.Old.Status.Active() && old.RestartedAs != "" { // another caller has stopped it
-		if successor, err := r.Load(old.Sibling(old.RestartedAs)); err == nil && successor.Status.Active() {
+	if restart.Old.Status.Active() { // another caller may have restarted it since
+		successor, err := r.Find.Successor(old)
+		r.engine.Warn(err)
+		if successor != nil && successor.Status.Active() {
 			return successor, nil
 		}
 	}
