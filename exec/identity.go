@@ -47,14 +47,10 @@ func (who *identity) inside(verb string) (task.Key, error) {
 // lineage is the task that the caller is inside, and that task's ancestors.
 func (who *identity) lineage(f engine.Finder) map[task.Key]bool {
 	lineage := map[task.Key]bool{}
-	var child *task.Record
-	for id := who.enclosing(); id != ""; id = child.Parent {
-		record, err := f.Load(who.key(id))
-		if err != nil || child != nil && record.Seq >= child.Seq { // it was removed, and its id may be another's now
-			break
+	if key := who.enclosingKey(); key != "" {
+		for _, record := range f.Lineage(key) {
+			lineage[record.Key()] = true
 		}
-		lineage[record.Key()] = true
-		child = record
 	}
 	return lineage
 }

@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"math"
 	"slices"
 
 	"tasks/taskfs/fault"
@@ -30,7 +29,10 @@ type deadlockDetector struct {
 }
 
 func newDeadlockDetector(x *WaitExplainer, waiter task.Key) *deadlockDetector {
-	d := &deadlockDetector{WaitExplainer: x, waiter: waiter, lineage: lineageOf(x.find, waiter), stuck: map[task.Key]string{}}
+	d := &deadlockDetector{WaitExplainer: x, waiter: waiter, lineage: map[task.Key]bool{}, stuck: map[task.Key]string{}}
+	for _, record := range x.find.Lineage(waiter) {
+		d.lineage[record.Key()] = record.Status.Active()
+	}
 	claims := slices.DeleteFunc(x.scheduler.Claims, func(claim task.Claim) bool { return !d.lineage[claim.Key] })
 	for i := range claims {
 		if !claims[i].LeasesExpire.IsZero() { // they lapse by themselves
@@ -39,24 +41,6 @@ func newDeadlockDetector(x *WaitExplainer, waiter task.Key) *deadlockDetector {
 	}
 	x.scheduler.Claims = claims
 	return d
-}
-
-// lineageOf follows a task's parents for as long as they can be read.
-func lineageOf(f Finder, key task.Key) map[task.Key]bool {
-	lineage := map[task.Key]bool{}
-	childSeq := int64(math.MaxInt64)
-	for {
-		record, err := f.Load(key)
-		if err != nil || record.Seq >= childSeq { // the parent was removed, and its id may be another's
-			return lineage
-		}
-		lineage[key] = record.Status.Active()
-		if record.Parent == "" {
-			return lineage
-		}
-		key = record.Sibling(record.Parent)
-		childSeq = record.Seq
-	}
 }
 
 func (d *deadlockDetector) check(target *task.Record) error {

@@ -3,6 +3,7 @@ package engine
 import (
 	"errors"
 	"iter"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -191,6 +192,23 @@ func (f Finder) below(top taskfs.Ref) (all []taskfs.Ref) {
 		generation = all[older:]
 	}
 	return all
+}
+
+// Lineage is a task and then its ancestors, for as long as they can be read.
+func (f Finder) Lineage(key task.Key) (lineage []*task.Record) {
+	childSeq := int64(math.MaxInt64)
+	for {
+		record, err := f.Load(key)
+		if err != nil || record.Seq >= childSeq { // the parent was removed, and its id may be another's
+			return lineage
+		}
+		lineage = append(lineage, record)
+		if record.Parent == "" {
+			return lineage
+		}
+		key = record.Sibling(record.Parent)
+		childSeq = record.Seq
+	}
 }
 
 // Successor is the task that has restarted record, or nil if there is none, or it was removed.
