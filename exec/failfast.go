@@ -11,8 +11,10 @@ import (
 // one, stops the others, and waits for them and for those that it spares.
 func (s WaitService) failFast(ctx context.Context, waited *Waited, options WaitOptions) error {
 	// The wait may have heard of a later failure first.
-	if err := s.refreshUnfinished(waited.Tasks); err != nil {
-		return err
+	for i := range waited.Tasks {
+		if err := s.reread(nil, waited.Tasks, i); err != nil {
+			return err
+		}
 	}
 	waited.Decisive = firstFailure(waited.Tasks)
 
@@ -31,20 +33,6 @@ func (s WaitService) failFast(ctx context.Context, waited *Waited, options WaitO
 		return err
 	}
 	return s.await(ctx, &Waited{Tasks: waited.Tasks}, options)
-}
-
-func (s WaitService) refreshUnfinished(tasks []*Task) error {
-	for i, t := range tasks {
-		if t.Result != nil {
-			continue
-		}
-		now, err := s.observe(t.key)
-		if err != nil {
-			return err
-		}
-		tasks[i] = now
-	}
-	return nil
 }
 
 // firstFailure is the earliest task not to have completed, of which there must be one. A task

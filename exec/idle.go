@@ -20,7 +20,7 @@ func (s WaitService) UntilIdle(ctx context.Context, tasks []*Task, anyWillDo boo
 	defer s.Pin(tasks...)()
 	tasks = append([]*Task{}, tasks...)
 	err := s.watch(ctx, func(w *taskfs.Watcher) (done bool, err error) {
-		if err := s.refresh(w, tasks); err != nil {
+		if err := s.rereadChanged(w, tasks); err != nil {
 			return false, err
 		}
 		if first := slices.IndexFunc(tasks, (*Task).idle); anyWillDo && first >= 0 {
@@ -44,19 +44,14 @@ func (s WaitService) UntilIdle(ctx context.Context, tasks []*Task, anyWillDo boo
 	return waited, nil
 }
 
-// refresh reads again the unfinished tasks that may have changed.
-func (s WaitService) refresh(w *taskfs.Watcher, tasks []*Task) error {
+// rereadChanged rereads the tasks that may have changed.
+func (s WaitService) rereadChanged(w *taskfs.Watcher, tasks []*Task) error {
 	for i, t := range tasks {
-		if t.Result != nil || !w.MayHaveChanged(t.key) {
+		if !w.MayHaveChanged(t.key) {
 			continue
 		}
-		fresh, err := s.observe(t.key)
-		if err != nil {
+		if err := s.reread(w, tasks, i); err != nil {
 			return err
-		}
-		tasks[i] = fresh
-		if fresh.Result != nil {
-			w.Forget(t.key)
 		}
 	}
 	return nil

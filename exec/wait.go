@@ -153,14 +153,11 @@ func (s WaitService) await(ctx context.Context, waited *Waited, options WaitOpti
 		done = true
 		// If only the last to finish matters, watch one at a time, the likeliest first.
 		for i, t := range slices.Backward(waited.Tasks) {
-			if t.Result == nil && (!eager || w.MayHaveChanged(t.key)) {
-				if t, err = s.observe(t.key); err != nil {
+			if !eager || w.MayHaveChanged(t.key) {
+				if err := s.reread(w, waited.Tasks, i); err != nil {
 					return false, err
 				}
-				waited.Tasks[i] = t
-				if t.Result != nil {
-					w.Forget(t.key)
-				}
+				t = waited.Tasks[i]
 			}
 			done = done && t.Result != nil
 			if t.Result == nil && !eager {
@@ -175,6 +172,23 @@ func (s WaitService) await(ctx context.Context, waited *Waited, options WaitOpti
 		watchActive(w, waited.Tasks)
 		return false, s.recheckDeadlock(w, waited.Tasks, options.Any)
 	})
+}
+
+// reread brings tasks[i] up to date, unless it had finished. If it now has, the watcher, which
+// may be nil, forgets it.
+func (s WaitService) reread(w *taskfs.Watcher, tasks []*Task, i int) error {
+	if tasks[i].Result != nil {
+		return nil
+	}
+	fresh, err := s.observe(tasks[i].key)
+	if err != nil {
+		return err
+	}
+	tasks[i] = fresh
+	if fresh.Result != nil && w != nil {
+		w.Forget(fresh.key)
+	}
+	return nil
 }
 
 func watchActive(w *taskfs.Watcher, tasks []*Task) {
@@ -195,14 +209,8 @@ func (s WaitService) refreshStarted(w *taskfs.Watcher, tasks []*Task) []*Task {
 		queued[ref.Key] = true
 	}
 	for i, t := range tasks {
-		if t.Result != nil || t.Status == task.Queued && queued[t.key] {
-			continue
-		}
-		if fresh, err := s.observe(t.key); err == nil { // an error is the wait's to report
-			tasks[i] = fresh
-			if fresh.Result != nil {
-				w.Forget(t.key)
-			}
+		if t.Status != task.Queued || !queued[t.key] {
+			_ = s.reread(w, tasks, i) // an error is the wait's to report
 		}
 	}
 	if len(tasks) == 1 && tasks[0].Status == task.Queued {
