@@ -31,9 +31,13 @@ func (r *Run) Finish(end task.Ending, carryOn bool) (next *Run) {
 			r.live.Close()
 			return r.spawnOrCarryOn(tx, carryOn)
 		}
-		if r.giveUp(err, noteLoss(end, r.backlog.answerUnstored()), at) {
-			r.live.Close()
-			r.engine.root.Launchers().NotifyAll() // one of them may be able to store it
+		if isNoLongerOurs(err) {
+			r.giveUp()
+			return nil
+		}
+		markErr := r.markOutcome(noteLoss(end, r.backlog.answerUnstored()), at)
+		if markErr == nil && (IsOwnLimit(err) || isUnreadable(err)) { // trying again would not help
+			r.giveUp()
 			return nil
 		}
 		r.live.CloseWake() // tells waiters that the processes are gone
@@ -68,13 +72,15 @@ func (r *Run) spawnOrCarryOn(tx *Tx, carryOn bool) (next *Run) {
 	return next
 }
 
-// giveUp leaves the fallback markers, and reports whether trying again is pointless.
-func (r *Run) giveUp(err error, end task.Ending, at time.Time) bool {
-	if errors.Is(err, errSuperseded) || errors.Is(err, taskfs.ErrNoRoot) || errors.Is(err, taskfs.ErrNoTask) || taskfs.AsForeign(err) != nil {
-		return true
-	}
-	marked := r.markOutcome(end, at) == nil
-	return marked && (IsOwnLimit(err) || isUnreadable(err))
+// isNoLongerOurs reports whether a run's task is gone, or is another's to settle.
+func isNoLongerOurs(err error) bool {
+	return errors.Is(err, errSuperseded) || errors.Is(err, taskfs.ErrNoRoot) || errors.Is(err, taskfs.ErrNoTask) || taskfs.AsForeign(err) != nil
+}
+
+// giveUp releases the task with its outcome unstored.
+func (r *Run) giveUp() {
+	r.live.Close()
+	r.engine.root.Launchers().NotifyAll() // one of them may be able to store it
 }
 
 // markOutcome lets readers tell how the task ended.
