@@ -29,9 +29,10 @@ type admitter struct {
 	search      *standbySearch // for a supervisor to take the first task
 	beforeAdmit sync.WaitGroup // the call of intent.BeforeAdmit
 
-	environment int64              // the name of env, once it is stored
-	stored      map[int64][]string // the environments of earlier tasks, once read
-	programs    programCache
+	environment  int64              // the name of env, once it is stored
+	stored       map[int64][]string // the environments of earlier tasks, once read
+	programs     programCache
+	projectsUpAt map[string]time.Time // by directory, once worked out
 
 	large      *request.Batch // if the requests are to be staged
 	staged     bool           // and they were
@@ -41,6 +42,7 @@ type admitter struct {
 // reset forgets an admission that was taken back.
 func (a *admitter) reset() {
 	a.environment = 0
+	clear(a.projectsUpAt)
 	a.submission = Submission{}
 }
 
@@ -99,7 +101,7 @@ func (a *admitter) draft(r *request.Request) (record *task.Record, dependencies 
 	}
 	record = a.newRecord(r)
 	if record.Project != nil {
-		record.ProjectUpAt = a.Find.projectUpAt(record)
+		record.ProjectUpAt = a.projectUpAt(record)
 	}
 	if err := a.linkParent(r, record); err != nil {
 		return nil, nil, err

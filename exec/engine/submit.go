@@ -3,6 +3,7 @@ package engine
 import (
 	"errors"
 	"slices"
+	"time"
 
 	"tasks/exec/backend/registry"
 	"tasks/exec/proc"
@@ -121,7 +122,7 @@ func (e *Engine) newAdmitter(caller Caller, intent Intent) (*admitter, error) {
 	}
 	return &admitter{
 		engine: e, caller: caller, intent: intent, config: config, env: env, preparer: request.NewPreparer(config, env, taken),
-		spools: spools{}, stored: map[int64][]string{}, programs: programCache{},
+		spools: spools{}, stored: map[int64][]string{}, programs: programCache{}, projectsUpAt: map[string]time.Time{},
 	}, nil
 }
 

@@ -112,13 +112,19 @@ func upAtEndOf(record *task.Record, active []*task.Record) *task.Record {
 }
 
 // projectUpAt is since when the project of a new task has had an active task, through any restarts.
-func (f Finder) projectUpAt(record *task.Record) time.Time {
+// It is the same for all the tasks of one admission.
+func (a *admitter) projectUpAt(record *task.Record) time.Time {
+	dir := record.ProjectDir()
+	if since, known := a.projectsUpAt[dir]; known {
+		return since
+	}
 	since := record.CreatedAt
-	for _, other := range f.ActiveIn(record.Owner, record.ProjectDir()) {
+	for _, other := range a.Find.ActiveIn(record.Owner, dir) {
 		if other.ProjectUpAt.Before(since) {
 			since = other.ProjectUpAt
 		}
 	}
+	a.projectsUpAt[dir] = since
 	return since
 }
 
