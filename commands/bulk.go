@@ -172,7 +172,7 @@ func (b *bulk) howToGoOn(tally *exec.Tally) string {
 	switch {
 	case b.group == "" || tally.AllCompleted() || tally.Unknown > 0:
 		return ""
-	case tally.NeedsRestart():
+	case tally.NeedsRestart:
 		return "; an id runs once, so to try one again: tasks restart ID"
 	}
 	return "; the same command with --group " + textutil.ShellLine([]string{b.group}) + " does the rest"

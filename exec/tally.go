@@ -25,6 +25,10 @@ type Tally struct {
 	Running   int
 	Unknown   int // admitted, but removed, or an error ended the run before it had their outcomes
 
+	// NeedsRestart means that a failure has an id of the user's choosing, so that running the
+	// same input again would only replay it.
+	NeedsRestart bool
+
 	Interrupted bool
 	inputLeft   bool // the input was given up, perhaps with more than Total in it
 
@@ -33,8 +37,6 @@ type Tally struct {
 	cause    *Task    // of a fail-fast stop
 
 	removed removal // the first in the input
-
-	failedWithID bool
 }
 
 // placed is a task and its place in the input.
@@ -62,10 +64,6 @@ func (t *Tally) Failures() []*Task {
 	}
 	return tasks
 }
-
-// NeedsRestart reports whether a failure has an id of the user's choosing, so that running the
-// same input again would only replay it.
-func (t *Tally) NeedsRestart() bool { return t.failedWithID }
 
 // ExitCode is that of the first task in the input that did not complete, or of the one that
 // made the run fail fast.
@@ -98,7 +96,7 @@ func (t *Tally) count(p placed, stoppedByRun bool) {
 	default:
 		t.Cancelled++
 	}
-	t.failedWithID = t.failedWithID || !p.record.Generated
+	t.NeedsRestart = t.NeedsRestart || !p.record.Generated
 	if t.first.Task == nil || p.position < t.first.position {
 		t.first = p
 	}
