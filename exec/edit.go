@@ -25,7 +25,7 @@ func (m *Manager) Edit(refs []string, options *EditOptions) ([]*Task, error) {
 	if len(tasks) == 0 {
 		return nil, unknown
 	}
-	if len(tasks) > 1 && options.Names("name") {
+	if len(tasks) > 1 && options.SetsName() {
 		return nil, fault.Invalidf("--name is for one task at a time")
 	}
 	order := engine.EditOrder{Edit: &options.Edit, Files: options.Files, DryRun: options.DryRun}

@@ -118,7 +118,7 @@ func (ed *editor) prepare(key task.Key) (revision, error) {
 	env, _ := e.root.Environment(record) // if it is gone, the task has ended, or will fail as it starts
 	preparer := request.NewPreparer(ed.config, env, func(string) bool { return false })
 	edited, err := preparer.Apply(ed.order.Edit, record, stored, ed.order.Files)
-	if ed.order.SetsCommand() || ed.order.Names("on-finish") {
+	if ed.order.SetsCommand() || ed.order.SetsHook() {
 		ed.notes = append(ed.notes, preparer.Notes()...)
 	}
 	return revision{record, edited}, err
@@ -138,7 +138,7 @@ func (ed *editor) editAll(tx *Tx) error {
 	var applied []revision
 	for _, rev := range ed.revisions {
 		record, err := ed.edit(rev)
-		if err != nil && fault.CodeOf(err) == fault.Storage {
+		if errors.Is(err, errStale) || err != nil && fault.CodeOf(err) == fault.Storage {
 			return err
 		}
 		if err != nil {
@@ -246,11 +246,12 @@ func (ed *editor) checkSpec(next, record *task.Record, rev revision) error {
 }
 
 func (ed *editor) editTimes(next *task.Record, rev revision) error {
-	if ed.order.Names("delay", "at") || ed.order.Names("hold") && (rev.Hold || next.OnHold()) {
+	if ed.order.SetsStartTime() || ed.order.SetsHold() && (rev.Hold || next.OnHold()) {
 		setStartTime(next, &rev.Request, ed.Now.Time)
 	}
 	expiry := next.QueueExpiry()
-	if expiry.IsZero() || !ed.order.Names("delay", "at", "queue-timeout") {
+	retimed := ed.order.SetsStartTime() || ed.order.SetsQueueTimeout()
+	if expiry.IsZero() || !retimed {
 		return nil
 	}
 	if !expiry.After(ed.Now.Time) || !next.OnHold() && !expiry.After(next.NotBefore) {
@@ -285,7 +286,7 @@ func (ed *editor) editParentAndBinding(next *task.Record, rev revision) error {
 
 // editDependencies links the task's dependencies anew, if the edit names any, and refuses a cycle.
 func (ed *editor) editDependencies(next *task.Record, rev revision) ([]*task.Record, error) {
-	if !ed.order.Names("after", "after-any", "after-ready") {
+	if !ed.order.SetsDependencies() {
 		return nil, nil
 	}
 	next.After = nil

@@ -38,13 +38,31 @@ func (e *Edit) Options() (options option.Set) {
 	return options
 }
 
-// Names reports whether any of the options was given.
-func (e *Edit) Names(options ...string) bool {
+// names reports whether any of the options was given.
+func (e *Edit) names(options ...string) bool {
 	return slices.ContainsFunc(e.typed, func(t typedOption) bool { return slices.Contains(options, t.name) })
 }
 
 // SetsCommand reports whether the edit replaces the command.
 func (e *Edit) SetsCommand() bool { return len(e.Command) > 0 || e.Line != "" }
+
+// SetsName reports whether the edit gives or clears the name.
+func (e *Edit) SetsName() bool { return e.names("name") }
+
+// SetsHook reports whether the edit gives or clears the --on-finish command.
+func (e *Edit) SetsHook() bool { return e.names("on-finish") }
+
+// SetsStartTime reports whether the edit says when the task is to start.
+func (e *Edit) SetsStartTime() bool { return e.names("delay", "at") }
+
+// SetsHold reports whether the edit holds or releases the task.
+func (e *Edit) SetsHold() bool { return e.names("hold") }
+
+// SetsQueueTimeout reports whether the edit says how long the task may be queued.
+func (e *Edit) SetsQueueTimeout() bool { return e.names("queue-timeout") }
+
+// SetsDependencies reports whether the edit changes what the task comes after.
+func (e *Edit) SetsDependencies() bool { return e.names("after", "after-any", "after-ready") }
 
 // IsEmpty reports whether the edit asks for nothing.
 func (e *Edit) IsEmpty() bool { return len(e.typed) == 0 && !e.SetsCommand() }
@@ -186,7 +204,7 @@ func (e *Edit) switchAgent(r *Request, record *task.Record) {
 		r.Command = nil
 		r.IsLine = false
 	}
-	if record.Agent == nil && r.Timeout == 0 && !e.Names("timeout") { // an agent has a deadline by default
+	if record.Agent == nil && r.Timeout == 0 && !e.names("timeout") { // an agent has a deadline by default
 		r.Timeout = units.Unset
 	}
 }
