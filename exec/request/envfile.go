@@ -13,6 +13,10 @@ import (
 	"tasks/taskfs/units"
 )
 
+// The parser is our own because joho/godotenv (v1.5.1) will not do. Its errors name no line, and
+// quote the file, secrets and all. It expands only the file's own variables, and empties any
+// other $NAME, even in a password.
+
 // ReadEnvFile returns the NAME=VALUE settings of a .env file. Its errors name a line, and
 // never show it, since such files hold secrets.
 func (f Files) ReadEnvFile(name string) ([]string, error) {
