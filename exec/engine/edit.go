@@ -47,7 +47,7 @@ func (e *Engine) tryEdit(caller Caller, order EditOrder) ([]*task.Record, error)
 		return nil, err
 	}
 	ed := &editor{admitter: a, order: order}
-	if err := ed.prepareAll(); err != nil {
+	if err := ed.reviseAll(); err != nil {
 		return nil, err
 	}
 	if len(ed.revisions) > 0 {
@@ -85,10 +85,10 @@ func (ed *editor) refuse(key task.Key, err error) {
 	ed.refusals = append(ed.refusals, err)
 }
 
-func (ed *editor) prepareAll() error {
+func (ed *editor) reviseAll() error {
 	bulk := 0
 	for _, key := range ed.order.Keys {
-		rev, err := ed.prepare(key)
+		rev, err := ed.revise(key)
 		if err != nil {
 			ed.refuse(key, err)
 			continue
@@ -102,7 +102,7 @@ func (ed *editor) prepareAll() error {
 	return nil
 }
 
-func (ed *editor) prepare(key task.Key) (revision, error) {
+func (ed *editor) revise(key task.Key) (revision, error) {
 	e := ed.engine
 	record, err := e.root.Load(key)
 	if err != nil {
