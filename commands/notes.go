@@ -18,8 +18,8 @@ func (p *printer) noteAdmissions(admissions []exec.Admission) {
 		if admission.Resumed() { // these are counted instead
 			continue
 		}
-		if old := admission.Restarts; old != nil && old.ID == admission.ID && old.Status == task.Queued {
-			p.note("task %s has not started yet, so it is left as it is", old.ID)
+		if admission.LeftQueued() {
+			p.note("task %s has not started yet, so it is left as it is", admission.ID)
 			continue
 		}
 		if admission.Admission == exec.Replayed {

@@ -142,7 +142,7 @@ func (o *restartOptions) awaitSuccessors(ctx context.Context, m *exec.Manager, s
 	if err := m.Waits.AwaitStopped(ctx, submission); err != nil {
 		o.warn(err) // the restart is stored, and goes on
 	}
-	if o.IsSingle() {
+	if o.IsSingle() && !submission.Admissions[0].LeftQueued() {
 		m.Refresh(submission)
 		o.noteIfQueued(submission.Admissions[0].Task)
 	}

@@ -29,6 +29,11 @@ func (a Admission) ProgramChanges() []task.ProgramChange {
 	return task.ProgramChanges(a.Restarts.record.Programs, a.record.Programs)
 }
 
+// LeftQueued reports whether a restart found its task yet to start, and so left it as it was.
+func (a Admission) LeftQueued() bool {
+	return a.Restarts != nil && a.Restarts.ID == a.ID && a.Restarts.Status == task.Queued
+}
+
 // The values of Admission.Admission.
 const (
 	Admitted = "admitted"
