@@ -30,7 +30,7 @@ func newActor(manager *exec.Manager) actor {
 // outcome is how an action went.
 type outcome struct {
 	words     string
-	successor string // the id of a task that it made
+	successor string // the id of the task that stands for the one it restarted
 	err       error
 }
 
@@ -77,9 +77,19 @@ func (a *actor) restart(t *exec.Task) tea.Cmd {
 		if submission.Refusal != nil {
 			return outcome{err: submission.Refusal}
 		}
-		id := submission.Admissions[0].ID
-		return outcome{words: render.Called(t) + " was restarted as task " + id, successor: id}
+		admission := submission.Admissions[0]
+		return outcome{words: restartWords(t, admission), successor: admission.ID}
 	})
+}
+
+func restartWords(t *exec.Task, admission exec.Admission) string {
+	switch {
+	case admission.LeftQueued():
+		return render.Called(t) + " has not started yet, so it is left as it is"
+	case admission.Admission == exec.Replayed:
+		return fmt.Sprintf("%s is already %s as task %s, so nothing was started", render.Called(t), admission.Status, admission.ID)
+	}
+	return render.Called(t) + " was restarted as task " + admission.ID
 }
 
 func (a *actor) reprioritise(t *exec.Task, by int) tea.Cmd {
