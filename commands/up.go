@@ -122,7 +122,7 @@ func (o *upOptions) await(ctx context.Context, m *exec.Manager, submission *exec
 		return failed, err
 	}
 	for _, a := range submission.Admissions {
-		if a.Result == nil && !a.Ready {
+		if a.Result == nil && !a.Ready && !a.Held { // a held task counts as up
 			return a.Task, fmt.Errorf("%w; %s goes on, and is not ready", err, a.Name)
 		}
 	}
