@@ -33,11 +33,8 @@ func (o *outputOptions) printSeveral(ctx context.Context, m *exec.Manager) error
 		if o.selection.IsSet() && errors.Is(err, taskfs.ErrNoTask) { // removed since it was selected
 			continue
 		}
-		if err != nil && i > 0 { // under --new, the pages so far cannot be had again
-			return showPartial(o.printer, document, err, silent)
-		}
 		if err != nil {
-			return err
+			return o.showFailure(document, err)
 		}
 		if o.structured() {
 			err = document.add(excerpt)
@@ -45,16 +42,27 @@ func (o *outputOptions) printSeveral(ctx context.Context, m *exec.Manager) error
 			err = printerFor(i).print(excerpt)
 		}
 		if err != nil {
-			return err
+			return o.showFailure(document, err)
 		}
 	}
 	return show(o.printer, document, silent)
 }
 
+// showFailure keeps the pages so far, which under --new cannot be had again.
+func (o *outputOptions) showFailure(document pages, failure error) error {
+	if len(document.Tasks) == 0 {
+		return failure
+	}
+	return showPartial(o.printer, document, failure, silent)
+}
+
 func (p *pages) add(excerpt *exec.Excerpt) error {
 	page, err := excerpt.Page()
+	if err != nil {
+		return err
+	}
 	p.Tasks = append(p.Tasks, page)
-	return err
+	return nil
 }
 
 // several returns the tasks to print, in order.
