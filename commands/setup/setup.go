@@ -60,12 +60,11 @@ func (a *Agent) Describe(o Options) (*Report, error) {
 
 // Write merges the settings into the agent's files. With an error, it reports those already written.
 func (a *Agent) Write(o Options) (*Report, error) {
-	report := &Report{}
 	m, err := a.merge(o, settings.Load)
 	if err != nil {
-		return report, err
+		return nil, err
 	}
-	report = a.newReport()
+	report := a.newReport()
 	if a.trustsHooks {
 		all, err := a.trustHooks(m.server, m.hooks, m.installed)
 		switch {
@@ -129,7 +128,7 @@ func (a *Agent) merge(o Options, load func(string, settings.Format) (*settings.F
 
 func (a *Agent) newReport() *Report {
 	warning := "task_run runs any command as you, outside the sandbox of " + a.Name + ". No sandbox or permission setting is changed."
-	return &Report{Agent: a.Name, Notes: append([]string{warning}, a.advice...)}
+	return &Report{Agent: a.Name, Files: []FileReport{}, Notes: append([]string{warning}, a.advice...)}
 }
 
 func (r *Report) note(text string) { r.Notes = append(r.Notes, text) }
