@@ -72,15 +72,17 @@ func (o *attachOptions) run(ctx context.Context, m *exec.Manager, args []string)
 		if err != nil {
 			return err
 		}
-		next := waited.Tasks[0].RestartedAs
-		if !byName || next == "" {
+		if !byName {
 			return o.exitAs(waited)
 		}
-		o.note("%s was restarted as task %s", t.Name, next)
-		t, err = m.Status(next)
+		t, err = m.Output.RestartOf(waited.Tasks[0])
 		if err != nil {
 			return err
 		}
+		if t == nil {
+			return o.exitAs(waited)
+		}
+		o.noteRestarted(t)
 	}
 }
 
