@@ -129,19 +129,18 @@ func (o *attachOptions) follow(ctx context.Context, m *exec.Manager, t *exec.Tas
 
 // sendLines sends each line of stdin once the one before has been delivered, so that a file does
 // not overflow the inbox. The end of stdin leaves the task's input open. It runs beside the
-// printing of output, so it has a printer of its own.
+// printing of output, so it must not write to stdout.
 func (o *attachOptions) sendLines(ctx context.Context, m *exec.Manager, ref string) {
-	p := newEnv(o.Streams, o.umask).printer
 	lines := bufio.NewScanner(o.In)
 	lines.Buffer(nil, task.MaxMessageBytes+len("\r\n"))
 	for lines.Scan() {
 		err := deliverLine(ctx, m, ref, lines.Text())
 		if err != nil && ctx.Err() == nil {
-			p.warn(err)
+			o.warn(err)
 		}
 	}
 	if err := lines.Err(); err != nil {
-		p.warn(fmt.Errorf("no more of stdin is sent: %w", err))
+		o.warn(fmt.Errorf("no more of stdin is sent: %w", err))
 	}
 }
 
