@@ -1,7 +1,6 @@
 package commands
 
 import (
-	"cmp"
 	"context"
 
 	"tasks/commands/cli"
@@ -46,6 +45,6 @@ func serveMCP(ctx context.Context, e *env, pageSize units.Size) error {
 	if err != nil {
 		return err
 	}
-	server := mcp.Server{Options: options, BindPID: bindPID, PageSize: pageSize, Version: cmp.Or(thisBuild().Version, "devel")}
+	server := mcp.Server{Options: options, BindPID: bindPID, PageSize: pageSize, Version: thisBuild().versionName()}
 	return server.Serve(ctx, e.In, e.Out)
 }

@@ -48,21 +48,6 @@ func upVerb(e *env) *cli.Verb {
 	}
 }
 
-// offerEntries completes the names of the nearest project.
-func offerEntries([]string) cli.Offer {
-	_, entries, _ := readProject("") // a file that cannot be read offers nothing
-	return cli.Words(project.Names(entries)...)
-}
-
-func readProject(given string) (project.File, []*project.Entry, error) {
-	file, err := project.Locate(given)
-	if err != nil {
-		return file, nil, err
-	}
-	entries, err := project.Read(file)
-	return file, entries, err
-}
-
 func (o *upOptions) run(ctx context.Context, m *exec.Manager, names []string) error {
 	submission, err := o.start(m, names)
 	if err != nil {

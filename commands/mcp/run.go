@@ -139,15 +139,3 @@ func isLeftEmpty(o *option.Option, value gjson.Result) bool {
 	isText := o.Kind == option.KindText || o.Kind == option.KindFile
 	return isText && value.Raw == `""` && o.Name != "id" && o.Name != "prompt"
 }
-
-func (s Server) submit(c *call, req *request.Request) (*exec.Admission, error) {
-	if req.BindPID == 0 {
-		req.BindPID = s.BindPID
-	}
-	submission, err := c.m.Submit([]*request.Request{req}, exec.Intent{})
-	if err != nil {
-		return nil, inToolTerms(err)
-	}
-	c.m.Refresh(submission)
-	return &submission.Admissions[0], nil
-}
