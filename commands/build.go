@@ -34,7 +34,7 @@ func thisBuild() build {
 		case "vcs.revision":
 			b.Commit = cmp.Or(b.Commit, setting.Value)
 		case "vcs.modified":
-			b.Modified = setting.Value == "true"
+			b.Modified = cmp.Or(modified, setting.Value) == "true"
 		}
 	}
 	return b
