@@ -24,15 +24,11 @@ type upOptions struct {
 	file    string
 	follow  bool
 	timeout units.Duration
-
-	// Under --follow, one goroutine prints output and another notes how the tasks come up.
-	printing sync.Mutex
-	lines    *render.Prefixed
-	cameUp   map[string]bool // by name
+	report  *upPrinter
 }
 
 func upVerb(e *env) *cli.Verb {
-	o := &upOptions{env: e, timeout: units.Unset, cameUp: map[string]bool{}}
+	o := &upOptions{env: e, timeout: units.Unset, report: newUpPrinter(e.printer)}
 	return &cli.Verb{
 		Name: "up", Group: groupProjects, Args: "[FLAGS] [NAME...]", MaxArgs: cli.Many, CompleteArg: offerEntries,
 		Flags: option.Set{
@@ -102,7 +98,7 @@ func (o *upOptions) start(m *exec.Manager, names []string) (*exec.Submission, er
 func (o *upOptions) await(ctx context.Context, m *exec.Manager, submission *exec.Submission) (failed *exec.Task, err error) {
 	ctx, release := exec.WithTimeout(ctx, o.timeout)
 	defer release()
-	failed, err = m.Projects.AwaitUp(ctx, submission, exec.UpReport{Up: o.noteUp, Blocked: o.noteBlocked})
+	failed, err = m.Projects.AwaitUp(ctx, submission, exec.UpReport{Up: o.report.noteUp, Blocked: o.report.noteBlocked})
 	if fault.CodeOf(err) != fault.Timeout {
 		return failed, err
 	}
@@ -114,21 +110,23 @@ func (o *upOptions) await(ctx context.Context, m *exec.Manager, submission *exec
 	return nil, err
 }
 
-func (o *upOptions) noteUp(a exec.Admission) {
-	o.printing.Lock()
-	o.cameUp[a.Name] = true
-	o.printing.Unlock()
-	if !o.structured() {
-		o.noteAside(render.CameUp(a))
+// awaitAndFollow follows from the start, since output is most wanted from a task that is slow to come up.
+func (o *upOptions) awaitAndFollow(ctx context.Context, m *exec.Manager, submission *exec.Submission) (failed *exec.Task, err error) {
+	following, stop := context.WithCancel(ctx)
+	defer stop()
+	followers := o.report.followers(submission)
+	defer o.report.yieldLine()
+	var followErr error
+	var follower sync.WaitGroup
+	follower.Go(func() { followErr = m.Output.FollowAll(following, followers) })
+	failed, err = o.await(ctx, m, submission)
+	if failed == nil && err == nil {
+		follower.Wait()
+		return nil, followErr
 	}
-}
-
-func (o *upOptions) noteBlocked(t *exec.Task, queueIsFull bool) {
-	remedy := ""
-	if queueIsFull {
-		remedy = "; a service keeps its slot, so make room with: tasks queue set " + textutil.ShellLine([]string{t.Queue}) + " --slots N"
-	}
-	o.noteAside(t.Name + " waits for " + render.WaitingFor(t) + remedy)
+	stop()
+	follower.Wait()
+	return failed, err
 }
 
 // lastLines is how much is shown of a log that began earlier, or of a task that is not up.
