@@ -156,7 +156,7 @@ func (o *eachOptions) template(m *exec.Manager, command []string, width int) (*r
 	if err := task.CheckName("group name", base.Group); err != nil {
 		return nil, err
 	}
-	if err := bindByDefault([]*request.Request{&base}); err != nil {
+	if err := request.BindByDefault([]*request.Request{&base}); err != nil {
 		return nil, err
 	}
 	if err := m.ResolvePlaces(&base); err != nil {

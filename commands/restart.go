@@ -36,16 +36,12 @@ func restartVerb(e *env) *cli.Verb {
 	}
 }
 
-func (o *restartOptions) run(ctx context.Context, m *exec.Manager, refs []string) (err error) {
+func (o *restartOptions) run(ctx context.Context, m *exec.Manager, refs []string) error {
 	o.Refs = refs
 	if err := o.check(); err != nil {
 		return err
 	}
 	o.isBatch = !o.IsSingle()
-	o.BindPID, err = request.DefaultBindPID()
-	if err != nil {
-		return err
-	}
 	if o.DryRun {
 		return o.printDryRun(m)
 	}

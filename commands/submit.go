@@ -28,7 +28,7 @@ func (o *submitter) waitFlag() *option.Option {
 }
 
 func (o *submitter) submit(ctx context.Context, m *exec.Manager, requests []*request.Request) error {
-	if err := bindByDefault(requests); err != nil {
+	if err := request.BindByDefault(requests); err != nil {
 		return err
 	}
 	return o.submitWith(ctx, m, func(intent exec.Intent) (*exec.Submission, error) { return m.Submit(requests, intent) })
@@ -124,19 +124,4 @@ func (o *submitter) submitAndAwaitAll(ctx context.Context, m *exec.Manager, admi
 		_ = o.out.Flush() // the error stays in the writer, and is reported at exit
 	}
 	return o.foreground(interrupt, m, func(options exec.BulkOptions) (*exec.Tally, error) { return m.AwaitAll(interrupt, submission, options) })
-}
-
-// bindByDefault gives the environment's process to each request that names none.
-func bindByDefault(requests []*request.Request) error {
-	for _, r := range requests {
-		if r.BindPID != 0 {
-			continue
-		}
-		pid, err := request.DefaultBindPID()
-		if err != nil {
-			return err
-		}
-		r.BindPID = pid
-	}
-	return nil
 }

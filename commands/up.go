@@ -12,6 +12,7 @@ import (
 	"tasks/exec"
 	"tasks/exec/output"
 	"tasks/exec/project"
+	"tasks/exec/request"
 	"tasks/exec/request/option"
 	"tasks/taskfs/fault"
 	"tasks/taskfs/task"
@@ -82,7 +83,7 @@ func (o *upOptions) start(m *exec.Manager, names []string) (*exec.Submission, er
 	if err != nil {
 		return nil, err
 	}
-	if err := bindByDefault(project.Requests(entries)); err != nil {
+	if err := request.BindByDefault(project.Requests(entries)); err != nil {
 		return nil, err
 	}
 	submission, err := m.Projects.Up(entries)

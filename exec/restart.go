@@ -14,17 +14,21 @@ import (
 // RestartOptions says which tasks to run again.
 type RestartOptions struct {
 	Selection
-	Failed  bool // of the set, only those that failed and have not been restarted
-	Force   bool // stop those that are running, as a service is in any case
-	DryRun  bool
-	ID      string // for the new task, if there is one only
-	BindPID int
+	Failed bool // of the set, only those that failed and have not been restarted
+	Force  bool // stop those that are running, as a service is in any case
+	DryRun bool
+	ID     string // for the new task, if there is one only
 }
 
 // Restart runs tasks afresh, with their flags, in one transaction. Their parents, start times and
 // bindings were of their moment, and are not kept; nor are dependencies, except on each other.
+// The new tasks are bound as the environment says, like any other.
 // If some tasks are refused, the others are still restarted: see Submission.Refusal.
 func (m *Manager) Restart(options RestartOptions, intent Intent) (*Submission, error) {
+	bindPID, err := request.DefaultBindPID()
+	if err != nil {
+		return nil, err
+	}
 	if options.Failed {
 		options.Statuses = []task.Status{task.Failed}
 	}
@@ -43,7 +47,7 @@ func (m *Manager) Restart(options RestartOptions, intent Intent) (*Submission, e
 			continue
 		}
 		r.ID = options.ID
-		r.BindPID = options.BindPID
+		r.BindPID = bindPID
 		restarts = append(restarts, engine.Restart{Old: t.record, Request: r})
 	}
 	order := engine.RestartOrder{Stop: m.replacementOrder(), ServicesOnly: !options.Force, OfSet: options.IsSet(), Once: options.Failed, DryRun: options.DryRun}

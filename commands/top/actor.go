@@ -10,7 +10,6 @@ import (
 
 	"tasks/commands/render"
 	"tasks/exec"
-	"tasks/exec/request"
 	"tasks/taskfs/task"
 	"tasks/taskfs/units"
 )
@@ -65,11 +64,7 @@ func (a *actor) cancel(t *exec.Task) tea.Cmd {
 // restart stops the task only if it was running when the user was asked.
 func (a *actor) restart(t *exec.Task) tea.Cmd {
 	return a.do(func() outcome {
-		bindPID, err := request.DefaultBindPID()
-		if err != nil {
-			return outcome{err: err}
-		}
-		options := exec.RestartOptions{Selection: only(t), Force: t.Status == task.Running, BindPID: bindPID}
+		options := exec.RestartOptions{Selection: only(t), Force: t.Status == task.Running}
 		submission, err := a.manager.Restart(options, exec.Intent{})
 		if err != nil {
 			return outcome{err: err}

@@ -27,6 +27,21 @@ func DefaultBindPID() (int, error) {
 	return pid, nil
 }
 
+// BindByDefault gives the environment's process to each request that names none.
+func BindByDefault(requests []*Request) error {
+	for _, r := range requests {
+		if r.BindPID != 0 {
+			continue
+		}
+		pid, err := DefaultBindPID()
+		if err != nil {
+			return err
+		}
+		r.BindPID = pid
+	}
+	return nil
+}
+
 func parsePID(text string) (int, error) { return units.ParseInt(text, 1, math.MaxInt32) }
 
 func prepareBinding(r *Request) error {
