@@ -51,7 +51,7 @@ func (o *editOptions) run(_ context.Context, m *exec.Manager, args []string) err
 	o.Files = o.files()
 	tasks, err := m.Edit(refs, &o.EditOptions)
 	if len(refs) == 1 && len(tasks) == 1 && !o.DryRun {
-		return show(o.printer, tasks[0], silent)
+		return showPartial(o.printer, tasks[0], err, silent)
 	}
 	return o.showChanged(tasks, o.DryRun, err, func() { o.printIDs(tasks) })
 }

@@ -74,13 +74,16 @@ func (o *outputOptions) several(m *exec.Manager) ([]*exec.Task, error) {
 		return nil, fault.Invalidf("--patch and --since are for one task at a time")
 	}
 	tasks, err := m.SelectToRead(o.selection)
+	if err != nil {
+		return nil, err
+	}
 	if o.selection.IsSet() {
 		tasks = slices.DeleteFunc(tasks, func(t *exec.Task) bool { return o.query.Attempt > max(t.Attempt, 1) })
 	}
 	if o.noPrefix {
 		slices.SortFunc(tasks, exec.OldestFirst)
 	}
-	return tasks, err
+	return tasks, nil
 }
 
 // printersOf returns a function that makes the printer of one of the tasks, given its index.

@@ -37,7 +37,7 @@ func (o *startOptions) run(_ context.Context, m *exec.Manager, refs []string) er
 	}
 	tasks, err := m.Start(o.selection, o.dryRun)
 	if o.selection.IsSingle() && len(tasks) == 1 && !o.dryRun {
-		return show(o.printer, tasks[0], func() {
+		return showPartial(o.printer, tasks[0], err, func() {
 			o.printIDs(tasks)
 			o.noteIfQueued(tasks[0])
 		})
