@@ -71,7 +71,7 @@ func (p *printer) noteRestarted(next *exec.Task) {
 }
 
 func (p *printer) noteApproval(t *exec.Task) {
-	p.note("task %s asks: %s %s", t.ID, t.Approval.Kind, t.Approval.Title)
+	p.note("task %s asks: %s", t.ID, t.Approval.Subject())
 	p.note("answer with: %s", t.Approval.Commands(t.ID))
 }
 

@@ -67,7 +67,7 @@ func Status(w io.Writer, screen Screen, t *exec.Task, now time.Time) {
 	s.styled("status", state(t))
 	s.prose("waiting for", WaitingFor(t))
 	if t.Approval != nil {
-		s.styled("approval", cell{t.Approval.Kind + " " + t.Approval.Title, yellow})
+		s.styled("approval", cell{t.Approval.Subject(), yellow})
 		s.line("answer with", t.Approval.Commands(t.ID))
 	}
 	if t.Result != nil && t.Result.Error != nil {

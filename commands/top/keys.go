@@ -192,7 +192,7 @@ func askToAnswer(verb string, answer task.Answer) func(*model) tea.Cmd {
 		}
 		m.footer.question = &question{
 			text:    verb + " this for " + render.Called(t),
-			subject: t.Approval.Kind + " " + t.Approval.Title,
+			subject: t.Approval.Subject(),
 			yes:     func() tea.Cmd { return m.actor.answer(t, answer) },
 		}
 		return nil

@@ -57,8 +57,11 @@ func NewApproval(kind, title string) Approval {
 	return Approval{ID: id, Kind: clipActivity(kind), Title: textutil.Clip(title, maxApprovalTitle)}
 }
 
+// Subject is the request as it was stored. It is never clipped: whoever answers must see all that they allow.
+func (a Approval) Subject() string { return a.Kind + " " + a.Title }
+
 // String is the request in a few words.
-func (a Approval) String() string { return clipActivity(a.Kind + " " + a.Title) }
+func (a Approval) String() string { return clipActivity(a.Subject()) }
 
 // Commands is the command lines that answer this request of a task, and no other.
 func (a Approval) Commands(taskID string) string {
