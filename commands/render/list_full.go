@@ -29,7 +29,7 @@ func (t *fullTable) add(branches []branch) {
 		texts := []string{
 			b.lines + b.ID, t.layout.owner(b.Task).text, b.Name, state(b.Task).text,
 			relative(b.CreatedAt, t.now), ran(b.Task, t.now), briefSpend(b.Spend),
-			withDenials(b.DeniedActions, withPorts(b.Task, detail(b.Task))), b.Title(),
+			withDenials(b.DeniedActions, withPorts(b.Task, detail(b.Task, t.now))), b.Title(),
 		}
 		for i, text := range texts {
 			texts[i] = Clean(text)

@@ -31,19 +31,19 @@ func plainDetail(t *exec.Task, now time.Time) string {
 	code := errorCode(t)
 	switch {
 	case isOwnExit(code):
-		return withLine(detail(t), lastOf(previewLines(t.Result.Output)))
+		return withLine(detail(t, now), lastOf(previewLines(t.Result.Output)))
 	case t.Stop != nil:
 		return plainStop(t.Stop)
 	case code != "":
 		return plainCode(code)
 	case t.Status == task.Running && t.WaitingFor == "" && doing(t) == "":
-		return withLine(detail(t), t.LastLine())
+		return withLine(detail(t, now), t.LastLine())
 	case t.Held:
 		return "on hold"
 	case !t.StartTime().IsZero():
 		return "starts " + clockTime(t.StartTime(), now)
 	}
-	return detail(t)
+	return detail(t, now)
 }
 
 func withLine(words, line string) string {

@@ -31,7 +31,7 @@ func Waiting(tasks []*exec.Task, now time.Time) Progress {
 	if len(tasks) == 1 {
 		t := tasks[0]
 		parts = []string{joinWords(label(t), state(t).text, ran(t, now))}
-		news = detail(t)
+		news = detail(t, now)
 	} else {
 		parts = statusCounts(tasks)
 		news = firstReport(tasks)

@@ -49,7 +49,7 @@ func progress(p *task.Progress) string {
 }
 
 // detail is the few words that say most about a task's status.
-func detail(t *exec.Task) string {
+func detail(t *exec.Task, now time.Time) string {
 	code := errorCode(t)
 	switch {
 	case isOwnExit(code):
@@ -63,7 +63,7 @@ func detail(t *exec.Task) string {
 	case t.Result != nil:
 		return t.Result.Summary
 	case isRestarting(t):
-		return betweenAttempts(t, time.Now())
+		return betweenAttempts(t, now)
 	case t.WaitingFor != "":
 		return "waits for " + WaitingFor(t)
 	}
@@ -97,13 +97,13 @@ func doing(t *exec.Task) string {
 	return activity(t.Activity)
 }
 
-// Outcome says in a phrase how a task ended, or how it stands.
+// Outcome says in a phrase how a task ended, or how it stands now.
 func Outcome(t *exec.Task) string {
 	text := state(t).text
 	if code := errorCode(t); code != "" {
 		return fmt.Sprintf("%s: %s (%s)", text, t.Result.Error.Message, code)
 	}
-	if more := withDenials(t.DeniedActions, detail(t)); more != "" {
+	if more := withDenials(t.DeniedActions, detail(t, time.Now())); more != "" {
 		return text + ", " + more
 	}
 	return text
