@@ -34,7 +34,6 @@ func (o *rmOptions) run(_ context.Context, m *exec.Manager, refs []string) error
 	if o.selection.IsBlank() {
 		return errNoTasks("rm", "--status cancelled")
 	}
-	o.Progress = func(int, int) {}
 	if o.selection.IsSet() {
 		o.Progress = o.countProgress("removing")
 	}
