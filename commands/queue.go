@@ -8,6 +8,7 @@ import (
 	"tasks/exec"
 	"tasks/exec/backend/registry"
 	"tasks/exec/request/option"
+	"tasks/taskfs/fault"
 	"tasks/taskfs/task"
 )
 
@@ -106,12 +107,16 @@ func (o *queueSetOptions) backendFlags() (flags option.Set) {
 			o.settings.Placement = &placement
 			return err
 		}
-		flags = append(flags, &option.Option{Name: remote.Name, Arg: "OPTIONS", Usage: remote.Usage, Excludes: []string{"local"}, Value: option.Func(option.KindText, choose)})
+		flags = append(flags, &option.Option{Name: remote.Name, Arg: "OPTIONS", Usage: remote.Usage, Value: option.Func(option.KindText, choose)})
 	}
 	return append(flags, &option.Option{Name: "local", Usage: "run its tasks on this machine again", Value: option.Switch(&o.local)})
 }
 
 func (o *queueSetOptions) run(_ context.Context, m *exec.Manager, args []string) error {
+	if o.local && o.settings.Placement != nil {
+		backend, _ := o.settings.Placement.Backend()
+		return fault.Invalidf("--%s and --local exclude each other", backend)
+	}
 	if o.local {
 		o.settings.Placement = &task.Placement{}
 	}
