@@ -2,7 +2,6 @@ package commands
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -83,9 +82,6 @@ func (o *msgOptions) press(ctx context.Context, m *exec.Manager, ref string) err
 	ctx, release := o.wait.bound(ctx)
 	defer release()
 	receipt, err := m.Terminals.Press(ctx, ref, strings.Join(o.keys, " "))
-	if fault.CodeOf(err) == fault.Refused && ctx.Err() != nil { // Press takes an answer that was cut short for a refusal
-		return fmt.Errorf("%w; the keys may still be pressed", context.Cause(ctx))
-	}
 	if err != nil {
 		return err
 	}

@@ -112,7 +112,11 @@ func (s TerminalService) Press(ctx context.Context, ref, keys string) (*Receipt,
 	case conn == nil:
 		return nil, errTakesNoKeys(t)
 	}
-	if err := terminal.Press(ctx, conn, names); err != nil {
+	err = terminal.Press(ctx, conn, names)
+	if err != nil && ctx.Err() != nil {
+		return nil, fmt.Errorf("%w; the keys may still be pressed", context.Cause(ctx))
+	}
+	if err != nil {
 		return nil, fault.Refusedf("task %s did not take the keys: %v", t.ID, err)
 	}
 	return &Receipt{ID: t.ID}, nil
