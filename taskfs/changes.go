@@ -55,17 +55,17 @@ func (c *Changes) add(from, to entries, left, joined []index.Member) {
 		c.Schedule = true
 	}
 	for _, m := range left {
-		c.Schedule = c.Schedule || isReadySet(m.Set) && !started
+		c.Schedule = c.Schedule || isRunnableSet(m.Set) && !started
 		c.Timers = c.Timers || isTimerSet(m.Set)
 	}
 	for _, m := range joined {
-		c.Schedule = c.Schedule || isReadySet(m.Set)
+		c.Schedule = c.Schedule || isRunnableSet(m.Set)
 		c.Timers = c.Timers || isTimerSet(m.Set)
 		c.Hooks = c.Hooks || Set(m.Set) == DueHooks
 	}
 }
 
-func isReadySet(set string) bool { return strings.HasPrefix(set, readyKind+"/") }
+func isRunnableSet(set string) bool { return strings.HasPrefix(set, runnableKind+"/") }
 
 func isTimerSet(set string) bool {
 	return set == alarmSet || strings.HasPrefix(set, keyedDir+boundKind+"/")

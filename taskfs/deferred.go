@@ -15,7 +15,7 @@ import (
 
 // A stop of very many queued tasks is deferred: one transaction writes their Seqs to stops.json,
 // and later ones settle them. Until then every transaction loads such a task with its request, as
-// if a fallback marker held it, and Ready passes over it.
+// if a fallback marker held it, and Runnable passes over it.
 
 // StopRequest is a task, and the request that it is to carry. Many may share one Stop.
 type StopRequest struct {

@@ -72,15 +72,15 @@ var indexRules = index.Rules{
 }
 
 const (
-	keyedDir    = "by-"
-	runningSet  = "running" // one page, whose lines carry what admission needs
-	runningPage = "all"
-	readyKind   = "ready"  // a set for each queue: the queued tasks that nothing but capacity holds back
-	alarmSet    = "alarms" // paged by time
-	boundKind   = "bound"  // a set for each process: the queued tasks tied to it
-	contextKind = "context"
-	queueKind   = "queue"
-	groupKind   = "group"
+	keyedDir     = "by-"
+	runningSet   = "running" // one page, whose lines carry what admission needs
+	runningPage  = "all"
+	runnableKind = "ready"  // a set for each queue: the queued tasks that nothing but capacity holds back
+	alarmSet     = "alarms" // paged by time
+	boundKind    = "bound"  // a set for each process: the queued tasks tied to it
+	contextKind  = "context"
+	queueKind    = "queue"
+	groupKind    = "group"
 
 	childrenKind = "children"
 
@@ -166,7 +166,7 @@ func entriesOf(r *task.Record) (e entries) {
 	}
 	e.Counters = append(e.Counters, queuedCounter, queueCounter(r.Queue))
 	if r.Precondition() == "" {
-		e.add(readyKind+"/"+task.FileName(r.Queue), readyPage(r, page), line)
+		e.add(runnableKind+"/"+task.FileName(r.Queue), runnablePage(r, page), line)
 	}
 	if alarm := r.Alarm(); !alarm.IsZero() {
 		e.add(alarmSet, pageName(alarm.Unix()>>alarmPageBits), line+" "+strconv.FormatInt(alarm.UnixMicro(), 10))
@@ -177,10 +177,10 @@ func entriesOf(r *task.Record) (e entries) {
 	return e
 }
 
-// readyPage is PRIORITY.PAGE.LANE, so that names sort by rank. A lane is the tasks with one
+// runnablePage is PRIORITY.PAGE.LANE, so that names sort by rank. A lane is the tasks with one
 // task.Demand: when its first cannot start, none of it can, and ten thousand tasks behind
 // one lease cost one look.
-func readyPage(r *task.Record, page string) string {
+func runnablePage(r *task.Record, page string) string {
 	demand, kind := r.Demand(), "s"
 	if demand.RidesOn != "" {
 		kind = riderLane

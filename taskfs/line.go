@@ -7,7 +7,7 @@ import "tasks/taskfs/task"
 func (v *View) Places() map[task.Key]int {
 	places := map[task.Key]int{}
 	lengths := map[string]int{}
-	w := v.newReadyWalk(func(string) Room { return RoomForAny })
+	w := v.newRunnableWalk(func(string) Room { return RoomForAny })
 	for len(w.pages) > 0 {
 		for _, c := range w.nextRank() {
 			lengths[c.queue]++

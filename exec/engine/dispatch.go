@@ -56,7 +56,7 @@ func (tx *Tx) Dispatch() error {
 			return nil
 		}
 		d := &dispatcher{tx: tx, scheduler: scheduler, complete: true, routes: map[task.ContextID]route{}, stranded: map[task.Key]bool{}}
-		tx.Ready(d.room, d.offer)
+		tx.Runnable(d.room, d.offer)
 		if d.err != nil {
 			return d.err
 		}
@@ -72,7 +72,7 @@ func (tx *Tx) forceDispatch() error {
 	return tx.Dispatch()
 }
 
-// dispatcher is one pass over the tasks that are ready.
+// dispatcher is one pass over the tasks that are runnable.
 type dispatcher struct {
 	tx        *Tx
 	scheduler *task.Scheduler

@@ -69,7 +69,7 @@ func (x *WaitExplainer) deferBlocked() {
 		}
 		return taskfs.RoomForAny
 	}
-	x.find.Ready(room, func(key task.Key) (tryLane bool) {
+	x.find.Runnable(room, func(key task.Key) (tryLane bool) {
 		record, err := x.find.Load(key)
 		if err != nil || record.Status != task.Queued { // it keeps nothing from anyone
 			return true

@@ -17,10 +17,10 @@ const (
 	RoomForAny
 )
 
-// lane is the tasks of one queue that every bound treats alike; see readyPage.
+// lane is the tasks of one queue that every bound treats alike; see runnablePage.
 type lane struct{ queue, name string }
 
-// lanePage is a page of the ready set. Pages of one rank span the same tasks.
+// lanePage is a page of the runnable set. Pages of one rank span the same tasks.
 type lanePage struct {
 	lane
 	rank string
@@ -31,19 +31,19 @@ type candidate struct {
 	lane
 }
 
-// readyWalk is one pass over the ready tasks.
-type readyWalk struct {
+// runnableWalk is one pass over the runnable tasks.
+type runnableWalk struct {
 	view    *View
-	rooms   map[string]Room // of the queues that have both room and ready tasks
+	rooms   map[string]Room // of the queues that have both room and runnable tasks
 	blocked map[lane]bool
 	pages   []lanePage // still to be read, in order of rank
 }
 
-// Ready calls try for each task that only capacity holds back, in order of rank across all
+// Runnable calls try for each task that only capacity holds back, in order of rank across all
 // queues. It skips a queue for which room, given the queue's file name, reports none. Once
 // try reports false, it skips the rest of that task's lane.
-func (v *View) Ready(room func(queue string) Room, try func(task.Key) bool) {
-	w := v.newReadyWalk(room)
+func (v *View) Runnable(room func(queue string) Room, try func(task.Key) bool) {
+	w := v.newRunnableWalk(room)
 	for len(w.pages) > 0 {
 		for _, c := range w.nextRank() {
 			if !w.open(c.lane) {
@@ -61,14 +61,14 @@ func (v *View) Ready(room func(queue string) Room, try func(task.Key) bool) {
 	}
 }
 
-func (v *View) newReadyWalk(room func(queue string) Room) *readyWalk {
-	w := &readyWalk{view: v, rooms: map[string]Room{}, blocked: map[lane]bool{}}
-	for _, queue := range v.index.Subsets(readyKind) {
+func (v *View) newRunnableWalk(room func(queue string) Room) *runnableWalk {
+	w := &runnableWalk{view: v, rooms: map[string]Room{}, blocked: map[lane]bool{}}
+	for _, queue := range v.index.Subsets(runnableKind) {
 		queueRoom := room(queue)
 		if queueRoom == RoomForNone {
 			continue
 		}
-		for _, name := range v.index.Pages(readyKind + "/" + queue) {
+		for _, name := range v.index.Pages(runnableKind + "/" + queue) {
 			if v.allDeferred(name) {
 				continue
 			}
@@ -81,7 +81,7 @@ func (v *View) newReadyWalk(room func(queue string) Room) *readyWalk {
 	return w
 }
 
-// allDeferred reports whether every task that a ready page could hold has been stopped.
+// allDeferred reports whether every task that a runnable page could hold has been stopped.
 func (v *View) allDeferred(pageName string) bool {
 	_, rest, _ := strings.Cut(pageName, ".")
 	page, _, _ := strings.Cut(rest, ".")
@@ -89,16 +89,16 @@ func (v *View) allDeferred(pageName string) bool {
 	return v.deferredStops().covering(first, first+1<<pageBits-1) != nil
 }
 
-func (w *readyWalk) open(l lane) bool {
+func (w *runnableWalk) open(l lane) bool {
 	room := w.rooms[l.queue]
 	return !w.blocked[l] && (room == RoomForAny || room == RoomForRiders && strings.HasPrefix(l.name, riderLane))
 }
 
 // nextRank merges the open lanes' pages of the first rank that is left.
-func (w *readyWalk) nextRank() (candidates []candidate) {
+func (w *runnableWalk) nextRank() (candidates []candidate) {
 	for rank := w.pages[0].rank; len(w.pages) > 0 && w.pages[0].rank == rank; w.pages = w.pages[1:] {
 		if p := w.pages[0]; w.open(p.lane) {
-			refs := w.view.refs(readyKind+"/"+p.queue, rank+p.name)
+			refs := w.view.refs(runnableKind+"/"+p.queue, rank+p.name)
 			refs = slices.DeleteFunc(refs, w.view.StopIsDeferred)
 			candidates = slices.Grow(candidates, len(refs))
 			for _, ref := range refs {
