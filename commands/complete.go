@@ -84,7 +84,7 @@ const offeredTasks = 200
 func offerTasks(m *exec.Manager, query cli.Query) cli.Offer {
 	var offer cli.Offer
 	seen := map[string]bool{"": true}
-	for _, t := range m.ListCached(query.TaskStatuses, offeredTasks) {
+	for _, t := range m.Lists.Cached(query.TaskStatuses, offeredTasks) {
 		for _, word := range []string{t.Name, t.ID} {
 			if seen[word] || slices.Contains(query.Given, word) {
 				continue
@@ -100,7 +100,7 @@ func offerTasks(m *exec.Manager, query cli.Query) cli.Offer {
 func offerNewest(m *exec.Manager) cli.Offer {
 	const offered = 9
 	var offer cli.Offer
-	tasks := m.ListCached(nil, offered)
+	tasks := m.Lists.Cached(nil, offered)
 	for i, t := range tasks[:min(len(tasks), offered)] {
 		word := task.Last
 		if i > 0 {

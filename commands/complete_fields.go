@@ -15,7 +15,7 @@ import (
 // offerFromTasks offers, once each and in order, the words that the recent tasks give.
 func offerFromTasks(m *exec.Manager, wordsOf func(*exec.Task) []string) cli.Offer {
 	words := map[string]bool{}
-	for _, t := range m.ListCached(nil, offeredTasks) {
+	for _, t := range m.Lists.Cached(nil, offeredTasks) {
 		for _, word := range wordsOf(t) {
 			words[word] = true
 		}
@@ -31,7 +31,7 @@ func labelsOf(t *exec.Task) []string { return t.Labels() }
 // offerPaths offers the gjson paths that the recent tasks have, labels and results included.
 func offerPaths(m *exec.Manager) cli.Offer {
 	return offerFromTasks(m, func(t *exec.Task) []string {
-		document, _ := textutil.JSON(m.WithResult(t)) // after an error there are none to offer
+		document, _ := textutil.JSON(m.Lists.WithResult(t)) // after an error there are none to offer
 		return leafPaths(gjson.ParseBytes(document), "")
 	})
 }

@@ -55,7 +55,7 @@ func (o *lister) run(ctx context.Context, m *exec.Manager, _ []string) error {
 		return fault.Invalidf("--csv cannot be used with --json or --field")
 	}
 	filter := o.effectiveFilter()
-	o.noteTypos(m.Typos(filter.Selector, filter.AllOwners))
+	o.noteTypos(m.Select.Typos(filter.Selector, filter.AllOwners))
 	o.layout.Columns = o.fields.paths()
 	o.layout.CSV = o.fields.csv
 	o.layout.Sorted = len(o.fields.sort) > 0

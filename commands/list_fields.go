@@ -71,14 +71,14 @@ func (o *fieldOptions) paths() []string {
 	return o.columns
 }
 
-// list is Manager.List, in the order of --sort. The limit then keeps the first tasks of that order.
+// list is ListService.List, in the order of --sort. The limit then keeps the first tasks of that order.
 func (o *lister) list(m *exec.Manager, filter exec.Filter) (*exec.List, error) {
 	if len(o.fields.sort) == 0 {
-		return m.List(filter)
+		return m.Lists.List(filter)
 	}
 	limit := filter.Limit
 	filter.Limit = units.Unset
-	list, err := m.List(filter)
+	list, err := m.Lists.List(filter)
 	if err != nil {
 		return nil, err
 	}

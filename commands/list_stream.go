@@ -19,7 +19,7 @@ func (o *lister) streams(filter exec.Filter) bool {
 
 // stream is printList for a list that may be too long to hold.
 func (o *lister) stream(m *exec.Manager, filter exec.Filter) error {
-	listing, err := m.Listing(filter)
+	listing, err := m.Lists.Stream(filter)
 	if err != nil {
 		return err
 	}

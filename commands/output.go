@@ -103,7 +103,7 @@ func (o *outputOptions) effectiveQuery() output.Query {
 }
 
 func (o *outputOptions) printOne(ctx context.Context, m *exec.Manager) error {
-	tasks, err := m.SelectToRead(o.selection)
+	tasks, err := m.Select.ToRead(o.selection)
 	if err != nil {
 		return err
 	}
@@ -138,7 +138,7 @@ func (o *outputOptions) printScreen(ctx context.Context, m *exec.Manager) error 
 	if !o.selection.IsSingle() {
 		return fault.Invalidf("--screen takes one task")
 	}
-	tasks, err := m.SelectToRead(o.selection)
+	tasks, err := m.Select.ToRead(o.selection)
 	if err != nil {
 		return err
 	}

@@ -73,7 +73,7 @@ func (o *outputOptions) several(m *exec.Manager) ([]*exec.Task, error) {
 	if o.patch || o.query.Since != units.Unset {
 		return nil, fault.Invalidf("--patch and --since are for one task at a time")
 	}
-	tasks, err := m.SelectToRead(o.selection)
+	tasks, err := m.Select.ToRead(o.selection)
 	if err != nil {
 		return nil, err
 	}

@@ -31,7 +31,7 @@ func selectorFlags(s *exec.Selector) option.Set {
 // selecting is managed, for a verb that has selectorFlags.
 func (e *env) selecting(s *exec.Selector, run func(context.Context, *exec.Manager, []string) error) cli.Action {
 	return e.managed(func(ctx context.Context, m *exec.Manager, args []string) error {
-		e.noteTypos(m.Typos(*s, false))
+		e.noteTypos(m.Select.Typos(*s, false))
 		return run(ctx, m, args)
 	})
 }

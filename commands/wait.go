@@ -54,7 +54,7 @@ func (o *waitOptions) run(ctx context.Context, m *exec.Manager, refs []string) e
 	if readiness && o.selection.IsBlank() {
 		return fault.Invalidf("--until-output and --until-port need a task")
 	}
-	tasks, err := m.ToAwait(o.selection)
+	tasks, err := m.Select.ToAwait(o.selection)
 	if err != nil {
 		return err
 	}

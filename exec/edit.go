@@ -21,7 +21,7 @@ func (m *Manager) Edit(refs []string, options *EditOptions) ([]*Task, error) {
 	if err := options.Check(); err != nil {
 		return nil, err
 	}
-	tasks, unknown := m.selectEach(Selection{Refs: refs})
+	tasks, unknown := m.Select.eachKnown(Selection{Refs: refs})
 	if len(tasks) == 0 {
 		return nil, unknown
 	}

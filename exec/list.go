@@ -27,16 +27,19 @@ type List struct {
 	More   bool    `json:"more"`
 }
 
+// ListService lists tasks, and reads what a listing shows of them.
+type ListService struct{ *session }
+
 // List returns every running task that passes the filter, and the newest others up to
 // its limit, newest first.
-func (m *Manager) List(filter Filter) (*List, error) {
-	match, err := m.prepare(filter.Selector)
+func (s ListService) List(filter Filter) (*List, error) {
+	match, err := s.prepare(filter.Selector)
 	if err != nil {
 		return nil, err
 	}
-	f := m.engine.Finder()
-	owners := m.ownerNames(f, filter.AllOwners)
-	l := &lister{session: m.session, match: match, limit: filter.Limit, list: List{Tasks: []*Task{}}, visited: map[task.Key]bool{}}
+	f := s.engine.Finder()
+	owners := s.ownerNames(f, filter.AllOwners)
+	l := &lister{session: s.session, match: match, limit: filter.Limit, list: List{Tasks: []*Task{}}, visited: map[task.Key]bool{}}
 	for _, owner := range owners {
 		l.list.Active += f.Active(owner)
 	}
@@ -53,12 +56,12 @@ func (m *Manager) List(filter Filter) (*List, error) {
 		}
 		l.visit(ref.Key)
 	}
-	for _, ref := range m.engine.Finder().RunningOf(owners...) { // those that left the queue meanwhile
+	for _, ref := range s.engine.Finder().RunningOf(owners...) { // those that left the queue meanwhile
 		l.visit(ref.Key)
 	}
 	list := &l.list
 	slices.SortFunc(list.Tasks, func(a, b *Task) int { return OldestFirst(b, a) })
-	list.Tasks = m.detailed(list.Tasks, match, line)
+	list.Tasks = s.detailed(list.Tasks, match, line)
 	list.Total = len(list.Tasks)
 	return list, f.Err()
 }
@@ -108,22 +111,22 @@ func (l *lister) visit(key task.Key) {
 	}
 }
 
-// ListCached returns the running tasks and up to limit others, newest first, as their records
+// Cached returns the running tasks and up to limit others, newest first, as their records
 // have them. Unlike List it stores and signals nothing, so it may call a lost task running.
-func (m *Manager) ListCached(statuses []task.Status, limit int) (tasks []*Task) {
-	f := m.engine.Finder()
+func (s ListService) Cached(statuses []task.Status, limit int) (tasks []*Task) {
+	f := s.engine.Finder()
 	match := newMatcher(Selector{Statuses: statuses})
 	var others []taskfs.Ref
-	for ref := range match.newest(f, []string{m.ownerName()}) {
+	for ref := range match.newest(f, []string{s.ownerName()}) {
 		others = append(others, ref)
 		if len(others) == limit {
 			break
 		}
 	}
-	records := f.Records(taskfs.InOrder(others, f.RunningOf(m.ownerName())))
+	records := f.Records(taskfs.InOrder(others, f.RunningOf(s.ownerName())))
 	for _, record := range slices.Backward(records) {
 		if match.matches(record) {
-			tasks = append(tasks, m.asRecorded(record))
+			tasks = append(tasks, s.asRecorded(record))
 		}
 	}
 	return tasks

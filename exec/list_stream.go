@@ -24,15 +24,15 @@ type Listing struct {
 	line  waitingLine
 }
 
-// Listing finds the tasks that may pass a filter, and ignores its limit.
-func (m *Manager) Listing(filter Filter) (*Listing, error) {
-	match, err := m.prepare(filter.Selector)
+// Stream finds the tasks that may pass a filter, and ignores its limit.
+func (s ListService) Stream(filter Filter) (*Listing, error) {
+	match, err := s.prepare(filter.Selector)
 	if err != nil {
 		return nil, err
 	}
-	f := m.engine.Finder()
-	owners := m.ownerNames(f, filter.AllOwners)
-	l := &Listing{session: m.session, match: match, Totals: List{Tasks: []*Task{}}}
+	f := s.engine.Finder()
+	owners := s.ownerNames(f, filter.AllOwners)
+	l := &Listing{session: s.session, match: match, Totals: List{Tasks: []*Task{}}}
 	for _, owner := range owners {
 		l.Totals.Active += f.Active(owner)
 	}

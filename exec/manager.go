@@ -28,6 +28,8 @@ type Options struct {
 // tasks, and its services do the rest. It is safe for concurrent use.
 type Manager struct {
 	*session
+	Select    SelectService
+	Lists     ListService
 	Waits     WaitService
 	Output    OutputService
 	Events    EventService
@@ -70,7 +72,10 @@ func OpenUnreconciled(options Options) (*Manager, error) {
 	s := &session{engine: e, root: e.Root(), identity: identity{options: options}}
 	s.enclosing = sync.OnceValue(func() string { return e.Enclosing(options.Owner) })
 	s.root.TxLock().SetInside(s.enclosingKey)
-	return &Manager{s, WaitService{s}, OutputService{s}, EventService{s}, InboxService{s}, TerminalService{s}, QueueService{s}, LeaseService{s}, SettingService{s}, ProjectService{s}}, nil
+	return &Manager{
+		s, SelectService{s}, ListService{s}, WaitService{s}, OutputService{s}, EventService{s}, InboxService{s},
+		TerminalService{s}, QueueService{s}, LeaseService{s}, SettingService{s}, ProjectService{s},
+	}, nil
 }
 
 // Reconcile brings the records in line with what is alive.

@@ -6,15 +6,15 @@ import (
 	"tasks/taskfs/task"
 )
 
-// selectEach is Select for a verb that goes on with the other tasks when one name is unknown.
+// eachKnown is ToChange for a verb that goes on with the other tasks when one name is unknown.
 // It returns both those and the errors.
-func (m *Manager) selectEach(selection Selection) (tasks []*Task, err error) {
+func (s SelectService) eachKnown(selection Selection) (tasks []*Task, err error) {
 	if selection.IsSet() {
-		return m.Select(selection)
+		return s.ToChange(selection)
 	}
-	keys, problems := m.resolveEach(selection.Refs)
+	keys, problems := s.resolveEach(selection.Refs)
 	for _, key := range keys {
-		t, err := m.observe(key)
+		t, err := s.observe(key)
 		if err != nil {
 			problems = append(problems, err)
 			continue

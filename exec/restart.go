@@ -32,7 +32,7 @@ func (m *Manager) Restart(options RestartOptions, intent Intent) (*Submission, e
 	if options.Failed {
 		options.Statuses = []task.Status{task.Failed}
 	}
-	tasks, refusal := m.selectEach(options.Selection)
+	tasks, refusal := m.Select.eachKnown(options.Selection)
 	if options.IsSet() {
 		tasks = latestRuns(tasks)
 	}

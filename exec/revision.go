@@ -6,4 +6,4 @@ import "tasks/taskfs"
 type Revision = taskfs.Revision
 
 // Revision is cheap, however many tasks there are.
-func (m *Manager) Revision() Revision { return m.root.Journal().Revision() }
+func (s ListService) Revision() Revision { return s.root.Journal().Revision() }

@@ -36,18 +36,21 @@ func (s Selection) Check() error {
 	return nil
 }
 
-// Select returns the tasks that a verb is to change or wait for: named ones in the order given,
+// SelectService finds the tasks of a Selection.
+type SelectService struct{ *session }
+
+// ToChange returns the tasks that a verb is to change or wait for: named ones in the order given,
 // and a set's oldest first. Inside a task, a set leaves out the caller and its ancestors.
 // A finished task may come without its Result.
-func (m *Manager) Select(selection Selection) (tasks []*Task, err error) {
+func (s SelectService) ToChange(selection Selection) (tasks []*Task, err error) {
 	if err := selection.Check(); err != nil {
 		return nil, err
 	}
 	if !selection.IsSet() {
-		return m.Named(selection.Refs)
+		return s.named(selection.Refs)
 	}
-	lineage := m.lineage(m.engine.Finder())
-	for t, err := range m.Members(selection.Selector) {
+	lineage := s.lineage(s.engine.Finder())
+	for t, err := range s.members(selection.Selector) {
 		if err != nil { // passing over an unreadable task could turn its failure into success
 			return nil, err
 		}
@@ -67,19 +70,19 @@ func latestRuns(members []*Task) []*Task {
 	return slices.DeleteFunc(members, func(t *Task) bool { return seqOf[t.RestartedAs] > t.record.Seq })
 }
 
-// SelectToRead is Select for a verb that only reads. Its sets are those of List: they keep the
+// ToRead is ToChange for a verb that only reads. Its sets are those of List: they keep the
 // caller, and leave out an unreadable task with a warning.
-func (m *Manager) SelectToRead(selection Selection) (tasks []*Task, err error) {
+func (s SelectService) ToRead(selection Selection) (tasks []*Task, err error) {
 	if err := selection.Check(); err != nil {
 		return nil, err
 	}
 	if !selection.IsSet() {
-		return m.Named(selection.Refs)
+		return s.named(selection.Refs)
 	}
-	for t, err := range m.Members(selection.Selector) {
+	for t, err := range s.members(selection.Selector) {
 		switch {
 		case errors.Is(err, taskfs.ErrDamaged):
-			m.engine.Warn(err)
+			s.engine.Warn(err)
 		case err != nil:
 			return nil, err
 		default:
@@ -89,18 +92,18 @@ func (m *Manager) SelectToRead(selection Selection) (tasks []*Task, err error) {
 	return tasks, nil
 }
 
-// Members yields the owner's tasks in a set, oldest first, reading one at a time. A finished
+// members yields the owner's tasks in a set, oldest first, reading one at a time. A finished
 // task may come without its Result. One that cannot be read comes as an error.
-func (m *Manager) Members(selector Selector) iter.Seq2[*Task, error] {
+func (s SelectService) members(selector Selector) iter.Seq2[*Task, error] {
 	return func(yield func(*Task, error) bool) {
-		match, err := m.prepare(selector)
+		match, err := s.prepare(selector)
 		if err != nil {
 			yield(nil, err)
 			return
 		}
-		f := m.engine.Finder()
-		for _, ref := range match.candidates(f, m.ownerName()) {
-			t, err := m.member(ref, match)
+		f := s.engine.Finder()
+		for _, ref := range match.candidates(f, s.ownerName()) {
+			t, err := s.member(ref, match)
 			if t == nil && err == nil {
 				continue
 			}
@@ -127,7 +130,7 @@ func (s *session) prepare(selector Selector) (*matcher, error) {
 }
 
 // targets returns the records of a set as f has them, oldest first, less the caller's lineage.
-// It is Select for a verb that decides within a transaction.
+// It is ToChange for a verb that decides within a transaction.
 func (s *session) targets(f engine.Finder, match *matcher) []*task.Record {
 	lineage := s.lineage(f)
 	return slices.DeleteFunc(f.Records(match.candidates(f, s.ownerName())), func(record *task.Record) bool {

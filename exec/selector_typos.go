@@ -18,17 +18,17 @@ const recentTasks = 100
 // Typos has a complaint for each queue or group of a selector that does not exist, and so is
 // likely to be mistyped. They are only advice: an empty set is no error, and what cannot be read
 // here is left for the verb to report.
-func (m *Manager) Typos(selector Selector, allOwners bool) (typos []error) {
+func (s SelectService) Typos(selector Selector, allOwners bool) (typos []error) {
 	if len(selector.Queues)+len(selector.Groups) == 0 {
 		return nil
 	}
-	queues, err := m.root.Settings().Queues()
+	queues, err := s.root.Settings().Queues()
 	if err != nil {
 		return nil
 	}
 	known := append(slices.Sorted(maps.Keys(queues)), task.DefaultQueue)
-	f := m.engine.Finder()
-	owners := m.ownerNames(f, allOwners)
+	f := s.engine.Finder()
+	owners := s.ownerNames(f, allOwners)
 	for _, name := range selector.Queues {
 		// A queue that has been removed still selects the tasks that ran in it.
 		if !slices.Contains(known, name) && findsNone(f, taskfs.Query{Owners: owners, Queues: []string{name}}) {

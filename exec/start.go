@@ -12,7 +12,7 @@ import (
 // Start ends the hold or the delay of queued tasks. If some are refused, the others are still
 // released, and both they and the errors come back.
 func (m *Manager) Start(selection Selection, dryRun bool) ([]*Task, error) {
-	tasks, unknown := m.selectEach(selection)
+	tasks, unknown := m.Select.eachKnown(selection)
 	refusals := []error{unknown}
 	applies := func(record *task.Record) bool {
 		if selection.IsSet() {

@@ -28,25 +28,25 @@ func (m *Manager) Status(ref string) (*Task, error) {
 // Current is the task as it is now, with all its details.
 func (m *Manager) Current(t *Task) (*Task, error) { return m.status(t.key) }
 
-// WithResult is a task of ListCached with its result, if that can be read.
-func (m *Manager) WithResult(t *Task) *Task {
+// WithResult is a task of Cached with its result, if that can be read.
+func (s ListService) WithResult(t *Task) *Task {
 	whole := *t
-	whole.Result, _ = m.root.Dir(t.key).Result() // it is for display
+	whole.Result, _ = s.root.Dir(t.key).Result() // it is for display
 	return &whole
 }
 
-// Named returns the tasks that refs name, each once, as their records have them.
-func (m *Manager) Named(refs []string) (tasks []*Task, err error) {
-	f := m.engine.Finder()
+// named returns the tasks that refs name, each once, as their records have them.
+func (s SelectService) named(refs []string) (tasks []*Task, err error) {
+	f := s.engine.Finder()
 	seen := map[task.Key]bool{}
 	for _, ref := range refs {
-		record, err := f.Resolve(m.Owner(), ref)
+		record, err := f.Resolve(s.options.Owner, ref)
 		if err != nil {
 			return nil, err
 		}
 		if !seen[record.Key()] {
 			seen[record.Key()] = true
-			tasks = append(tasks, m.asRecorded(record))
+			tasks = append(tasks, s.asRecorded(record))
 		}
 	}
 	return tasks, nil

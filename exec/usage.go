@@ -10,7 +10,7 @@ type Usage = proc.Usage
 
 // Usage measures the tasks in one pass over the process table, and answers in their order. One
 // that is not running on this machine, or cannot be seen from here, has no Processes.
-func (m *Manager) Usage(tasks []*Task) []Usage {
+func (s ListService) Usage(tasks []*Task) []Usage {
 	var running []*task.Record
 	var places []int
 	for i, t := range tasks {
@@ -20,7 +20,7 @@ func (m *Manager) Usage(tasks []*Task) []Usage {
 		}
 	}
 	usages := make([]Usage, len(tasks))
-	for i, usage := range m.engine.Inspector.Measure(running) {
+	for i, usage := range s.engine.Inspector.Measure(running) {
 		usages[places[i]] = usage
 	}
 	return usages

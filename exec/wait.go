@@ -48,19 +48,19 @@ func WithTimeout(ctx context.Context, d units.Duration) (context.Context, contex
 }
 
 // ToAwait returns what a wait covers: the selected tasks or, given none, the outstanding ones.
-func (m *Manager) ToAwait(selection Selection) ([]*Task, error) {
+func (s SelectService) ToAwait(selection Selection) ([]*Task, error) {
 	if selection.IsBlank() {
-		return m.Waits.Outstanding()
+		return s.outstanding()
 	}
-	tasks, err := m.Select(selection)
+	tasks, err := s.ToChange(selection)
 	if selection.IsSet() {
 		tasks = latestRuns(tasks)
 	}
 	return tasks, err
 }
 
-// Outstanding returns, oldest first, what a wait with no ids covers.
-func (s WaitService) Outstanding() (tasks []*Task, err error) {
+// outstanding returns, oldest first, what a wait with no ids covers.
+func (s SelectService) outstanding() (tasks []*Task, err error) {
 	f := s.engine.Finder()
 	var refs []taskfs.Ref
 	if id := s.enclosing(); id != "" {

@@ -112,7 +112,7 @@ func readPage(m *exec.Manager, key task.Key, query output.Query) (*exec.Page, er
 
 // readSet shares one page's bytes among the tasks, so that the reply is no longer than a task's.
 func readSet(m *exec.Manager, selection exec.Selection, query output.Query) (*setPages, error) {
-	members, err := m.SelectToRead(selection)
+	members, err := m.Select.ToRead(selection)
 	if err != nil {
 		return nil, err
 	}

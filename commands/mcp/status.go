@@ -46,5 +46,5 @@ func list(m *exec.Manager, in statusArguments) (*exec.List, error) {
 	if err := setCount("limit", in.Limit, &filter.Limit); err != nil {
 		return nil, err
 	}
-	return m.List(filter)
+	return m.Lists.List(filter)
 }

@@ -97,7 +97,7 @@ func (in *waitArguments) tasks(m *exec.Manager) ([]*exec.Task, error) {
 	if err != nil {
 		return nil, err
 	}
-	return m.ToAwait(selection)
+	return m.Select.ToAwait(selection)
 }
 
 func (in *waitArguments) readiness() (want exec.Readiness, err error) {

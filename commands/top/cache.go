@@ -23,11 +23,11 @@ type listCache struct {
 	list     exec.List
 }
 
-// read is Manager.List, for filters that differ only in their statuses and limit.
+// read is ListService.List, for filters that differ only in their statuses and limit.
 func (c *listCache) read(m *exec.Manager, filter exec.Filter) (exec.List, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	revision := m.Revision()
+	revision := m.Lists.Revision()
 	start := time.Now()
 	sameFilter := filter.Limit == c.filter.Limit && slices.Equal(filter.Statuses, c.filter.Statuses)
 	usable := sameFilter && revision == c.revision && start.Before(c.expires)
@@ -35,7 +35,7 @@ func (c *listCache) read(m *exec.Manager, filter exec.Filter) (exec.List, error)
 		usable = c.refreshRunning(m)
 	}
 	if !usable {
-		list, err := m.List(filter)
+		list, err := m.Lists.List(filter)
 		if err != nil {
 			return exec.List{}, err
 		}
@@ -57,7 +57,7 @@ func (c *listCache) refreshRunning(m *exec.Manager) bool {
 	filter := exec.Filter{Selector: c.filter.Selector}
 	filter.Statuses = []task.Status{task.Running}
 	filter.Active = false
-	running, err := m.List(filter)
+	running, err := m.Lists.List(filter)
 	if err != nil { // the whole reading will meet it too
 		return false
 	}

@@ -35,7 +35,7 @@ func (l *loadMeter) measure(m *exec.Manager, tasks []*exec.Task) map[string]rend
 	l.at = time.Now()
 	l.spent = map[string]time.Duration{}
 	l.loads = map[string]render.Load{}
-	for i, usage := range m.Usage(tasks) {
+	for i, usage := range m.Lists.Usage(tasks) {
 		if usage.Processes == 0 {
 			continue
 		}
