@@ -22,8 +22,11 @@ var resources = []resource{
 var ownStatus = sync.OnceValue(func() string { return string(readProc("/proc/self/status")) })
 
 // statusField reads a line of /proc/self/status, or is empty.
-func statusField(name string) string {
-	_, rest, _ := strings.Cut(ownStatus(), "\n"+name+":")
+func statusField(name string) string { return fieldOf(ownStatus(), name) }
+
+// fieldOf reads a line of a status file, other than the first.
+func fieldOf(status, name string) string {
+	_, rest, _ := strings.Cut(status, "\n"+name+":")
 	value, _, _ := strings.Cut(rest, "\n")
 	return strings.TrimSpace(value)
 }

@@ -98,7 +98,7 @@ func Locate(bind task.Binding) (p task.Process, visible bool) {
 	case !here.CanManage(bind.Space):
 		return task.Process{}, false
 	}
-	// It has another pid out here, but the same start time.
+	// It has another pid out here, but the same start time. So may others of its namespace.
 	visible = bind.Start != 0 && !tableHides()
 	for _, row := range processTable() {
 		if !row.StartedWith(bind.Process) || row.dead {
@@ -106,7 +106,9 @@ func Locate(bind task.Binding) (p task.Process, visible bool) {
 		}
 		switch namespaceOf(row.PID) {
 		case bind.Space.Namespace:
-			return row.Process, true
+			if hasInnerPID(row.PID, bind.PID) {
+				return row.Process, true
+			}
 		case 0:
 			visible = false
 		}

@@ -100,3 +100,5 @@ func signalIfAlive(p task.Process, sig unix.Signal) error {
 func holdsLock(int, string) bool { return false }
 
 func namespaceOf(int) uint64 { return task.HostNamespace }
+
+func hasInnerPID(pid, inner int) bool { return pid == inner }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -190,4 +191,11 @@ func namespaceOf(pid int) uint64 {
 	var stat unix.Stat_t
 	_ = unix.Stat(procPath(pid, "ns/pid"), &stat)
 	return stat.Ino
+}
+
+// hasInnerPID reports whether a process has that pid in any of its namespaces.
+func hasInnerPID(pid, inner int) bool {
+	status := string(readProc(procPath(pid, "status")))
+	pids := parsePIDs(strings.Fields(fieldOf(status, "NSpid")))
+	return slices.Contains(pids, inner) || status != "" && len(pids) == 0 // not every kernel says
 }
