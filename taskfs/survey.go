@@ -111,24 +111,35 @@ func supervisedElsewhere(r *Root) (path string, found bool) {
 	if r.host.OpenFiles == nil {
 		return "", false
 	}
-	for _, running := range r.View().Running() {
-		record, unsupervised := r.Dir(running.Key).unsupervisedRun()
+	for _, key := range mayBeRunning(r) {
+		record, unsupervised := r.Dir(key).unsupervisedRun()
 		if !unsupervised {
 			continue
 		}
-		run := r.Dir(running.Key).Runtime().LaunchedBy(*record.Run)
+		run := r.Dir(key).Runtime().LaunchedBy(*record.Run)
 		files, alive := r.host.OpenFiles(task.Binding{Process: run.Supervisor, Space: run.Space})
 		for _, file := range files {
-			if other, held := strings.CutSuffix(file, "/"+taskDir(running.Key)); held && TagOf(other) != r.Tag() {
+			if other, held := strings.CutSuffix(file, "/"+taskDir(key)); held && TagOf(other) != r.Tag() {
 				return other, true
 			}
 		}
 		// Its files cannot be seen. Had it just let go of this root's lock, it would have settled.
-		if _, still := r.Dir(running.Key).unsupervisedRun(); alive && len(files) == 0 && still {
+		if _, still := r.Dir(key).unsupervisedRun(); alive && len(files) == 0 && still {
 			return "", true
 		}
 	}
 	return "", false
+}
+
+// mayBeRunning lists the running tasks, or all of them if the index is lost, as it is during an adoption.
+func mayBeRunning(r *Root) (keys []task.Key) {
+	for _, running := range r.View().Running() {
+		keys = append(keys, running.Key)
+	}
+	if indexLost(r) { // asked second: an adoption may have begun meanwhile
+		keys, _ = r.allKeys() // what cannot be read is no evidence
+	}
+	return keys
 }
 
 // unsupervisedRun returns the record of a running task whose liveness lock is known to be free.
