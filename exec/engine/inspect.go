@@ -40,8 +40,7 @@ func (i *Inspector) Inspect(record *task.Record) task.Verdict {
 	evidence.Disowned = disowned
 	evidence.MayBeForeign = err != nil
 	// Last: whoever settles the task removes the files that were read above.
-	_, err = loadRun(i.root.Load, record.Key(), record.Run.Token)
-	evidence.RecordChanged = err != nil
+	evidence.RecordChanged = i.reload(record) == nil
 	return i.withWorktree(record, record.Assess(evidence))
 }
 
@@ -82,6 +81,16 @@ func loadRun(load func(task.Key) (*task.Record, error), key task.Key, token stri
 		return nil, errSuperseded
 	}
 	return record, nil
+}
+
+// reload reads a running task's record again. It returns nil unless that is known to be in the
+// same attempt still. Call it between gathering evidence on the task and acting on that.
+func (i *Inspector) reload(seen *task.Record) *task.Record {
+	record, err := loadRun(i.root.Load, seen.Key(), seen.Run.Token)
+	if err != nil || record.Attempt != seen.Attempt {
+		return nil
+	}
+	return record
 }
 
 // EndedUnrecorded reports whether a task's processes are gone, although its supervisor could

@@ -19,23 +19,24 @@ const SupervisorTimeout = time.Second
 // processes, kill the supervisor.
 func (r reconciler) enforceDeadline(record *task.Record) error {
 	key := record.Key()
-	supervisor := r.findSupervisor(record)
-	_ = proc.Signal(supervisor, unix.SIGCONT) // if it cannot be reached, the next steps apply
+	_ = proc.Signal(r.findSupervisor(record), unix.SIGCONT) // if it cannot be reached, the next steps apply
 	r.root.Dir(key).Runtime().Notify(ipc.Notification{})
-	if r.ceasesToBeOverdue(key) || !r.root.Writable() {
+	if r.ceasesToBeOverdue(record) || !r.root.Writable() {
 		return nil
 	}
 	r.Warn(r.storeDeadline(key)) // the task is ended even if that cannot be stored
-	if !r.here.CanManage(record.Run.Space) {
+	tree := r.treeOf(record)
+	// The supervisor may have caught up during the wait for the lock.
+	if !r.here.CanManage(record.Run.Space) || r.reload(record) == nil {
 		return nil
 	}
-	killed := r.treeOf(record).Kill(r.here, backend.KillTimeout)
-	if !killed || r.ceasesToBeOverdue(key) {
+	killed := tree.Kill(r.here, backend.KillTimeout)
+	if !killed || r.ceasesToBeOverdue(record) {
 		return nil
 	}
-	_ = proc.Signal(supervisor, unix.SIGKILL) // if it survives, the task stays overdue
-	r.ceasesToBeOverdue(key)
-	record, verdict := r.inspectAgain(key)
+	_ = proc.Signal(r.findSupervisor(record), unix.SIGKILL) // if it survives, the task stays overdue
+	r.ceasesToBeOverdue(record)
+	record, verdict := r.inspectAgain(record)
 	return r.recoverTask(record, verdict)
 }
 
@@ -53,26 +54,28 @@ func (r reconciler) storeDeadline(key task.Key) error {
 }
 
 // findSupervisor returns the zero Process if it cannot be seen from here. One that froze
-// before it had stored its pid is known by the lock that it holds.
+// before it had launched anything is known by the lock that it holds.
 func (r reconciler) findSupervisor(record *task.Record) task.Process {
-	if record.Run.Supervisor.PID == 0 {
-		return proc.MarkedHolder(r.root.Dir(record.Key()).Path(), helperMark(r.root.Tag()))
+	dir := r.root.Dir(record.Key())
+	run := dir.Runtime().LaunchedBy(*record.Run)
+	if run.Supervisor.PID == 0 {
+		return proc.MarkedHolder(dir.Path(), helperMark(r.root.Tag()))
 	}
-	supervisor, _ := proc.Locate(task.Binding{Process: record.Run.Supervisor, Space: record.Run.Space})
+	supervisor, _ := proc.Locate(task.Binding{Process: run.Supervisor, Space: run.Space})
 	return supervisor
 }
 
-func (r reconciler) inspectAgain(key task.Key) (*task.Record, task.Verdict) {
-	record, err := r.root.Load(key)
-	if err != nil || record.Status != task.Running { // there is nothing left to enforce
+func (r reconciler) inspectAgain(seen *task.Record) (*task.Record, task.Verdict) {
+	record := r.reload(seen)
+	if record == nil { // there is nothing left to enforce
 		return nil, task.Verdict{Condition: task.Outdated}
 	}
 	return record, r.Inspect(record)
 }
 
-func (r reconciler) ceasesToBeOverdue(key task.Key) bool {
+func (r reconciler) ceasesToBeOverdue(record *task.Record) bool {
 	return PollUntil(SupervisorTimeout, func() bool {
-		_, verdict := r.inspectAgain(key)
+		_, verdict := r.inspectAgain(record)
 		return verdict.Condition != task.Overdue
 	})
 }

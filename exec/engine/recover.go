@@ -27,6 +27,9 @@ func (r reconciler) recoverTask(seen *task.Record, verdict task.Verdict) error {
 		return nil
 	}
 	warning, err := r.killRemains(seen, verdict.Condition)
+	if errors.Is(err, errSuperseded) { // another caller got here first
+		return nil
+	}
 	if err != nil {
 		return fault.Errorf(fault.Refused, "task %s has lost its supervisor, and keeps its slot: %w", seen.ID, err)
 	}
@@ -62,6 +65,9 @@ func (r reconciler) killRemains(record *task.Record, condition task.Condition) (
 		return "", errOutOfSight
 	case task.Lost:
 		remains.Tree = r.treeOf(record)
+		if r.reload(record) == nil { // the tree may be that of a later task with its id
+			return "", errSuperseded
+		}
 	case task.Vanished:
 	default:
 		return "", nil
@@ -158,7 +164,11 @@ func (r reconciler) storeVerdict(tx *Tx, record *task.Record, verdict task.Verdi
 
 // killIfUnreadable ends the processes of a task that only the index still knows.
 func (r reconciler) killIfUnreadable(run taskfs.Running) error {
+	r.root.Journal().AwaitPublished() // a new task shows in the index before its record does
 	if _, err := r.root.Load(run.Key); !isUnreadable(err) {
+		return nil
+	}
+	if now, found := r.root.View().FindRunning(run.Key); !found || now.Token != run.Token { // it has settled, and been removed
 		return nil
 	}
 	tree := &proc.Tree{Mark: runMark(r.root.Tag(), run.Key, run.Token), Run: task.Run{Space: r.here}}
@@ -179,7 +189,11 @@ func (r reconciler) evict(key task.Key) error {
 		return err
 	}
 	return r.transactEnding(func(tx *Tx) error {
-		if record, err := tx.Load(key); err == nil && record.Status == task.Running {
+		record, err := tx.Load(key)
+		if err != nil && !isUnreadable(err) {
+			return err
+		}
+		if err == nil && record.Status == task.Running {
 			return nil
 		}
 		for _, run := range tx.Running() {

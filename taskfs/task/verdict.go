@@ -28,7 +28,7 @@ type Evidence struct {
 	// These are gathered only if the supervisor is Absent.
 	MayBeForeign  bool   // the root is a copy or another host's, or that cannot be ruled out
 	Disowned      string // why its processes are not this root's, although the root has been adopted
-	RecordChanged bool   // the task has settled, or begun another run, since its record was read
+	RecordChanged bool   // the task has settled, or begun another attempt, since its record was read
 	Unlaunched    bool   // the proof that the command was never forked still stands
 	ContextEnded  bool   // it was submitted from a sandbox that has gone
 	WitnessHeld   bool   // some process still holds the command's stdout
