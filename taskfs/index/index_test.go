@@ -91,6 +91,29 @@ func TestAMostlyDeadPageIsCompactedWhenItGrows(t *testing.T) {
 	expectFile(t, root+"/index/s/0", "+old\n+new\n")
 }
 
+func TestCompactingHidesNoMemberMidway(t *testing.T) {
+	root := t.TempDir()
+	var dead []string
+	for i := range 2 * compactAbove {
+		dead = append(dead, strconv.Itoa(i))
+	}
+	move(t, root, Entries{}, lines("s", append(dead, "stays", "goes")...))
+	move(t, root, lines("s", dead...), Entries{})
+	x := New(root, testRules)
+	x.Move(lines("s", "goes"), lines("s", "comes"))
+	entered, left := x.Ops()
+	tree := journal.Tree{Path: root}
+	for _, step := range []struct {
+		ops  []journal.Op
+		want string
+	}{{entered, "+goes\n+stays\n+comes\n"}, {left, "-goes\n+stays\n+comes\n"}} {
+		if err := tree.WriteUnjournaled(step.ops); err != nil {
+			t.Fatal(err)
+		}
+		expectFile(t, root+"/index/s/0", step.want)
+	}
+}
+
 func TestAHalfWrittenLineIsNoMember(t *testing.T) {
 	if got := newPage([]byte("+a\n+b")).lines(); !slices.Equal(got, []string{"a"}) {
 		t.Errorf("the members are %q", got)

@@ -87,22 +87,36 @@ func (p *page) ops(set, name string, rules Rules) (entered, left []journal.Op) {
 	}
 	path := pagePath(set, name)
 	live := bytes.Count(p.data, []byte("+"))
+	leaving := p.flipped
 	switch {
 	case live == 0 && rules.DropsDir(set):
 		return nil, []journal.Op{{Kind: journal.RemoveUp, Path: path}}
 	case live == 0 && !rules.KeepsPages(set):
 		return nil, []journal.Op{{Kind: journal.Remove, Path: path}}
 	case p.grew() && bytes.Count(p.data, []byte("\n")) > 2*live+compactAbove:
-		var compacted page
-		for _, line := range p.lines() {
-			compacted.add(line)
-		}
-		return nil, []journal.Op{{Kind: journal.Put, Path: path, Data: compacted.data}}
+		var data []byte
+		data, leaving = p.compacted()
+		entered = []journal.Op{{Kind: journal.Put, Path: path, Data: data}}
 	case p.grew():
 		entered = []journal.Op{journal.Write(path, int64(p.stored), p.data[p.stored:])}
 	}
-	for _, at := range p.flipped {
+	for _, at := range leaving {
 		left = append(left, journal.Op{Kind: journal.Patch, Path: path, Offset: int64(at), Data: []byte{'-'}})
 	}
 	return entered, left
+}
+
+// compacted is the page without its dead lines. Those that are only now leaving come first, still
+// live, at the given offsets: they must not go before their items have joined other sets.
+func (p *page) compacted() (data []byte, leaving []int) {
+	var next page
+	for _, at := range p.flipped {
+		line, _, _ := bytes.Cut(p.data[at+1:], []byte("\n"))
+		leaving = append(leaving, len(next.data))
+		next.add(string(line))
+	}
+	for _, line := range p.lines() {
+		next.add(line)
+	}
+	return next.data, leaving
 }
