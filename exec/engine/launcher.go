@@ -33,7 +33,7 @@ func (l *Launcher) Notifications() iter.Seq[ipc.Notification] { return l.fifo.No
 // Warn writes to helpers.log.
 func (l *Launcher) Warn(err error) { l.engine.Warn(err) }
 
-// Root is the state root, for reading.
+// Root is the state root. Changes to tasks must go through Step and ClaimHook.
 func (l *Launcher) Root() *taskfs.Root { return l.engine.root }
 
 // FIFOPath is the file whose removal, with the root's, ends the launcher.
@@ -115,7 +115,7 @@ func (l *Launcher) hasTasks(tx *Tx) bool {
 
 // Hook is an --on-finish command that this process has claimed, and must start.
 type Hook struct {
-	Record *task.Record
+	Observation // of the task that has finished
 	Env    []string
 	EnvErr error // why it has no environment, if so
 }
@@ -129,9 +129,11 @@ func (l *Launcher) ClaimHook() (hook *Hook, err error) {
 		if record == nil {
 			return nil
 		}
+		result, err := e.root.Dir(record.Key()).Result() // now: once claimed, the task may be removed
+		e.Warn(err)                                      // the hook is given the task without it
 		inherited, err := e.root.Environment(record)
 		env := taskEnvironment(e.root.Path(), record, inherited, string(record.Cwd), envFinished+"="+record.ID, helperMark(e.root.Tag()))
-		hook = &Hook{record, env, err}
+		hook = &Hook{Observation{Record: record, Result: result}, env, err}
 		record.OnFinishIsDue = false
 		tx.Save(record)
 		return nil

@@ -119,9 +119,7 @@ func startPiped(cmd *osexec.Cmd, hook *engine.Hook) (output *os.File, err error)
 
 func hookCommand(l *engine.Launcher, hook *engine.Hook) *osexec.Cmd {
 	record := hook.Record
-	result, err := l.Root().Dir(record.Key()).Result()
-	l.Warn(err) // the hook is given the task without it
-	document, err := textutil.JSONLine(exec.NewTask(l.Root(), engine.Observation{Record: record, Result: result}))
+	document, err := textutil.JSONLine(exec.NewTask(l.Root(), hook.Observation))
 	l.Warn(err)
 	config, err := l.Root().Settings().Config()
 	l.Warn(err) // the line is judged as if no shell were set
