@@ -133,6 +133,8 @@ func failureField(end task.Ending) string {
 	switch {
 	case end.Failure.Code != "":
 		return string(end.Failure.Code)
+	case end.FailsAsUnfinished():
+		return string(task.CodeTurnFailed)
 	case report.Status == "":
 		return "-"
 	case task.CheckID(string(report.Error.Code)) != nil:

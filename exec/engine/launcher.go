@@ -116,8 +116,8 @@ func (l *Launcher) hasTasks(tx *Tx) bool {
 // Hook is an --on-finish command that this process has claimed, and must start.
 type Hook struct {
 	Observation // of the task that has finished
-	Env    []string
-	EnvErr error // why it has no environment, if so
+	Env         []string
+	EnvErr      error // why it has no environment, if so
 }
 
 // ClaimHook takes the next hook that is due in this context, so that no other process runs

@@ -102,6 +102,13 @@ func (end Ending) Status(stop *Stop) Status {
 	return status
 }
 
+// FailsAsUnfinished reports whether all that is wrong with an ending is its unfinished turn.
+func (end Ending) FailsAsUnfinished() bool {
+	unfinished := end.Diagnosis.Unfinished
+	end.Diagnosis.Unfinished = false
+	return unfinished && end.Status(nil) == Completed
+}
+
 // workerFailure accepts a worker's error, but no code that only the tool may assign.
 func workerFailure(claimed Failure) *Failure {
 	reserved := []Code{
