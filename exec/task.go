@@ -195,9 +195,7 @@ func (t *Task) Shell() string {
 
 // StartTime is when a queued task may start, if that is all that it is held for. Otherwise it is zero.
 func (t *Task) StartTime() time.Time {
-	onTime := *t.record
-	onTime.NotBefore = time.Time{}
-	if t.Status != task.Queued || onTime.Precondition() != "" {
+	if t.Status != task.Queued || t.record.After.Unmet() != nil {
 		return time.Time{}
 	}
 	return t.record.NotBefore

@@ -165,7 +165,7 @@ func entriesOf(r *task.Record) (e entries) {
 		return e
 	}
 	e.Counters = append(e.Counters, queuedCounter, queueCounter(r.Queue))
-	if r.Precondition() == "" {
+	if r.Runnable() {
 		e.add(runnableKind+"/"+task.FileName(r.Queue), runnablePage(r, page), line)
 	}
 	if alarm := r.Alarm(); !alarm.IsZero() {

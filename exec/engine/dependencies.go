@@ -51,7 +51,7 @@ func (tx *Tx) meetDependency(dependent, dependency *task.Record) error {
 	}
 	if dependent.Replaces(dependency.ID) {
 		dependent.ReplacedAt = tx.Now.Time
-	} else if dependent.Precondition() != "" {
+	} else if !dependent.Runnable() {
 		tx.SaveInPlace(dependent)
 		return nil
 	}

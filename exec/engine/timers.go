@@ -26,7 +26,7 @@ func (tx *Tx) fireTimers() error {
 			return err
 		}
 		if record.Status == task.Queued && record.NotBefore.Before(tx.Now.Time) {
-			record.NotBefore = time.Time{}
+			record.Release()
 			tx.Save(record)
 		}
 	}

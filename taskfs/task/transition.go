@@ -95,7 +95,7 @@ func (r *Record) BetweenAttempts() bool {
 
 // EndAttempt forgets an attempt that another will follow. The task keeps its slot and leases.
 func (r *Record) EndAttempt() error {
-	if r.Status != Running || r.Run.Phase == PhaseBackoff {
+	if r.Status != Running || r.BetweenAttempts() {
 		return fmt.Errorf("%w: task %s has no attempt to end", ErrTransition, r.ID)
 	}
 	r.Stop = nil // it can only be the attempt's own deadline
@@ -135,7 +135,10 @@ func (r *Record) AddDependency(d Dependency) {
 	}
 }
 
-// Precondition is what must happen before a queued task competes for a slot, or is empty.
+// Runnable reports whether nothing but capacity holds a queued task back.
+func (r *Record) Runnable() bool { return r.After.Unmet() == nil && r.NotBefore.IsZero() }
+
+// Precondition says in words why a task is not Runnable, or is empty.
 func (r *Record) Precondition() string {
 	if r.OnHold() {
 		return "tasks start " + r.ID + " (it is held)"
