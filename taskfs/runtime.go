@@ -18,7 +18,7 @@ type Runtime struct{ dir Dir }
 func isTransient(name string) bool {
 	switch name {
 	case inboxDir, reportFile, wakeFIFO, relayFIFO, witnessFIFO, unlaunchedMark, disownedMark,
-		terminalSocket, terminalSocket + ipc.StagedSuffix, attachingMark,
+		terminalSocket, terminalSocket + ipc.PendingSuffix, attachingMark,
 		stopMarker, deadlineMarker, exitMarker, noCommandMarker:
 		return true
 	}

@@ -5,7 +5,6 @@ import (
 	"io"
 	"net"
 	"os"
-	"syscall"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -22,13 +21,7 @@ type Handover struct{ conn *net.UnixConn }
 
 // NewHandover returns the caller's end, and the file that a new supervisor must inherit.
 func NewHandover() (*Handover, *os.File, error) {
-	syscall.ForkLock.RLock() // macOS cannot make them close-on-exec at once
-	pair, err := unix.Socketpair(unix.AF_UNIX, unix.SOCK_STREAM, 0)
-	if err == nil {
-		unix.CloseOnExec(pair[0])
-		unix.CloseOnExec(pair[1])
-	}
-	syscall.ForkLock.RUnlock()
+	pair, err := socketPair()
 	if err != nil {
 		return nil, nil, err
 	}

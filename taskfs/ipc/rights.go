@@ -10,19 +10,29 @@ import (
 
 // SocketPair returns the two ends of a stream, both in the runtime's poller.
 func SocketPair() (one, other *os.File, err error) {
-	syscall.ForkLock.RLock()
-	defer syscall.ForkLock.RUnlock()
-	fds, err := unix.Socketpair(unix.AF_UNIX, unix.SOCK_STREAM, 0)
+	fds, err := socketPair()
 	if err != nil {
-		return nil, nil, os.NewSyscallError("socketpair", err)
+		return nil, nil, err
 	}
 	var ends [2]*os.File
 	for i, fd := range fds {
-		unix.CloseOnExec(fd)
 		_ = unix.SetNonblock(fd, true) // it cannot fail for a socket that is open
 		ends[i] = os.NewFile(uintptr(fd), "socket")
 	}
 	return ends[0], ends[1], nil
+}
+
+// socketPair returns descriptors that are close-on-exec, which macOS cannot make them at once.
+func socketPair() ([2]int, error) {
+	syscall.ForkLock.RLock()
+	defer syscall.ForkLock.RUnlock()
+	fds, err := unix.Socketpair(unix.AF_UNIX, unix.SOCK_STREAM, 0)
+	if err != nil {
+		return fds, os.NewSyscallError("socketpair", err)
+	}
+	unix.CloseOnExec(fds[0])
+	unix.CloseOnExec(fds[1])
+	return fds, nil
 }
 
 // CloseWrite gives the other end of a pair the end of its input. This end can still be read.

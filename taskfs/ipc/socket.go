@@ -15,7 +15,7 @@ const longestAddress = 103
 
 // ListenSocket makes a socket that only this user can open. It appears at path once it listens.
 func ListenSocket(path string) (listener *net.UnixListener, err error) {
-	staged := path + StagedSuffix
+	staged := path + PendingSuffix
 	if err := disk.IgnoreMissing(os.Remove(staged)); err != nil {
 		return nil, err
 	}
@@ -38,8 +38,8 @@ func ListenSocket(path string) (listener *net.UnixListener, err error) {
 	return listener, nil
 }
 
-// StagedSuffix ends the name of a socket that does not listen yet.
-const StagedSuffix = ".new"
+// PendingSuffix ends the name of a socket that does not listen yet.
+const PendingSuffix = ".new"
 
 // DialSocket connects to the socket at path.
 func DialSocket(path string) (conn *net.UnixConn, err error) {

@@ -135,12 +135,9 @@ func (j *Journal) Checkpoint() error {
 	return j.file.reset(j.tree.Boot)
 }
 
-// Long reports whether it is time for a checkpoint.
-func (j *Journal) Long() bool { return j.file.long() }
-
 func (f *file) long() bool { return f.end > checkpointWanted }
 
-// SeemsLong is Long, for a caller who does not hold the lock.
+// SeemsLong reports whether it is time for a checkpoint. It takes no lock.
 func SeemsLong(tree *Tree) bool { return peek(tree, (*file).long) }
 
 // peek tests the journal without the lock. One that is missing or empty fails every test.
