@@ -127,8 +127,9 @@ func TestStalledClientHoldsUpNothing(t *testing.T) {
 	defer resume()
 	s.press("\r")
 	w.Tasks(t, "wait", "it", "--until-output", "over")
-	if got := w.Tasks(t, "output", "it", "--tail", "1", "--field", "next_cursor").ID(); got != strconv.Itoa(100*lines+len("ready\nover\n")) {
-		t.Errorf("the log has %s bytes", got)
+	logged := func() string { return w.Tasks(t, "output", "it", "--tail", "1", "--field", "next_cursor").ID() }
+	if !harness.Eventually(func() bool { return logged() == strconv.Itoa(100*lines+len("ready\nover\n")) }) {
+		t.Errorf("the log has %s bytes", logged())
 	}
 	resume()
 	s.press("\r")

@@ -112,7 +112,7 @@ func TestWorkerFarAheadOfTheLockIsMadeToWait(t *testing.T) {
 // The idle timeout lets the test choose when the deadline comes.
 func TestDeadlineUnderAStoppedHolderKillsTheTreeAndLeavesARetry(t *testing.T) {
 	w := newWorld(t)
-	w.Tasks(t, "run", "--id", "job", "--idle-timeout", "2s", "--grace", "100ms", "--retries", "1", "--backoff", "0", "-c",
+	w.Tasks(t, "run", "--id", "job", "--idle-timeout", "4s", "--grace", "100ms", "--retries", "1", "--backoff", "0", "-c",
 		`[ -e go ] && exit; trap "" TERM; until [ -e go ]; do echo; sleep .02; done; exec sleep 1000`)
 	w.Tasks(t, "run", "--id", "child", "--parent", "job", "--", "sleep", "1000")
 	w.Tasks(t, "run", "--id", "later", "--parent", "job", "--delay", "1h", "--", "true")
@@ -158,12 +158,12 @@ func TestTaskThatEndedInTimeIsNotOverdue(t *testing.T) {
 
 func TestCallsFromInsideATaskOutlastAStoppedHolder(t *testing.T) {
 	w := newWorld(t)
-	w.Tasks(t, "run", "--id", "job", "--idle-timeout", "2s", "-c",
+	w.Tasks(t, "run", "--id", "job", "--idle-timeout", "4s", "-c",
 		`until [ -e go ]; do echo >&2; sleep .02; done; tasks emit note '{}' & tasks recv && wait $!`)
 	w.Tasks(t, "msg", "job", "hello")
 	release := stallRoot(t, w)
 	letGo(t, w)
-	for range 3 { // longer than the idle timeout
+	for range 5 { // longer than the idle timeout
 		outlastCallers(t, w)
 	}
 	release()

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"tasks/exec/proc"
 	"tasks/taskfs/task"
@@ -138,8 +139,13 @@ func TestFrozenSupervisorPastItsDeadline(t *testing.T) {
 	var command, supervisor task.Process
 	id := beforeDeadline(t, w, "0", func(id string) bool {
 		command, supervisor = processes(t, w, id)
+		deadline := w.Tasks(t, "status", id, "--json").Field("deadline_at").Time()
 		defer lockRoot(t, w).Close() // or it might freeze in a transaction
-		return freeze(t, supervisor)
+		if freeze(t, supervisor) && time.Now().Before(deadline) {
+			return true
+		}
+		_ = proc.Signal(supervisor, syscall.SIGKILL) // frozen so late, it might never be found overdue
+		return false
 	})
 	await(t, "the task to end", func() bool { return w.Tasks(t, "ls", "--field", "active").ID() == "0" })
 	expectOutcome(t, w, id, timedOut)

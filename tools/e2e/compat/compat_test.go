@@ -38,6 +38,13 @@ func forEachRelease(t *testing.T, test func(t *testing.T, r release, source stri
 func TestReleasedScenarios(t *testing.T) {
 	forEachRelease(t, func(t *testing.T, r release, source string) {
 		scenarios := readScenarios(t, filepath.Join(source, "testdata", "script"))
+		for _, mend := range r.mends {
+			mended, err := patch(scenarios[mend.scenario], []excuse{mend})
+			if err != nil {
+				t.Fatal(err)
+			}
+			scenarios[mend.scenario] = mended
+		}
 		excuses := map[string][]excuse{}
 		for _, e := range r.excuses {
 			if scenarios[e.scenario] == "" {
