@@ -26,8 +26,8 @@ func (r reconciler) enforceDeadline(record *task.Record) error {
 	}
 	r.Warn(r.storeDeadline(key)) // the task is ended even if that cannot be stored
 	tree := r.treeOf(record)
-	// The supervisor may have caught up during the wait for the lock.
-	if !r.here.CanManage(record.Run.Space) || r.reload(record) == nil {
+	_, verdict := r.inspectAgain(record) // the supervisor may have caught up during the wait for the lock
+	if verdict.Condition != task.Overdue || !r.here.CanManage(record.Run.Space) {
 		return nil
 	}
 	killed := tree.Kill(r.here, backend.KillTimeout)
@@ -36,8 +36,7 @@ func (r reconciler) enforceDeadline(record *task.Record) error {
 	}
 	_ = proc.Signal(r.findSupervisor(record), unix.SIGKILL) // if it survives, the task stays overdue
 	r.ceasesToBeOverdue(record)
-	record, verdict := r.inspectAgain(record)
-	return r.recoverTask(record, verdict)
+	return r.recoverTask(r.inspectAgain(record))
 }
 
 func (r reconciler) storeDeadline(key task.Key) error {
