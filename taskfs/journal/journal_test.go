@@ -177,6 +177,26 @@ func TestRecoverAfterAKill(t *testing.T) {
 	}
 }
 
+func TestRecoverDoesNotWriteAPatchedFileAgain(t *testing.T) {
+	ops := []Op{put("page", "+a"), {Kind: Patch, Path: "page", Data: []byte("-")}}
+	for published := range len(ops) + 1 {
+		f := newFixture(t)
+		_, err := f.stage(ops)
+		check(t, err)
+		staged, err := os.Open(f.tree.abs("page" + disk.StagedSuffix))
+		check(t, err)
+		check(t, f.file.commit())
+		check(t, each(ops[:published], f.tree.publish))
+		f.restart("first")
+		f.expect(map[string]string{"page": "-a"})
+		before, err := staged.Stat()
+		check(t, errors.Join(err, staged.Close()))
+		if after, err := os.Stat(f.tree.abs("page")); err != nil || !os.SameFile(before, after) {
+			t.Errorf("after %d ops, the recovery needed room for a new file (%v)", published, err)
+		}
+	}
+}
+
 func TestReplayRestoresLostWrites(t *testing.T) {
 	f := newFixture(t)
 	f.commit(put("a", "one"), put("b", "x"))

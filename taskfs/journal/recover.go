@@ -65,10 +65,24 @@ func (j *Journal) recoverLastEntry() error {
 	if err := j.file.Sync(); err != nil { // the writer may have died before its own sync
 		return err
 	}
-	if err := each(e.ops, j.tree.redo); err != nil {
+	if err := each(j.tree.unpublished(e.ops), j.tree.redo); err != nil {
 		return err
 	}
 	return j.retire(e)
+}
+
+// unpublished leaves out of an entry of this boot each put that is no longer staged, and is then
+// patched. Its file differs from its data by now, so redo would write it again, which needs room.
+func (t *Tree) unpublished(ops []Op) []Op {
+	patched := map[string]bool{}
+	for _, o := range ops {
+		if o.Kind == Patch {
+			patched[o.Path] = true
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(ops), func(o Op) bool {
+		return o.Kind == Put && patched[o.Path] && !disk.Exists(t.abs(o.Path)+disk.StagedSuffix)
+	})
 }
 
 // Rebooted reports whether Recover will redo the whole journal.
