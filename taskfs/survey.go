@@ -67,16 +67,30 @@ func unchanged(stored *task.Identity, here task.Site, r *Root) bool {
 // submittedElsewhere looks for the original of a root that only the first release has written.
 // That release stored no path but what is in a queued task's environment.
 func submittedElsewhere(r *Root) string {
+	var keys []task.Key
 	view := r.View()
 	for _, owner := range view.Owners() {
 		for ref := range view.Newest(WithStatus(owner, task.Queued)) {
-			if path := submittersRoot(r, ref.Key); path != "" {
-				return path
-			}
+			keys = append(keys, ref.Key)
 			break
 		}
 	}
+	for _, key := range append(keys, unindexedKeys(r)...) {
+		if path := submittersRoot(r, key); path != "" {
+			return path
+		}
+	}
 	return ""
+}
+
+// unindexedKeys is all tasks if the index is lost, as it is during an adoption. Ask after reading
+// the index, which may go at any time.
+func unindexedKeys(r *Root) []task.Key {
+	if !indexLost(r) {
+		return nil
+	}
+	keys, _ := r.allKeys() // what cannot be read is no evidence
+	return keys
 }
 
 // submittersRoot is the root that the environment of a first-release task names, if that is
@@ -111,7 +125,11 @@ func supervisedElsewhere(r *Root) (path string, found bool) {
 	if r.host.OpenFiles == nil {
 		return "", false
 	}
-	for _, key := range mayBeRunning(r) {
+	var keys []task.Key
+	for _, running := range r.View().Running() {
+		keys = append(keys, running.Key)
+	}
+	for _, key := range append(keys, unindexedKeys(r)...) {
 		record, unsupervised := r.Dir(key).unsupervisedRun()
 		if !unsupervised {
 			continue
@@ -129,17 +147,6 @@ func supervisedElsewhere(r *Root) (path string, found bool) {
 		}
 	}
 	return "", false
-}
-
-// mayBeRunning lists the running tasks, or all of them if the index is lost, as it is during an adoption.
-func mayBeRunning(r *Root) (keys []task.Key) {
-	for _, running := range r.View().Running() {
-		keys = append(keys, running.Key)
-	}
-	if indexLost(r) { // asked second: an adoption may have begun meanwhile
-		keys, _ = r.allKeys() // what cannot be read is no evidence
-	}
-	return keys
 }
 
 // unsupervisedRun returns the record of a running task whose liveness lock is known to be free.
