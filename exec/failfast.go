@@ -10,12 +10,6 @@ import (
 // failFast ends a wait that has met a failure. It makes the first task to fail the decisive
 // one, stops the others, and waits for them and for those that it spares.
 func (s WaitService) failFast(ctx context.Context, waited *Waited, options WaitOptions) error {
-	// The wait may have heard of a later failure first.
-	for i := range waited.Tasks {
-		if err := s.reread(nil, waited.Tasks, i); err != nil {
-			return err
-		}
-	}
 	waited.Decisive = firstFailure(waited.Tasks)
 
 	stopping, err := s.engine.Stop(s.failFastOrder(waited.Decisive), stillActive(waited.Tasks))

@@ -123,6 +123,7 @@ func (k *tracker) listed() map[task.Key]task.Status {
 			listed[ref.Key] = task.Queued
 		}
 	}
+	k.root.Journal().AwaitPublished() // or a dependent might be seen to end before its cause
 	for _, run := range view.Running() {
 		listed[run.Key] = task.Running
 	}

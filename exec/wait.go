@@ -165,17 +165,27 @@ func (s WaitService) await(ctx context.Context, waited *Waited, options WaitOpti
 				return false, s.recheckDeadlock(w, waited.Tasks[i:i+1], false)
 			}
 		}
-		waited.Decisive = firstDecisive(waited.Tasks, options)
-		if done || waited.Decisive != nil {
-			return true, nil
+		if done || firstDecisive(waited.Tasks, options) != nil {
+			return true, s.decide(w, waited, options)
 		}
 		watchActive(w, waited.Tasks)
 		return false, s.recheckDeadlock(w, waited.Tasks, options.Any)
 	})
 }
 
-// reread brings tasks[i] up to date, unless it had finished. If it now has, the watcher, which
-// may be nil, forgets it.
+// decide picks the decisive task, if any. The wait may have heard of a later one first, such as a
+// dependent that was settled along with it.
+func (s WaitService) decide(w *taskfs.Watcher, waited *Waited, options WaitOptions) error {
+	for i := range waited.Tasks {
+		if err := s.reread(w, waited.Tasks, i); err != nil {
+			return err
+		}
+	}
+	waited.Decisive = firstDecisive(waited.Tasks, options)
+	return nil
+}
+
+// reread brings tasks[i] up to date, unless it had finished. If it now has, the watcher forgets it.
 func (s WaitService) reread(w *taskfs.Watcher, tasks []*Task, i int) error {
 	if tasks[i].Result != nil {
 		return nil
@@ -185,7 +195,7 @@ func (s WaitService) reread(w *taskfs.Watcher, tasks []*Task, i int) error {
 		return err
 	}
 	tasks[i] = fresh
-	if fresh.Result != nil && w != nil {
+	if fresh.Result != nil {
 		w.Forget(fresh.key)
 	}
 	return nil
