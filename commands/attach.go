@@ -50,6 +50,7 @@ func (o *attachOptions) run(ctx context.Context, m *exec.Manager, args []string)
 	if err != nil {
 		return err
 	}
+	defer m.Pin(t)()
 	ctx = catchInterrupts(ctx)
 	restore, err := o.console.QuitOnDetachKey()
 	if err != nil {

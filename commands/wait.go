@@ -103,6 +103,7 @@ func (o *waitOptions) noteState(t *exec.Task) {
 }
 
 func (o *waitOptions) waitReady(ctx context.Context, m *exec.Manager, tasks []*exec.Task) error {
+	defer m.Pin(tasks...)()
 	var code exitCode
 	for i, t := range tasks {
 		now, isReady, err := m.Waits.Ready(ctx, t, o.ready, func(text string) { o.note("%s", text) })

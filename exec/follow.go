@@ -185,11 +185,10 @@ func (s OutputService) RestartOf(ended *Task) (*Task, error) {
 	if ended.RestartedAs == "" {
 		return nil, nil
 	}
-	find := s.engine.Finder()
-	next, err := find.Successor(ended.record)
+	next, err := s.successor(ended.record)
 	if err == nil && (next == nil || next.Name != ended.Name) { // a later task may have taken its id
 		s.engine.Warn(fmt.Errorf("task %s, which restarted %s, was removed before its output was read", ended.RestartedAs, ended.ID))
-		next, err = find.NextOfName(ended.record)
+		next, err = s.engine.Finder().NextOfName(ended.record)
 	}
 	if next == nil {
 		return nil, err

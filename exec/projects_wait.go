@@ -113,7 +113,7 @@ func (s ProjectService) observeLatest(t *Task) (*Task, error) {
 	if err != nil {
 		return t, err
 	}
-	next, err := s.engine.Finder().Successor(now.record)
+	next, err := s.successor(now.record)
 	if next == nil {
 		return now, err
 	}

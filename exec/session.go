@@ -37,6 +37,23 @@ func (s *session) observe(key task.Key) (*Task, error) {
 	return s.asObserved(seen), nil
 }
 
+// observeAgain is observe for a task that was seen before, whose id may be another's by now.
+func (s *session) observeAgain(key task.Key, seq int64) (*Task, error) {
+	t, err := s.observe(key)
+	if err == nil && t.record.Seq != seq {
+		return nil, unknownIfGone(key, taskfs.ErrNoTask)
+	}
+	return t, err
+}
+
+// successor is Finder.Successor for a reader with no lock, to whom the old record may show first.
+func (s *session) successor(record *task.Record) (*task.Record, error) {
+	if record.RestartedAs != "" {
+		s.root.Journal().AwaitPublished()
+	}
+	return s.engine.Finder().Successor(record)
+}
+
 func (s *session) asObserved(seen engine.Observation) *Task {
 	t := NewTask(s.root, seen)
 	t.Ready = s.engine.Inspector.Ready(seen.Record)

@@ -19,6 +19,7 @@ type tracker struct {
 }
 
 type tracked struct {
+	seq       int64
 	positions []int // more than one if several requests replayed one task
 	stoppable bool  // it is this run's work, and not a stranger's that a request replayed
 	running   bool
@@ -26,7 +27,7 @@ type tracked struct {
 
 func (k *tracker) add(a Admission) {
 	if k.pending[a.key] == nil {
-		k.pending[a.key] = &tracked{}
+		k.pending[a.key] = &tracked{seq: a.record.Seq}
 	}
 	entry := k.pending[a.key]
 	entry.positions = append(entry.positions, k.next)
@@ -86,7 +87,7 @@ func (k *tracker) look(listed map[task.Key]task.Status, thorough bool) (found fi
 		if isListed && (!entry.running || !thorough) {
 			continue
 		}
-		t, err := k.observe(key)
+		t, err := k.observeAgain(key, entry.seq)
 		switch {
 		case errors.Is(err, taskfs.ErrNoTask):
 			for _, position := range entry.positions {

@@ -190,7 +190,7 @@ func (s WaitService) reread(w *taskfs.Watcher, tasks []*Task, i int) error {
 	if tasks[i].Result != nil {
 		return nil
 	}
-	fresh, err := s.observe(tasks[i].key)
+	fresh, err := s.observeAgain(tasks[i].key, tasks[i].record.Seq)
 	if err != nil {
 		return err
 	}
