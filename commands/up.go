@@ -103,9 +103,11 @@ func (o *upOptions) await(ctx context.Context, m *exec.Manager, submission *exec
 	if fault.CodeOf(err) != fault.Timeout {
 		return failed, err
 	}
-	for _, a := range submission.Admissions {
-		if a.Result == nil && !a.Ready && !a.Held { // a held task counts as up
-			return a.Task, fmt.Errorf("%w; %s goes on, and is not ready", err, a.Name)
+	for _, status := range []task.Status{task.Running, task.Queued} { // one that runs has a log to show
+		for _, a := range submission.Admissions {
+			if a.Status == status && !a.Ready && !a.Held { // a held task counts as up
+				return a.Task, fmt.Errorf("%w; %s goes on, and is not ready", err, a.Name)
+			}
 		}
 	}
 	return nil, err
