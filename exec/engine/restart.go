@@ -3,6 +3,7 @@ package engine
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"tasks/exec/request"
 	"tasks/taskfs"
@@ -152,7 +153,8 @@ func (r *restarter) restart(restart Restart) error {
 	if existing == nil {
 		return r.succeed(old, restart.Request)
 	}
-	if !r.order.OfSet {
+	answered := slices.ContainsFunc(r.submission.Admissions, func(a Admission) bool { return a.Record == existing })
+	if !r.order.OfSet && !answered {
 		r.enlist(restart.Request, Admission{Record: existing, Replayed: true, Restarts: old})
 	}
 	return nil
