@@ -61,6 +61,10 @@ func (s SelectService) ToAwait(selection Selection) ([]*Task, error) {
 
 // outstanding returns, oldest first, what a wait with no ids covers.
 func (s SelectService) outstanding() (tasks []*Task, err error) {
+	refusal := s.root.Ownership().Check()
+	if foreign := taskfs.AsForeign(refusal); foreign != nil && foreign.Unindexed { // finding none would pass for success
+		return nil, refusal
+	}
 	f := s.engine.Finder()
 	var refs []taskfs.Ref
 	if id := s.enclosing(); id != "" {

@@ -65,6 +65,7 @@ func claim(r *Root, s survey) error {
 type ForeignError struct {
 	Path string
 	task.Standing
+	Unindexed bool // so no task of it can be listed
 }
 
 func (e *ForeignError) Error() string {
@@ -89,7 +90,7 @@ func (s survey) refusal() error {
 	if !s.Foreign() {
 		return nil
 	}
-	refusal := fault.Errorf(fault.Refused, "%w", &ForeignError{s.Path, s.Standing})
+	refusal := fault.Errorf(fault.Refused, "%w", &ForeignError{s.Path, s.Standing, s.unindexed})
 	if s.Provenance == task.OtherHost {
 		return refusal.Hintf("use it from that host; if that is gone for good: tasks doctor --adopt")
 	}

@@ -23,7 +23,8 @@ import (
 type survey struct {
 	task.RootEvidence
 	task.Standing
-	current bool // the identity says all that this caller would write in it
+	unindexed bool
+	current   bool // the identity says all that this caller would write in it
 }
 
 // surveyRoot costs four system calls and a small read, unless something has changed.
@@ -56,7 +57,7 @@ func surveyRoot(r *Root) (survey, error) {
 	if standing := evidence.Judge(); standing.Foreign() {
 		evidence.Active, err = hasActiveTask(r, standing.Provenance)
 	}
-	return survey{RootEvidence: evidence, Standing: evidence.Judge()}, err
+	return survey{RootEvidence: evidence, Standing: evidence.Judge(), unindexed: indexLost(r)}, err
 }
 
 func unchanged(stored *task.Identity, here task.Site, r *Root) bool {

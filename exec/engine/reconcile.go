@@ -39,7 +39,11 @@ func (e *Engine) Reconcile() {
 func (r reconciler) recoverRoot() (own bool) {
 	err := r.root.Recover()
 	if foreign := taskfs.AsForeign(err); foreign != nil {
-		r.Warn(fmt.Errorf("%s; its tasks are shown as recorded", foreign.Summary()))
+		shown := "its tasks are shown as recorded"
+		if foreign.Unindexed {
+			shown = "it has no index, so its tasks are found only by id until tasks doctor --adopt"
+		}
+		r.Warn(fmt.Errorf("%s; %s", foreign.Summary(), shown))
 		return false
 	}
 	r.WarnUnlessReadOnly(err)
