@@ -72,7 +72,7 @@ func (q Queue) CheckWeight(name string, weight int) error {
 	case weight <= q.Slots:
 		return nil
 	case q.Transient:
-		return fault.Refusedf("a weight of %d can never fit the %d slots of -j", weight, q.Slots).Hintf("try: -j %d", weight)
+		return fault.Refusedf("a weight of %d can never fit the %d slots of -j", weight, q.Slots).Hintf("run its group with -j %d", weight)
 	}
 	return fault.Refusedf("a weight of %d can never fit the %d slots of queue %s", weight, q.Slots, name).
 		Hintf("try: tasks queue set %s --slots %d", textutil.ShellLine([]string{name}), weight)
