@@ -66,7 +66,8 @@ func (j *job) runCommand(args []textutil.Bytes, in input) task.Ending {
 	j.disconnectTerminal()
 	report := c.capture.finish(j.cleanup.Survivors)
 	end := task.Ending{Exit: *c.exit, Report: report, Diagnosis: c.capture.stream.Diagnosis(), Resources: j.loop.resources}
-	end = j.driver.Judge(c.conversation.finish(end))
+	end = j.driver.Judge(end)
+	end = c.conversation.finish(end)
 	if readiness.failed() {
 		end.Failure = readiness.failure
 	}

@@ -20,6 +20,7 @@ type Outcome struct {
 func (o Outcome) Judge(end task.Ending) task.Ending {
 	end.Report = o.report
 	switch {
+	case end.Failure.Code != "": // such as a limit that killed it, which explains the rest
 	case o.refusal != nil:
 		end.Failure = task.Failure{Code: task.CodeStartFailed, Message: o.refusal.Error()}
 	case o.unanswered != "":
