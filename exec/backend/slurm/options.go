@@ -85,15 +85,17 @@ func splitWords(text string) (words []string, closed bool) {
 	begun, escaped := false, false
 	for _, r := range text + " " {
 		switch {
+		case escaped && r == '\n': // the line is continued
+			escaped = false
 		case escaped:
 			escaped = false
-			if quote == '"' && r != '"' && r != '\\' {
+			if quote == '"' && !strings.ContainsRune("\"\\$`", r) {
 				word.WriteByte('\\')
 			}
 			word.WriteRune(r)
+			begun = true
 		case r == '\\' && quote != '\'':
 			escaped = true
-			begun = true
 		case quote != 0 && r == quote:
 			quote = 0
 		case quote == 0 && (r == '\'' || r == '"'):

@@ -16,6 +16,8 @@ func TestOptionsAreSplitAsByAShell(t *testing.T) {
 		`--comment='a "b" $c' -C "x|y"`:   {`--comment=a "b" $c`, "-C", "x|y"},
 		`--comment a\ b --wckey "\"\x" `:  {"--comment", "a b", "--wckey", `"\x`},
 		"--ntasks-per-core=1 --exclusive": {"--ntasks-per-core=1", "--exclusive"},
+		"-p gpu \\\n  --mem=1\\\nG \\\n":  {"-p", "gpu", "--mem=1G"},
+		"-C \"a\\\nb\\$\\`\" -w 'c\\\n'":  {"-C", "ab$`", "-w", "c\\\n"},
 		`--comment ''`:                    {"--comment", ""},
 	} {
 		if got, err := ParseOptions(text); err != nil || !slices.Equal(got.Slurm.Options, want) {
