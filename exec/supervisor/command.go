@@ -46,6 +46,7 @@ func (j *job) runCommand(args []textutil.Bytes, in input) task.Ending {
 	}
 	j.loop.child = &c.child
 	j.driver.AwaitStart()
+	c.conversation.start() // only now: a job may be pending for longer than an agent has to answer
 	readiness := j.watchReadiness()
 	for c.exit == nil && !readiness.failed() && !j.stopping() {
 		j.loop.Await(c.storePIDAt, j.deadline(c), c.conversation.exitDue(), readiness.due())

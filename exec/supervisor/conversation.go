@@ -34,7 +34,7 @@ type conversation struct {
 // exitTimeout is how long an agent has to exit once its stdin is closed.
 const exitTimeout = units.Duration(3 * time.Second)
 
-func (j *job) startConversation(stdin *os.File, prompt []byte) *conversation {
+func (j *job) newConversation(stdin *os.File, prompt []byte) *conversation {
 	record := j.record()
 	c := &conversation{worker: j.run.WorkerIO(), loop: j.loop, interactive: record.Interactive, inbox: make(chan struct{}, 1)}
 	c.pacer = agent.NewPacer(func(update task.WorkerUpdate) { c.worker.Apply(&update) })
@@ -42,8 +42,14 @@ func (j *job) startConversation(stdin *os.File, prompt []byte) *conversation {
 	if record.ResumedFrom != "" { // any other task starts afresh at each attempt
 		options.Conversation = record.Worker.Conversation
 	}
-	c.client = acp.Start(stdin, c, options)
+	c.client = acp.New(stdin, c, options)
 	return c
+}
+
+func (c *conversation) start() {
+	if c != nil {
+		c.client.Start()
+	}
 }
 
 func (c *conversation) Apply(update *task.WorkerUpdate) { c.pacer.Add(*update) }

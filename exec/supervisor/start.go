@@ -64,7 +64,7 @@ func (j *job) startWired(w *wiring, args []textutil.Bytes, in input) (*command, 
 	}
 	c := &command{child: child{pid: pid, storePIDAt: proc.Now().Uptime.Add(storePIDDelay)}, capture: capture, heldStdin: w.held}
 	if j.record().Agent.SpeaksACP() {
-		c.conversation = j.startConversation(w.feed, in.text)
+		c.conversation = j.newConversation(w.feed, in.text)
 		capture.listener = c.conversation.client.Feed
 	} else if w.feed != nil {
 		c.feeder = j.startFeeder(w.feed, in.text, capture.stream)

@@ -58,8 +58,9 @@ type Client struct {
 	aborted error // how the agent broke the protocol
 }
 
-// Start begins a conversation with the agent that reads stdin.
-func Start(stdin io.WriteCloser, t Task, options Options) *Client {
+// New returns a client for the agent that reads stdin. It can be fed at once, and says nothing
+// until Start.
+func New(stdin io.WriteCloser, t Task, options Options) *Client {
 	c := &Client{
 		Options:   options,
 		task:      t,
@@ -70,14 +71,18 @@ func Start(stdin io.WriteCloser, t Task, options Options) *Client {
 	}
 	c.lines = agent.LineSplitter{Limit: task.MaxEventBytes, TooLong: c.skipLongLine}
 	c.ctx, c.cancel = context.WithCancel(context.Background())
+	return c
+}
+
+// Start begins the conversation, and with it the agent's time to answer. It must come before Close.
+func (c *Client) Start() {
 	go func() {
 		c.outcome = c.converse()
 		c.cancel()
 		c.link.close()
 		close(c.over)
-		t.Wake()
+		c.task.Wake()
 	}()
-	return c
 }
 
 // Cancel asks the agent to end its turn, and starts no other.

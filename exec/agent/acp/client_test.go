@@ -25,7 +25,8 @@ type discard struct{ io.Writer }
 func (discard) Close() error { return nil }
 
 func startClient(t Task) *Client {
-	c := Start(discard{io.Discard}, t, Options{Agent: &task.Agent{Profile: &task.Profile{}}, Dir: "/"})
+	c := New(discard{io.Discard}, t, Options{Agent: &task.Agent{Profile: &task.Profile{}}, Dir: "/"})
+	c.Start()
 	synctest.Wait()
 	return c
 }
