@@ -38,7 +38,9 @@ func (c *Client) skipLongLine(start []byte) {
 // what one side is waiting for, so the conversation cannot go on.
 func (c *Client) skip(line []byte, why error) {
 	start := line[:min(len(line), methodWithin)]
-	if !bytes.Contains(start, []byte(`"`+sdk.ClientMethodSessionUpdate+`"`)) {
+	if bytes.Contains(start, []byte(`"`+sdk.ClientMethodSessionUpdate+`"`)) {
+		c.reporter.dropUpdate()
+	} else {
 		c.abort(why)
 	}
 }

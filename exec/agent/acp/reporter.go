@@ -94,6 +94,15 @@ func (r *reporter) sessionUpdate(params json.RawMessage) {
 	}
 }
 
+// dropUpdate counts a notification that was too large to read, unless it is part of a replay.
+func (r *reporter) dropUpdate() {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.session != "" {
+		r.update.DroppedEvents++
+	}
+}
+
 func (r *reporter) say(chunk *sdk.SessionUpdateAgentMessageChunk) {
 	text := valueOf(chunk.Content.Text).Text
 	id := valueOf(chunk.MessageId)
