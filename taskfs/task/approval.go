@@ -47,14 +47,14 @@ type Approval struct {
 	Answer Answer    `json:"answer,omitempty"`
 }
 
-// maxApprovalTitle is in characters. It is generous, because a title is often the whole command.
-const maxApprovalTitle = 4000
+// MaxApprovalTitle is in characters. It is generous, because a title is often the whole command.
+const MaxApprovalTitle = 4000
 
 // NewApproval makes a request with an id of its own.
 func NewApproval(kind, title string) Approval {
 	const idLength = 8
 	id := strings.ToLower(rand.Text()[:idLength])
-	return Approval{ID: id, Kind: clipActivity(kind), Title: textutil.Clip(title, maxApprovalTitle)}
+	return Approval{ID: id, Kind: clipActivity(kind), Title: textutil.Clip(title, MaxApprovalTitle)}
 }
 
 // Subject is the request as it was stored. It is never clipped: whoever answers must see all that they allow.

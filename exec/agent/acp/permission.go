@@ -1,7 +1,6 @@
 package acp
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 
@@ -36,17 +35,13 @@ func (c *Client) serve(m message) reply {
 		return refuse(sdk.NewInvalidParams(nil))
 	}
 	call := c.reporter.asking(asked.ToolCall)
-	kind := cmp.Or(valueOf(asked.ToolCall.Kind.Ptr()), call.kind, sdk.ToolKindOther)
+	kind := call.kindOrOther()
 	offered := newOffers(asked.Options)
 	// An agent that offers only "always" would stop asking for what --allow does not grant.
 	if offered.once != "" && !c.ending() && grants(c.Agent.Allow, kind, call.paths, c.Dir) {
 		return func(context.Context) (any, *sdk.RequestError) { return offered.choose(task.Approved), nil }
 	}
-	title := valueOf(asked.ToolCall.Title.Ptr())
-	if isBare(title) {
-		title = cmp.Or(call.summary().Input, title)
-	}
-	approval := task.NewApproval(string(kind), title)
+	approval := task.NewApproval(string(kind), call.subject())
 	approval.Offer = offered.limit()
 	return c.ask(approval, call, offered)
 }

@@ -157,14 +157,14 @@ func (r *reporter) start(c *toolCall) {
 	if !c.started {
 		c.started = true
 		r.speaking = false
-		r.update.Add(task.ToolStarted(c.summary()))
+		r.update.Add(task.ToolStarted(c.summary))
 	}
 }
 
 func (r *reporter) finish(c *toolCall, status task.ToolStatus) {
 	r.start(c)
 	if !c.denied { // that was its end
-		r.update.Add(task.ToolFinished(c.summary(), status))
+		r.update.Add(task.ToolFinished(c.summary, status))
 	}
 	delete(r.calls, c.id)
 }
@@ -188,7 +188,7 @@ func (r *reporter) asking(told sdk.ToolCallUpdate) (known toolCall) {
 // deny ends a call that was not permitted, whatever the agent goes on to say of it.
 func (r *reporter) deny(known toolCall) {
 	r.store(func(u *task.WorkerUpdate) {
-		u.Add(task.ToolFinished(known.summary(), task.ToolDenied))
+		u.Add(task.ToolFinished(known.summary, task.ToolDenied))
 		if c := r.calls[known.id]; c != nil {
 			c.denied = true
 		}
