@@ -18,6 +18,7 @@ import (
 type filter struct {
 	out  []byte
 	held []byte // an unfinished token
+	rows int    // of the screen
 
 	alternate   bool
 	lineDrawing [2]bool // of the sets G0 and G1
@@ -143,7 +144,7 @@ func (f *filter) takeEscape(t token) (known bool) {
 }
 
 func (f *filter) reset(sequences string) {
-	*f = filter{out: f.out, alternate: f.alternate}
+	*f = filter{out: f.out, rows: f.rows, alternate: f.alternate}
 	f.emit(sequences)
 }
 
@@ -215,18 +216,24 @@ func (f *filter) row(n int) int {
 func (f *filter) home() { f.out = fmt.Appendf(f.out, "\x1b[%d;1H", f.row(1)) }
 
 func (f *filter) setMargins(top, bottom int) {
-	switch {
-	case bottom == 0:
-		f.out = fmt.Appendf(f.out, "\x1b[%dr", top)
-	case top < bottom:
-		f.out = fmt.Appendf(f.out, "\x1b[%d;%dr", top, bottom)
-	default:
+	if _, valid := bottomMargin(top, bottom, f.rows); !valid {
 		return
+	}
+	if bottom == 0 {
+		f.out = fmt.Appendf(f.out, "\x1b[%dr", top)
+	} else {
+		f.out = fmt.Appendf(f.out, "\x1b[%d;%dr", top, bottom)
 	}
 	f.topMargin = top - 1
 	if f.origin {
 		f.home()
 	}
+}
+
+// resize forgets the margins, as the grid does.
+func (f *filter) resize(rows int) {
+	f.rows = rows
+	f.topMargin = 0
 }
 
 func (f *filter) setPrivateMode(mode int, on bool) {

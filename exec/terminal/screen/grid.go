@@ -121,14 +121,19 @@ func (g *grid) setMode(t token) {
 
 func (g *grid) setMargins(top, bottom int) {
 	top = max(top, 1)
-	if bottom == 0 || bottom > g.size.Rows {
-		bottom = g.size.Rows
-	}
-	if top < bottom {
+	if bottom, valid := bottomMargin(top, bottom, g.size.Rows); valid {
 		g.top, g.bottom = top-1, bottom
 		g.send("\x1b[%d;%dr", top, bottom)
 		g.wrapNext = false
 	}
+}
+
+// bottomMargin is the one that a screen takes for those asked, unless it ignores both.
+func bottomMargin(top, bottom, rows int) (row int, valid bool) {
+	if bottom == 0 || bottom > rows {
+		bottom = rows
+	}
+	return bottom, top < bottom
 }
 
 func (g *grid) useAlternate(on bool) {

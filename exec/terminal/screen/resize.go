@@ -9,9 +9,6 @@ import (
 // resize wraps the main screen's lines anew. The alternate screen is only cut or padded: its
 // program draws it again.
 func (g *grid) resize(size Size) {
-	if size == g.size {
-		return
-	}
 	text := g.main.unwrap(g.page == g.main && g.wrapNext)
 	g.size = size
 	g.top, g.bottom = 0, size.Rows

@@ -43,7 +43,10 @@ type Screen struct {
 }
 
 // New returns a blank screen.
-func New(size Size) *Screen { return &Screen{grid: newGrid(size.Bounded())} }
+func New(size Size) *Screen {
+	size = size.Bounded()
+	return &Screen{filter: filter{rows: size.Rows}, grid: newGrid(size)}
+}
 
 // Write takes a program's output. It returns what to send to a terminal that shows the screen,
 // which is valid until the next call, and the answers to type at the program.
@@ -88,9 +91,14 @@ func (s *Screen) MidLine() bool { return s.current().cursor().X > 0 }
 
 // Resize gives the screen the nearest size that it can have.
 func (s *Screen) Resize(size Size) {
+	size = size.Bounded()
+	if size == s.Size() {
+		return
+	}
 	g := s.current()
-	defer s.survive(size.Bounded())
-	g.resize(size.Bounded())
+	s.filter.resize(size.Rows)
+	defer s.survive(size)
+	g.resize(size)
 }
 
 // current is the grid with all output drawn.
@@ -125,8 +133,11 @@ func (s *Screen) survive(size Size) {
 	if recover() == nil {
 		return
 	}
-	modes := s.grid.modes
+	broken := s.grid
 	s.grid = newGrid(size)
-	s.grid.modes = modes
+	s.grid.modes = broken.modes
+	if broken.size == size {
+		s.grid.setMargins(broken.top+1, broken.bottom)
+	}
 	s.grid.useAlternate(s.filter.alternate)
 }

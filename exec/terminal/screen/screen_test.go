@@ -38,6 +38,7 @@ func TestText(t *testing.T) {
 		{"it starts blank", "\x1b[?47hbbb\x1b[?47l\x1b[?1049hc", "c"},
 		{"margins", "a\r\nb\r\nc\x1b[1;2r\x1b[2H\nd", "b\nd\nc"},
 		{"the origin", "\x1b[2;3r\x1b[?6h\x1b[1;2Ha", "\n a"},
+		{"margins below the screen", "\x1b[3;9r\x1b[?6h\x1b[1;2Ha", " a"},
 		{"a title with the byte of a C1 terminator", "\x1b]0;✜x\ay", "y"},
 		{"bad bytes", "\xff\u009ba", "\ufffda"},
 	} {
@@ -147,6 +148,17 @@ func TestPanicCostsOnlyTheScreen(t *testing.T) {
 	write(s, "next", 100)
 	if got := s.Text(); got != "next\n" || answers == "" {
 		t.Errorf("it shows %q, and answered %q", got, answers)
+	}
+}
+
+func TestPanicKeepsTheMargins(t *testing.T) {
+	s := New(Size{6, 3})
+	s.grid.cells.RegisterCsiHandler('A', nil)
+	write(s, "\x1b[1;2r\x1b[A", 100)
+	s.Text()
+	write(s, "a\r\nb\r\nc", 100)
+	if got := s.Text(); got != "b\nc\n" {
+		t.Errorf("it shows %q", got)
 	}
 }
 
