@@ -8,6 +8,12 @@ type Listener struct {
 	Address netip.AddrPort
 }
 
+// OnLoopback reports whether an address is 127.0.0.1 or ::1, or the wildcard that takes them in.
+func OnLoopback(address netip.Addr) bool {
+	address = address.Unmap().WithZone("")
+	return address.IsUnspecified() || address == netip.IPv6Loopback() || address == netip.AddrFrom4([4]byte{127, 0, 0, 1})
+}
+
 // maxListenerIDs keeps a record small on a machine with very many servers.
 const maxListenerIDs = 1024
 

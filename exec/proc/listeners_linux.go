@@ -26,7 +26,7 @@ const (
 
 // Listeners lists the TCP sockets of this network namespace that 127.0.0.1 or ::1 can reach.
 func Listeners() []Listener {
-	return slices.DeleteFunc(allListeners(), func(l Listener) bool { return !onLoopback(l.Address.Addr()) })
+	return slices.DeleteFunc(allListeners(), func(l Listener) bool { return !OnLoopback(l.Address.Addr()) })
 }
 
 // allListeners is empty if the kernel will not say. It asks by sock_diag(7), which takes
@@ -80,10 +80,6 @@ func parseListener(message []byte) Listener {
 		ID:      binary.NativeEndian.Uint32(message[diagInodeAt:]),
 		Address: netip.AddrPortFrom(address, binary.BigEndian.Uint16(message[diagPortAt:])),
 	}
-}
-
-func onLoopback(address netip.Addr) bool {
-	return address.IsUnspecified() || address == netip.IPv6Loopback() || address == netip.AddrFrom4([4]byte{127, 0, 0, 1})
 }
 
 // Holder finds a process that has the socket open. The pid is 0 if none can be seen.

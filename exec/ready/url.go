@@ -7,10 +7,12 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"net/netip"
 	"net/url"
-	"slices"
+	"strings"
 	"time"
 
+	"tasks/exec/proc"
 	"tasks/taskfs/fault"
 	"tasks/taskfs/task"
 	"tasks/taskfs/textutil"
@@ -35,10 +37,19 @@ func ParseURL(text string) (*URL, error) {
 		return nil, fmt.Errorf("its port: %w", err)
 	}
 	c := &URL{address: address}
-	if slices.Contains([]string{"localhost", "127.0.0.1", "::1", "0.0.0.0"}, address.Hostname()) {
+	if namesLoopback(address.Hostname()) {
 		c.port.Number = port
 	}
 	return c, nil
+}
+
+// namesLoopback asks no resolver: localhost and the names below it are reserved for that.
+func namesLoopback(host string) bool {
+	if address, err := netip.ParseAddr(host); err == nil {
+		return proc.OnLoopback(address)
+	}
+	name := strings.TrimSuffix(strings.ToLower(host), ".")
+	return name == "localhost" || strings.HasSuffix(name, ".localhost")
 }
 
 // requestTimeout leaves a development server the time to compile its first page.

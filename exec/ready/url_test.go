@@ -30,3 +30,19 @@ func TestAnyStatusBelow400Counts(t *testing.T) {
 		}
 	}
 }
+
+func TestEverySpellingOfLoopbackIsGuarded(t *testing.T) {
+	for host, want := range map[string]bool{
+		"localhost": true, "LocalHost.": true, "app.localhost": true, "127.0.0.1": true, "0.0.0.0": true,
+		"[::]": true, "[::1]": true, "[0:0:0:0:0:0:0:1]": true, "[::1%25lo]": true, "[::ffff:127.0.0.1]": true,
+		"notlocalhost": false, "localhost.example": false, "192.0.2.1": false,
+	} {
+		check, err := ParseURL("http://" + host + ":8080")
+		if err != nil {
+			t.Fatal(err)
+		}
+		if guarded := check.port.Number == 8080; guarded != want {
+			t.Errorf("%s: guarded is %t", host, guarded)
+		}
+	}
+}
