@@ -118,7 +118,7 @@ func evaluatedInCommand(words []*syntax.Word, index int) string {
 		return "in the place of a command"
 	}
 	// A shell may be given an item as the name of a script, as any program may.
-	if file, runsOne := scriptFile(args); runsOne && file == index && (isSource(args[0]) || isCommandOutput(word)) {
+	if slices.Contains(scriptFiles(args), index) && (isSource(args[0]) || isCommandOutput(word)) {
 		return "in the place of a script"
 	}
 	if name := VariableSetBy(args, index); evaluatedIfInherited(name) {

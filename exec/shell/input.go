@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
@@ -12,10 +13,19 @@ func feedsShell(node, child syntax.Node) bool {
 	case *syntax.BinaryCmd:
 		return (node.Op == syntax.Pipe || node.Op == syntax.PipeAll) && child == node.X && runsStdin(node.Y)
 	case *syntax.Stmt:
+		if child == node.Cmd {
+			return slices.ContainsFunc(node.Redirs, writesToShell)
+		}
 		redirect, ok := child.(*syntax.Redirect)
 		return ok && (redirect.Op == syntax.WordHdoc || isCommandOutput(redirect.Word)) && runsStdin(node)
 	}
 	return false
+}
+
+// writesToShell reports whether a redirection is like > >(sh).
+func writesToShell(redirect *syntax.Redirect) bool {
+	subst, ok := redirect.Word.Parts[0].(*syntax.ProcSubst)
+	return ok && subst.Op == syntax.CmdOut && slices.ContainsFunc(subst.Stmts, runsStdin)
 }
 
 // isCommandOutput reports whether a word is <(…).
@@ -37,25 +47,35 @@ func runsStdin(stmt *syntax.Stmt) bool {
 
 func scriptIsStdin(words []*syntax.Word) bool {
 	args := commandOf(words)
-	file, runsOne := scriptFile(args)
-	return runsOne && (file == len(args) || args[file] == "/dev/stdin" || args[file] == "/dev/fd/0")
+	return slices.ContainsFunc(scriptFiles(args), func(file int) bool {
+		return file == len(args) || slices.Contains([]string{"/dev/stdin", "/dev/fd/0", "/proc/self/fd/0"}, args[file])
+	})
 }
 
-// scriptFile finds the argument that names the script which a command has a shell read. The index
-// is len(args) if the script is stdin.
-func scriptFile(args []string) (index int, runsOne bool) {
-	program := launcherWords(args)
-	if program == len(args) {
-		return 0, false
+// scriptFiles finds the arguments that name a script which a command may have a shell read. An
+// index is len(args) if the script is stdin.
+func scriptFiles(args []string) (indexes []int) {
+	if len(args) > 0 && isSource(args[0]) { // a built-in, which no wrapper can run
+		_, operand := splitOptions(args[1:])
+		return []int{1 + operand}
 	}
-	if !isShell(args[program]) && !isSource(args[program]) {
-		return 0, false
+	scriptName := -1 // the $0 of "sh -c SCRIPT sh", which is no shell
+	for start, command := range commandsIn(args) {
+		if !isShell(command[0]) || start == scriptName {
+			continue
+		}
+		letters, operand := splitOptions(command[1:])
+		operand += start + 1
+		switch {
+		case strings.Contains(letters, "s"):
+			indexes = append(indexes, len(args))
+		case strings.Contains(letters, "c"):
+			scriptName = operand + 1
+		default:
+			indexes = append(indexes, operand)
+		}
 	}
-	letters, operand := splitOptions(args[program+1:])
-	if strings.Contains(letters, "s") {
-		return len(args), true
-	}
-	return program + 1 + operand, !strings.Contains(letters, "c")
+	return indexes
 }
 
 func isSource(name string) bool { return name == "." || name == "source" }

@@ -14,13 +14,13 @@ import (
 // RunnerOf names the shell that is told to run the argument at an index, as in
 // "sudo bash -ec SCRIPT". It is "" if there is none.
 func RunnerOf(args []string, index int) string {
-	for i, arg := range args[:index] {
-		if !isShell(arg) {
+	for start, command := range commandsIn(args) {
+		if !isShell(command[0]) {
 			continue
 		}
-		letters, operand := splitOptions(args[i+1:])
-		if strings.Contains(letters, "c") && i+1+operand == index {
-			return path.Base(arg)
+		letters, operand := splitOptions(command[1:])
+		if strings.Contains(letters, "c") && start+1+operand == index {
+			return path.Base(command[0])
 		}
 	}
 	return ""

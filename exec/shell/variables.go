@@ -57,8 +57,8 @@ func evaluatesValues(decl *syntax.DeclClause) bool {
 // It is "" if there is none.
 func VariableSetBy(args []string, index int) string {
 	name, _, isSetting := strings.Cut(args[index], "=")
-	for i := range args[:index] {
-		if isSetting && index < i+launcherWords(args[i:]) {
+	for start, command := range commandsIn(args) {
+		if isSetting && start < index && index < start+launcherWords(command) {
 			return name
 		}
 	}
@@ -68,7 +68,7 @@ func VariableSetBy(args []string, index int) string {
 // launcherWords counts the words that come before the program which env or sudo runs. It is 0 for
 // any other command.
 func launcherWords(args []string) int {
-	if len(args) == 0 || path.Base(args[0]) != "env" && path.Base(args[0]) != "sudo" {
+	if path.Base(args[0]) != "env" && path.Base(args[0]) != "sudo" {
 		return 0
 	}
 	n := 1

@@ -133,6 +133,8 @@ func TestPlacesThatEvaluateAreRefused(t *testing.T) {
 		"$empty {}", "$(true) $empty {}", `"$@" {}`, `"${a[@]}" {}`, "${x:-} {}", "${x-cat} {}", "exec $empty {}", "$sudo eval echo {}",
 		". {}", "source -- envs/{}.sh", "command . {}", ". <(echo {})", "bash <(echo {})",
 		`bash <<< "{}"`, "echo {} | sh", "echo {} | cat | sudo -u me bash -es x", "sh < <(echo {})", ". /dev/stdin <<< {}", "{ sh; } <<< {}", "echo {} | $SHELL",
+		"echo {} | timeout 5 sh", "echo {} | nice bash", "echo {} | nohup sh", "echo {} | sudo env A=1 sh", "echo {} | sudo -u ash bash",
+		"echo {} | any-wrapper -x 1 sh -s a", "timeout 5 sh <<< {}", "timeout 5 bash <(echo {})", "echo {} > >(nice sh)", "echo {} | sh /proc/self/fd/0",
 		"BASH_ENV={} x", "PS1={} x", "env BASH_ENV={} x", "nice env -u A B=1 ENV={} x", "BASH_CMDS[x]={}",
 		"a=(); declare a={}", "f() { local a={}; }", "declare -i n; n={}", "typeset -n r; for r in {}; do :; done",
 	} {
@@ -163,6 +165,7 @@ func TestOrdinaryLinesAreNotRefused(t *testing.T) {
 		"$CC $CFLAGS -c {}", `"$EDITOR" {}`, "${EDITOR:-vi} {}", "${EDITOR:?} {}", "$HOME/bin/x {}", "$sudo rm {}",
 		". ./env && x {}", ". ./lib.sh {}", "bash {}", "sh -e <{}", "bash x.sh <(cat {})",
 		"echo {} | grep bash", "echo {} | sh x.sh", "echo {} | bash -c 'wc -c'", "wc <<< {}", "sh <x.sh >{}", "cat x.sh | sh >{}",
+		"echo {} | timeout 5 sh x.sh", "echo {} | nice sh -c 'wc -c' sh", "echo {} | jq .", "grep bash -c {}", "echo {} > >(wc)", ". ./lib.sh bash {}",
 		"make ENV={}", "env A={} x", "export A={}", "declare -i n; f={}", "declare -a a; a+=({})",
 	} {
 		commands = append(commands, []string{"-c", line})
@@ -189,7 +192,7 @@ func TestNoCommandThatIsAcceptedRunsAnItem(t *testing.T) {
 	items := []string{"./script", ">ran", "$(>ran)", "($(>ran))", "x[$(>ran)]"}
 	slots := map[string][]string{
 		"WRAPPER": {"", "", "$none", `"$none"`, `"$@"`, "$(:)", "${none:-}", "${none:-echo}", "command", "builtin"},
-		"READER":  {"cat", "bash", "sh -s", "env sh", "sh -c :", ". /dev/stdin"},
+		"READER":  {"cat", "bash", "sh -s", "env sh", "nice sh", "env env A=1 sh", "sh -c :", ". /dev/stdin"},
 		"NAME":    {"A", "BASH_ENV"},
 	}
 	accepted := 0
