@@ -7,6 +7,7 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"tasks/taskfs/fault"
+	"tasks/taskfs/textutil"
 )
 
 // Template is a shell line in which some spans are to be replaced by data.
@@ -52,21 +53,21 @@ func (t *Template) QuoterAt(start, end int) (Quoter, error) {
 		return nil, err
 	}
 	if inSingleQuotes {
-		return joined(escapeSingleQuotes), nil
+		return joined(textutil.EscapeSingleQuotes), nil
 	}
 	parent := path[len(path)-2] // double quotes, or else the word
 	if _, ok := parent.(*syntax.DblQuoted); ok {
 		return joined(inDoubleQuotes(followsName(t.line[:start]))), nil
 	}
 	// A name or a number that stood bare beside other text could join it to make syntax: 2>file.
-	quote := singleQuote
+	quote := textutil.SingleQuote
 	if strings.HasSuffix(t.line[:start], " ") && (end == len(t.line) || t.line[end] == ' ') {
 		quote = quoteIfNeeded
 	}
 	if takesSeveralWords(path[len(path)-3], parent) {
 		return separate(quote), nil
 	}
-	return joined(singleQuote), nil
+	return joined(textutil.SingleQuote), nil
 }
 
 // pathTo lists the nodes from the root down to the text that holds a span, or none.
@@ -120,15 +121,11 @@ const nameBytes = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ012345678
 
 func isPlain(value string) bool { return value != "" && strings.Trim(value, nameBytes+"-./") == "" }
 
-func escapeSingleQuotes(value string) string { return strings.ReplaceAll(value, "'", `'\''`) }
-
-func singleQuote(value string) string { return "'" + escapeSingleQuotes(value) + "'" }
-
 func quoteIfNeeded(value string) string {
 	if isPlain(value) {
 		return value
 	}
-	return singleQuote(value)
+	return textutil.SingleQuote(value)
 }
 
 // inDoubleQuotes steps out of them, since what a backslash does inside differs between shells.
@@ -137,7 +134,7 @@ func inDoubleQuotes(afterName bool) func(string) string {
 		if isPlain(value) && !afterName {
 			return value
 		}
-		return `"` + singleQuote(value) + `"`
+		return `"` + textutil.SingleQuote(value) + `"`
 	}
 }
 

@@ -1,9 +1,13 @@
-// Package shell chooses the program that runs a shell line.
+// Package shell parses a shell line, to tell which shell it needs (Chooser), which programs it
+// calls (Programs), and how to quote an item for a place in it (Template). Only the line is read,
+// never a script that it calls.
 //
 // People write lines for the bash in their terminal, and /bin/sh is often dash, which gives some
-// of them another meaning without complaint: "prog &> log" puts prog in the background. So a line
-// is parsed. Plain POSIX runs under /bin/sh, and a line that uses what only bash has, under bash.
-// Only the line is read, never a script that it calls.
+// of them another meaning without complaint: "prog &> log" puts prog in the background. So plain
+// POSIX runs under /bin/sh, and a line that uses what only bash has, under bash (judge.go).
+//
+// An item must stay text. Its quotes suit its place (quote.go), and a place where a shell would
+// evaluate even quoted text is refused (evaluated.go).
 package shell
 
 import (

@@ -31,11 +31,17 @@ func ShellLine[S ~string](args []S) string {
 	words := Strings[string](args)
 	for i, word := range words {
 		if word == "" || strings.Trim(word, plain) != "" {
-			words[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+			words[i] = SingleQuote(word)
 		}
 	}
 	return strings.Join(words, " ")
 }
+
+// SingleQuote writes text as one word of a POSIX shell.
+func SingleQuote(text string) string { return "'" + EscapeSingleQuotes(text) + "'" }
+
+// EscapeSingleQuotes writes text for a place between a shell's single quotes.
+func EscapeSingleQuotes(text string) string { return strings.ReplaceAll(text, "'", `'\''`) }
 
 // Tail is the end of text as valid UTF-8, of at most limit bytes.
 func Tail(text string, limit int) string {
