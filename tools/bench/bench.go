@@ -6,18 +6,20 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 )
 
 // bench is one run. After its first error it measures nothing more.
 type bench struct {
-	dir      string
-	against  string // the commit to compare with, if any
-	samples  int    // of a trial that takes milliseconds
-	shrink   int    // divides the size of each long trial
-	cleanups []func()
-	err      error
+	dir       string
+	against   string // the commit to compare with, if any
+	samples   int    // of a trial that takes milliseconds
+	shrink    int    // divides the size of each long trial
+	scratches int    // how many it has made
+	cleanups  []func()
+	err       error
 }
 
 // tool is the environment that keeps one program's state apart from the user's.
@@ -29,9 +31,12 @@ func (b *bench) check(err error) {
 	}
 }
 
+// scratch makes a directory. Its path lies in b.dir even if that fails: an empty one would point
+// each tool at the user's own state.
 func (b *bench) scratch() string {
-	dir, err := os.MkdirTemp(b.dir, "")
-	b.check(err)
+	b.scratches++
+	dir := filepath.Join(b.dir, strconv.Itoa(b.scratches))
+	b.check(os.Mkdir(dir, 0o700))
 	return dir
 }
 
@@ -74,6 +79,9 @@ func (b *bench) run(t tool, args ...string) time.Duration {
 }
 
 func (b *bench) read(t tool, args ...string) string {
+	if b.err != nil {
+		return ""
+	}
 	out, err := t.command(args...).Output()
 	if err != nil {
 		b.check(fmt.Errorf("%s: %w", strings.Join(args, " "), err))
@@ -81,9 +89,11 @@ func (b *bench) read(t tool, args ...string) string {
 	return strings.TrimSpace(string(out))
 }
 
+func (b *bench) emptyRoot() tool { return tool{env: []string{"TASKS_DIR=" + b.scratch()}} }
+
 // root returns a fresh state root, with a queue "two" of two slots.
 func (b *bench) root(bin string) tool {
-	root := tool{env: []string{"TASKS_DIR=" + b.scratch()}}
+	root := b.emptyRoot()
 	b.run(root, bin, "queue", "set", "two", "--slots", "2")
 	b.cleanups = append(b.cleanups, func() {
 		_ = root.command(bin, "cancel", "--all", "--force").Run() // there may be nothing to cancel

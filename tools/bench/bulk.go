@@ -38,7 +38,7 @@ func (b *bench) listing(bin string) (rows []row) {
 // pausedRoot returns a fresh root whose queue "two" starts nothing. It needs no cleaning up
 // beyond the launcher, which leaves when the root has gone.
 func (b *bench) pausedRoot(bin string) tool {
-	root := tool{env: []string{"TASKS_DIR=" + b.scratch()}}
+	root := b.emptyRoot()
 	b.run(root, bin, "queue", "set", "two", "--slots", "2")
 	b.run(root, bin, "queue", "pause", "two")
 	return root

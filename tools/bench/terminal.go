@@ -77,10 +77,10 @@ func (s *seat) echo() time.Duration {
 }
 
 func (b *bench) terminal(bin string) []row {
-	root := b.root(bin)
-	if root.command(bin, "attach", "--help").Run() != nil { // an earlier commit
+	if b.lacks(bin, "attach") {
 		return nil
 	}
+	root := b.root(bin)
 	hasTmux := installed("tmux", "apt-get install tmux")
 	// both runs a line at each Enter. A clear screen makes sure that the last word is sent anew.
 	both := func(line string) (ours, theirs *seat) {

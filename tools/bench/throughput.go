@@ -72,7 +72,9 @@ func (b *bench) each(bin string) []row {
 }
 
 // lacks reports whether a binary, of an earlier commit, has no such verb.
-func (b *bench) lacks(bin, verb string) bool { return tool{}.command(bin, verb, "--help").Run() != nil }
+func (b *bench) lacks(bin, verb string) bool {
+	return b.emptyRoot().command(bin, verb, "--help").Run() != nil
+}
 
 func (b *bench) drain(bin string) []row {
 	each := func(n int) trial {
