@@ -9,6 +9,7 @@ import (
 
 	"tasks/exec/proc"
 	"tasks/taskfs/task"
+	"tasks/taskfs/textutil"
 )
 
 // settled is ample time for a process to start, and to block in its wait.
@@ -56,7 +57,7 @@ func (b *bench) messageTrip(root tool, bin string) trial {
 	fifo, err := os.OpenFile(path, os.O_RDWR, 0)
 	b.check(err)
 	b.cleanups = append(b.cleanups, func() { _ = fifo.Close() })
-	id := b.read(root, bin, "run", "-c", `while "$TASKS_BIN" recv --wait; do :; done >`+path)
+	id := b.read(root, bin, "run", "-c", `while "$TASKS_BIN" recv --wait; do :; done >`+textutil.SingleQuote(path))
 	return func() time.Duration {
 		time.Sleep(settled)
 		sender := root.command(bin, "msg", id, "hello")

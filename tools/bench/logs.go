@@ -9,6 +9,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"tasks/taskfs/textutil"
 )
 
 // timestamps measures what dating output costs, beside a commit that does not. It goes by the
@@ -29,7 +31,7 @@ func (b *bench) supervisorCPU(bin, line string) trial {
 	report := filepath.Join(b.scratch(), "schedstat")
 	return func() (used time.Duration) {
 		root := b.root(bin) // a new one, or the supervisor might have run earlier tasks
-		b.run(root, bin, "run", "--id", "timed", "--wait", "--json", "-c", line+"; cat /proc/$PPID/task/*/schedstat >"+report)
+		b.run(root, bin, "run", "--id", "timed", "--wait", "--json", "-c", line+"; cat /proc/$PPID/task/*/schedstat >"+textutil.SingleQuote(report))
 		b.run(root, bin, "rm", "timed")
 		threads, err := os.ReadFile(report)
 		b.check(err)
@@ -47,7 +49,7 @@ func (b *bench) grep(bin string) (rows []row) {
 	root := b.root(bin)
 	size := 256 / b.shrink
 	for _, log := range []struct{ id, level string }{{"plain", "INFO"}, {"coloured", "\x1b[32mINFO\x1b[0m"}} {
-		write := fmt.Sprintf("for i in $(seq %d); do cat %s; done", size, b.file(trainingLog(log.level)))
+		write := fmt.Sprintf("for i in $(seq %d); do cat %s; done", size, textutil.SingleQuote(b.file(trainingLog(log.level))))
 		b.run(root, bin, "run", "--id", log.id, "--max-output", "0", "--wait", "--json", "-c", write)
 		file := b.read(root, bin, "status", log.id, "--field", "dir") + "/output.log"
 		for _, search := range [][]string{{"Killed"}, {"CUDA|Killed"}, {"out of memory|error"}, {"cuda|killed", "-i"}, {"[A-Z][a-z]{4,}$"}} {

@@ -6,12 +6,14 @@ import (
 	"path/filepath"
 	"strings"
 	"time"
+
+	"tasks/taskfs/textutil"
 )
 
 // flood is a command that writes lines about as fast as a pipe takes them, and how much.
 func (b *bench) flood() (command, size string) {
 	lines := b.jobs(1_000_000/b.shrink, strings.Repeat("x", 99))
-	return fmt.Sprintf("for i in $(seq 10); do cat %s; done", lines), fmt.Sprintf("%g GB", 1/float64(b.shrink))
+	return fmt.Sprintf("for i in $(seq 10); do cat %s; done", textutil.SingleQuote(lines)), fmt.Sprintf("%g GB", 1/float64(b.shrink))
 }
 
 func (b *bench) capture(bin string) []row {
@@ -27,7 +29,7 @@ func (b *bench) capture(bin string) []row {
 	}
 	cat := rival{"`cmd \\| cat >file`", func() time.Duration {
 		defer os.Remove(file)
-		return b.run(tool{}, "sh", "-c", flood+" | cat >"+file)
+		return b.run(tool{}, "sh", "-c", flood+" | cat >"+textutil.SingleQuote(file))
 	}}
 	limit := fmt.Sprintf("%dMiB", 256/b.shrink) // the default, in proportion to the flood
 	return []row{

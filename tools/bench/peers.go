@@ -39,7 +39,7 @@ func (b *bench) pueue() (tool, bool) {
 		return tool{}, false
 	}
 	dir := b.scratch()
-	config := b.file(fmt.Sprintf("shared:\n  pueue_directory: %[1]s\n  runtime_directory: %[1]s\n  use_unix_socket: true\n", dir))
+	config := b.file(fmt.Sprintf("shared:\n  pueue_directory: %[1]q\n  runtime_directory: %[1]q\n  use_unix_socket: true\n", dir))
 	t := tool{env: []string{"PUEUE_CONFIG_PATH=" + config, "HOME=" + dir}}
 	daemon := t.command("pueued")
 	b.check(daemon.Start())

@@ -10,6 +10,8 @@ import (
 	"strings"
 	"time"
 
+	"tasks/taskfs/textutil"
+
 	"github.com/creack/pty"
 )
 
@@ -101,7 +103,8 @@ func (b *bench) terminal(bin string) []row {
 		{"plain", strings.Repeat("x", 99)},
 		{"coloured", "\x1b[32mok\x1b[m 漢字 \x1b[1m" + strings.Repeat("x", 22) + "\x1b[m"},
 	} {
-		ours, theirs := both("cat " + b.jobs(megabytes*1_000_000/(len(text.line)+1), text.line))
+		file := b.jobs(megabytes*1_000_000/(len(text.line)+1), text.line)
+		ours, theirs := both("cat " + textutil.SingleQuote(file))
 		work := fmt.Sprintf("%d MB of %s output, attached", megabytes, text.name)
 		rows = append(rows, timed(work, 3, ours.enter, when(hasTmux, "tmux", theirs.enter)))
 	}

@@ -3,6 +3,8 @@ package main
 import (
 	"fmt"
 	"time"
+
+	"tasks/taskfs/textutil"
 )
 
 func (b *bench) submit(bin string) []row {
@@ -41,7 +43,7 @@ func (b *bench) batch(bin string) []row {
 	n := 1000 / b.shrink
 	jobs := b.jobs(n, "true")
 	loop := func(submit, wait string) []string {
-		return []string{"sh", "-ec", fmt.Sprintf("while read -r job; do %s $job; done <%s; %s", submit, jobs, wait)}
+		return []string{"sh", "-ec", fmt.Sprintf("while read -r job; do %s $job; done <%s; %s", submit, textutil.SingleQuote(jobs), wait)}
 	}
 	_, hasSpooler := b.spooler()
 	_, hasNq := b.nq()
