@@ -62,11 +62,11 @@ type cost struct {
 // same root. What was written before is flushed first, so that the command is not charged for it.
 func (b *bench) contended(root tool, bin string, args ...string) (c cost) {
 	b.flush()
-	if b.err != nil {
+	if b.stopped() {
 		return c
 	}
-	cmd := root.command(append([]string{bin}, args...)...)
-	stop := keepSubmitting(root, bin)
+	cmd := root.command(b.ctx, append([]string{bin}, args...)...)
+	stop := b.keepSubmitting(root, bin)
 	start := time.Now()
 	err := cmd.Run()
 	c.time = time.Since(start)
@@ -83,7 +83,7 @@ func (b *bench) contended(root tool, bin string, args ...string) (c cost) {
 
 // keepSubmitting runs `run -- true` as another owner, ten times a second, until stop is called.
 // That returns the longest time that one took.
-func keepSubmitting(root tool, bin string) (stop func() (time.Duration, error)) {
+func (b *bench) keepSubmitting(root tool, bin string) (stop func() (time.Duration, error)) {
 	other := tool{env: append(slices.Clone(root.env), "TASKS_OWNER=other")}
 	stopped := make(chan struct{})
 	failure := make(chan error, 1)
@@ -92,7 +92,7 @@ func keepSubmitting(root tool, bin string) (stop func() (time.Duration, error)) 
 		defer close(failure)
 		for {
 			start := time.Now()
-			if err := other.command(bin, "run", "--", "true").Run(); err != nil {
+			if err := other.command(b.ctx, bin, "run", "--", "true").Run(); err != nil {
 				failure <- fmt.Errorf("another caller's run: %w", err)
 				return
 			}

@@ -27,9 +27,8 @@ func (b *bench) latency(bin string) []row {
 	}
 	noticeDeath := func() time.Duration {
 		id, command := sleeper()
-		waiter := root.command(bin, "wait", id)
-		b.check(waiter.Start())
-		if b.err != nil {
+		waiter := root.command(b.ctx, bin, "wait", id)
+		if !b.start(waiter) {
 			return 0
 		}
 		time.Sleep(settled)
@@ -60,10 +59,9 @@ func (b *bench) messageTrip(root tool, bin string) trial {
 	id := b.read(root, bin, "run", "-c", `while "$TASKS_BIN" recv --wait; do :; done >`+textutil.SingleQuote(path))
 	return func() time.Duration {
 		time.Sleep(settled)
-		sender := root.command(bin, "msg", id, "hello")
+		sender := root.command(b.ctx, bin, "msg", id, "hello")
 		start := time.Now()
-		b.check(sender.Start())
-		if b.err != nil {
+		if !b.start(sender) {
 			return 0
 		}
 		b.check(fifo.SetReadDeadline(start.Add(10 * time.Second)))

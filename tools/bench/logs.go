@@ -78,7 +78,7 @@ func trainingLog(level string) string {
 // cpu is a trial of the CPU time of one command, which must succeed.
 func (b *bench) cpu(t tool, args ...string) trial {
 	return func() time.Duration {
-		cmd := t.command(args...)
+		cmd := t.command(b.ctx, args...)
 		cmd.Stdout = io.Discard // a pipe: grep stops at the first match if it writes to /dev/null
 		if err := cmd.Run(); err != nil {
 			b.check(fmt.Errorf("%s: %w", strings.Join(args, " "), err))

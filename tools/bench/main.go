@@ -5,12 +5,15 @@
 package main
 
 import (
+	"context"
 	"flag"
 	"fmt"
 	"log"
 	"os"
+	"os/signal"
 	"path/filepath"
 	"regexp"
+	"syscall"
 
 	"tasks/tools/history"
 )
@@ -38,12 +41,15 @@ func run() error {
 	if err != nil {
 		return err
 	}
+	// Tasks outlive their caller, so none of these may end the run before it has cleaned up.
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGPIPE)
+	defer stop()
 	dir, err := os.MkdirTemp("", "tasks-bench-")
 	if err != nil {
 		return err
 	}
 	defer os.RemoveAll(dir)
-	b := &bench{dir: dir, against: *against, samples: 61, shrink: 1}
+	b := &bench{ctx: ctx, dir: dir, against: *against, samples: 61, shrink: 1}
 	if *quick {
 		b.samples = 21
 		b.shrink = 10
@@ -74,7 +80,7 @@ func run() error {
 		{"timestamps", b.timestamps}, {"grep", b.grep},
 		{"remove", b.removingBesideWriter}, {"sweep", b.sweeping},
 	} {
-		if b.err == nil && chosen.MatchString(g.name) {
+		if !b.stopped() && chosen.MatchString(g.name) {
 			b.measure(g.prepare, bin, earlierBin)
 		}
 	}

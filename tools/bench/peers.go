@@ -25,7 +25,7 @@ func (b *bench) spooler() (tool, bool) {
 	dir := b.scratch()
 	t := tool{env: []string{"TS_SOCKET=" + filepath.Join(dir, "socket"), "TMPDIR=" + dir, "TS_SLOTS=2"}}
 	b.run(t, "tsp")
-	b.cleanups = append(b.cleanups, func() { _ = t.command("tsp", "-K").Run() }) // it may have gone already
+	b.cleanUpWith(t, "tsp", "-K")
 	return t, true
 }
 
@@ -41,16 +41,15 @@ func (b *bench) pueue() (tool, bool) {
 	dir := b.scratch()
 	config := b.file(fmt.Sprintf("shared:\n  pueue_directory: %[1]q\n  runtime_directory: %[1]q\n  use_unix_socket: true\n", dir))
 	t := tool{env: []string{"PUEUE_CONFIG_PATH=" + config, "HOME=" + dir}}
-	daemon := t.command("pueued")
-	b.check(daemon.Start())
-	if b.err != nil {
+	daemon := t.command(b.ctx, "pueued")
+	if !b.start(daemon) {
 		return t, false
 	}
 	b.cleanups = append(b.cleanups, func() { // either fails only because it is dead
 		_ = daemon.Process.Kill()
 		_ = daemon.Wait()
 	})
-	for tries := 0; t.command("pueue", "status").Run() != nil && tries < 100; tries++ {
+	for tries := 0; !b.stopped() && t.command(b.ctx, "pueue", "status").Run() != nil && tries < 100; tries++ {
 		time.Sleep(rest)
 	}
 	b.run(t, "pueue", "parallel", "2")

@@ -73,8 +73,8 @@ func timed(work string, runs int, ours trial, rivals ...rival) row {
 const rest = 30 * time.Millisecond
 
 // medians takes turns, so that a change in the machine's load falls on all. Every other round
-// goes backward, so that none always follows the same one.
-func medians(runs int, measures []func() figure) []figure {
+// goes backward, so that none always follows the same one. A run that is stopped has no medians.
+func (b *bench) medians(runs int, measures []func() figure) []figure {
 	samples := make([][]figure, len(measures))
 	for round := range runs {
 		turns := slices.All(measures)
@@ -84,6 +84,9 @@ func medians(runs int, measures []func() figure) []figure {
 		for i, measure := range turns {
 			time.Sleep(rest)
 			samples[i] = append(samples[i], measure())
+			if b.stopped() {
+				return nil
+			}
 		}
 	}
 	medians := make([]figure, len(measures))
@@ -96,7 +99,7 @@ func medians(runs int, measures []func() figure) []figure {
 
 // compare measures a row and prints it. Earlier is the same row for the earlier commit, or nil.
 func (b *bench) compare(r row, earlier *row) {
-	if b.err != nil {
+	if b.stopped() {
 		return
 	}
 	measures := []func() figure{r.measure}
@@ -109,8 +112,8 @@ func (b *bench) compare(r row, earlier *row) {
 		measures = append(measures, rival.trial.measure)
 		beside = append(beside, rival.name)
 	}
-	figures := medians(r.runs, measures)
-	if b.err != nil {
+	figures := b.medians(r.runs, measures)
+	if figures == nil {
 		return
 	}
 	ours := figures[0]

@@ -24,7 +24,7 @@ func (b *bench) removingBesideWriter(bin string) []row {
 		b.run(root, bin, "run", "--id", "old", "--wait", "true")
 		b.flush()
 		path := b.unwrittenFile(unwritten)
-		stop := keepSubmitting(root, bin)
+		stop := b.keepSubmitting(root, bin)
 		took := b.run(root, bin, "rm", "old")
 		worst, err := stop()
 		b.check(err)

@@ -24,7 +24,10 @@ type seat struct {
 }
 
 func (b *bench) sit(t tool, args ...string) *seat {
-	cmd := t.command(args...)
+	if b.stopped() {
+		return &seat{b: b}
+	}
+	cmd := t.command(b.ctx, args...)
 	cmd.Env = append(cmd.Env, "TERM=xterm-256color")
 	master, err := pty.StartWithSize(cmd, &pty.Winsize{Cols: 120, Rows: 40})
 	b.check(err)
@@ -42,7 +45,7 @@ func (b *bench) sit(t tool, args ...string) *seat {
 
 // exchange types keys, and times how long it takes for some text to be shown.
 func (s *seat) exchange(keys, shown string) time.Duration {
-	if s.b.err != nil {
+	if s.b.stopped() {
 		return 0
 	}
 	start := time.Now()
@@ -92,7 +95,7 @@ func (b *bench) terminal(bin string) []row {
 			return ours, nil
 		}
 		tmux := []string{"tmux", "-S", filepath.Join(b.scratch(), "socket"), "-f", "/dev/null"}
-		b.cleanups = append(b.cleanups, func() { b.run(tool{}, append(tmux, "kill-server")...) })
+		b.cleanUpWith(tool{}, append(tmux, "kill-server")...)
 		return ours, b.sit(tool{env: []string{"TMUX="}}, append(tmux, "set", "-g", "status", "off", ";", "new-session", loop)...)
 	}
 	ours, theirs := both("sleep 0.05")

@@ -75,7 +75,7 @@ func (b *bench) each(bin string) []row {
 
 // lacks reports whether a binary, of an earlier commit, has no such verb.
 func (b *bench) lacks(bin, verb string) bool {
-	return b.emptyRoot().command(bin, verb, "--help").Run() != nil
+	return b.emptyRoot().command(b.ctx, bin, verb, "--help").Run() != nil
 }
 
 func (b *bench) drain(bin string) []row {
