@@ -5,6 +5,8 @@ import (
 	"iter"
 	"slices"
 
+	"golang.org/x/sys/unix"
+
 	"tasks/taskfs/crash"
 	"tasks/taskfs/disk"
 	"tasks/taskfs/journal"
@@ -18,6 +20,9 @@ import (
 // SliceSize is how many tasks make a slice.
 func SliceSize() int { return crash.Size(256) }
 
+// bulkSize is as many tasks as take about a second to change.
+const bulkSize = 4096
+
 // Reading is a record that was read with no lock, or the reason that it could not be.
 type Reading struct {
 	Ref
@@ -28,6 +33,9 @@ type Reading struct {
 
 // ReadAhead yields the tasks in order, and reads the next slice while its caller works.
 func (r *Root) ReadAhead(refs []Ref) iter.Seq[Reading] {
+	if len(refs) >= bulkSize {
+		parallel.TuneForBulk()
+	}
 	return func(yield func(Reading) bool) {
 		ahead := make(chan []Reading)
 		done := make(chan struct{})
@@ -139,4 +147,23 @@ func (d *draft) isCurrent(dir Dir) bool {
 	// A start and a requeue leave a record as it was, but not its log.
 	size, err := disk.Size(dir.file(eventsFile))
 	return disk.IgnoreMissing(err) == nil && size == d.listed.events.size
+}
+
+// HoldRecords keeps the files of some records open until release is called. A transaction that
+// replaces them then leaves the freeing of their blocks to release, which needs no lock. That
+// waits for the drive once a file, on a file system that is mounted with "discard".
+func (r *Root) HoldRecords(readings []Reading) (release func() error) {
+	var files []disk.File
+	for _, reading := range readings[:min(len(readings), parallel.DescriptorShare())] {
+		file, err := disk.Open(r.Dir(reading.Key).file(recordFile), unix.O_RDONLY|unix.O_NONBLOCK)
+		if err == nil { // else the transaction frees it
+			files = append(files, file)
+		}
+	}
+	return func() error {
+		return parallel.Each(len(files), parallel.DriveWorkers, func(i int) error {
+			files[i].Close()
+			return nil
+		})
+	}
 }

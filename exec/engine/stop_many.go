@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"errors"
 	"slices"
 
 	"tasks/taskfs"
@@ -94,11 +95,14 @@ func (s stopSettler) finishAbandoned() error {
 // settleDeferred settles tasks whose stop is deferred. It returns those that were still queued,
 // or that another has settled for this stop, and how many of the refs it got through.
 func (s stopSettler) settleDeferred(refs []taskfs.Ref, stop task.Stop) (stopped []Stopped, done int, err error) {
-	var checkpoint parallel.Job
-	defer func() { s.Warn(checkpoint.Wait()) }()
+	var checkpoint, freeing parallel.Job
+	defer func() { s.Warn(errors.Join(freeing.Wait(), checkpoint.Wait())) }()
 	for slice := range taskfs.InSlices(s.root.ReadAhead(refs), taskfs.SliceSize()) {
+		release := s.root.HoldRecords(slice)
 		s.root.TxLock().GiveWay()
 		settled, err := s.settleSlice(slice, stop)
+		s.Warn(freeing.Wait())
+		freeing.Start(release)
 		if err != nil {
 			return stopped, done, err
 		}

@@ -3,7 +3,9 @@ package parallel
 
 import (
 	"cmp"
+	"math"
 	"runtime"
+	"runtime/debug"
 	"sync"
 	"sync/atomic"
 
@@ -18,14 +20,14 @@ const (
 	RemovalWorkers = 64
 )
 
-// CoreWorkers is for work that seldom waits. A file system keeps no more than eight busy.
-func CoreWorkers() int { return min(runtime.GOMAXPROCS(0), 8) }
+// busyWorkers is as many as a file system keeps busy.
+const busyWorkers = 8
 
-// A worker is a thread, and holds a few descriptors.
-const (
-	itemsPerWorker       = 4
-	descriptorsPerWorker = 16
-)
+// CoreWorkers is for work that seldom waits.
+func CoreWorkers() int { return min(runtime.GOMAXPROCS(0), busyWorkers) }
+
+// itemsPerWorker is the least that is worth a thread.
+const itemsPerWorker = 4
 
 // Each calls do for every number below n, in no order, and returns the error of the lowest that
 // failed. A few are done one by one.
@@ -48,12 +50,30 @@ func Each(n, maxWorkers int, do func(i int) error) error {
 
 func workersFor(items, maxWorkers int) int {
 	workers := min(items/itemsPerWorker, maxWorkers)
-	var limit unix.Rlimit
-	if workers <= 1 || unix.Getrlimit(unix.RLIMIT_NOFILE, &limit) != nil {
+	if workers <= 1 {
 		return 1
 	}
-	return int(max(min(uint64(workers), limit.Cur/descriptorsPerWorker), 1))
+	return max(min(workers, DescriptorShare()), 1) // each holds a few
 }
+
+// DescriptorShare is how many descriptors one piece of work may take: a small part of the limit,
+// or 0 if that cannot be told.
+func DescriptorShare() int {
+	const shares = 16
+	var limit unix.Rlimit
+	if unix.Getrlimit(unix.RLIMIT_NOFILE, &limit) != nil {
+		return 0
+	}
+	return int(min(limit.Cur, math.MaxInt32)) / shares
+}
+
+// TuneForBulk fits the runtime to long work on many files, for the rest of the process's life.
+var TuneForBulk = sync.OnceFunc(func() {
+	// A goroutine that waits for the drive keeps its turn until the runtime notices. With no more
+	// turns than cores, a core would stand idle meanwhile.
+	runtime.GOMAXPROCS(max(runtime.GOMAXPROCS(0), busyWorkers))
+	debug.SetGCPercent(200) // such work makes much garbage, and keeps little
+})
 
 // Job is work that goes on beside its caller. The zero value has none.
 type Job struct{ done chan error }
