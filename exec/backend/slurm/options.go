@@ -32,28 +32,41 @@ func ParseOptions(text string) (task.Placement, error) {
 func checkOptions(words []string) error {
 	mayBeValue := false
 	for _, word := range words {
-		name, hasValue := cutOption(word)
-		if name == "" && (!mayBeValue || word == "--" || word == ":") {
+		names, hasValue := cutOptions(word)
+		if len(names) == 0 && (!mayBeValue || word == "--" || word == ":") {
 			return fault.Invalidf("%s is no srun option", textutil.Quote(word)).Hintf("write options alone, as in '--partition=gpu --gres=gpu:1'")
 		}
-		if why := reservedBecause(name); why != "" {
-			return fault.Invalidf("a queue cannot give srun %s: %s", name, why)
+		for _, name := range names {
+			if why := reservedBecause(name); why != "" {
+				return fault.Invalidf("a queue cannot give srun %s: %s", name, why)
+			}
 		}
-		mayBeValue = name != "" && !hasValue
+		mayBeValue = len(names) > 0 && !hasValue
 	}
 	return nil
 }
 
-// cutOption reads --name, --name=VALUE, -x or -xVALUE. Any other word has no name.
-func cutOption(word string) (name string, hasValue bool) {
-	switch {
-	case len(word) < 2 || word[0] != '-' || word == "--":
-		return "", false
-	case word[1] != '-':
-		return word[:2], len(word) > 2
+// switches are the letters of srun's options that take no value, so that another may follow in
+// the same word.
+const switches = "EHOQVXZhlsuv"
+
+// cutOptions reads --name, --name=VALUE, -x, -xVALUE or -vxVALUE. Any other word has no names.
+func cutOptions(word string) (names []string, hasValue bool) {
+	if !strings.HasPrefix(word, "-") || word == "--" {
+		return nil, false
 	}
-	name, _, hasValue = strings.Cut(word, "=")
-	return name, hasValue
+	if strings.HasPrefix(word, "--") {
+		name, _, hasValue := strings.Cut(word, "=")
+		return []string{name}, hasValue
+	}
+	for i := 1; i < len(word); i++ {
+		letter := word[i : i+1]
+		names = append(names, "-"+letter)
+		if !strings.Contains(switches, letter) {
+			return names, i+1 < len(word)
+		}
+	}
+	return names, false
 }
 
 // reservedBecause is empty for an option that a queue may give. Like srun, it takes the start
@@ -63,8 +76,6 @@ func reservedBecause(name string) string {
 		return slices.ContainsFunc(options, func(option string) bool { return strings.HasPrefix(option, name) })
 	}
 	switch {
-	case name == "":
-		return ""
 	case among("-i", "--input", "-o", "--output", "-e", "--error", "-l", "--label", "--pty"):
 		return "tasks carries the job's input and output"
 	case among("-J", "--job-name", "--jobid", "-M", "--clusters"):

@@ -18,13 +18,14 @@ func TestOptionsAreSplitAsByAShell(t *testing.T) {
 		"--ntasks-per-core=1 --exclusive": {"--ntasks-per-core=1", "--exclusive"},
 		"-p gpu \\\n  --mem=1\\\nG \\\n":  {"-p", "gpu", "--mem=1G"},
 		"-C \"a\\\nb\\$\\`\" -w 'c\\\n'":  {"-C", "ab$`", "-w", "c\\\n"},
+		"-vpl -vp long":                   {"-vpl", "-vp", "long"},
 		`--comment ''`:                    {"--comment", ""},
 	} {
 		if got, err := ParseOptions(text); err != nil || !slices.Equal(got.Slurm.Options, want) {
 			t.Errorf("%q: got %+v, %v; want %+v", text, got, err, want)
 		}
 	}
-	for _, text := range []string{`-C 'x`, `-C x\`, "gpu", "-p a b", "-pa b", "--mem=1G b", "-H --", "-H :", "-n2", "--output=x", "--out=x", "--cluster other", "\xff"} {
+	for _, text := range []string{`-C 'x`, `-C x\`, "gpu", "-p a b", "-pa b", "--mem=1G b", "-H --", "-H :", "-n2", "-vl", "-vvn2", "-vpa b", "-", "--output=x", "--out=x", "--cluster other", "\xff"} {
 		if got, err := ParseOptions(text); err == nil {
 			t.Errorf("%q was taken for %q", text, got.Slurm.Options)
 		}
