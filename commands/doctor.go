@@ -50,7 +50,7 @@ func (o *doctorOptions) run(_ context.Context, _ []string) error {
 	if diagnosis == nil {
 		return err
 	}
-	text := func() { render.Diagnosis(o.out, diagnosis, o.repair) }
+	text := func() { render.Diagnosis(o.out, diagnosis) }
 	if err != nil { // there is no verdict
 		text = func() { render.Findings(o.out, diagnosis) }
 	}

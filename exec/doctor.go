@@ -22,6 +22,9 @@ type Diagnosis struct {
 	Notes    []Problem `json:"notes"`            // worth knowing, though nothing is broken
 	Size     int64     `json:"size_bytes"`       // of the root on the disk
 	Logout   string    `json:"logout,omitempty"` // when one would kill tasks, and what to do
+
+	// Repairable says that a repair is allowed here, and has not just been tried.
+	Repairable bool `json:"-"`
 }
 
 // DoctorOptions says what to do before the check.
@@ -59,6 +62,7 @@ func (m *Manager) diagnose(d *Diagnosis, options DoctorOptions) error {
 	switch err := m.root.Ownership().Check(); {
 	case err == nil:
 		m.Reconcile()
+		d.Repairable = !options.Repair
 	case options.Repair || taskfs.AsForeign(err) == nil:
 		return err
 	default:

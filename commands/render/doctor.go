@@ -21,7 +21,7 @@ func Findings(w io.Writer, d *exec.Diagnosis) {
 }
 
 // Diagnosis writes the Findings, and the verdict.
-func Diagnosis(w io.Writer, d *exec.Diagnosis, repaired bool) {
+func Diagnosis(w io.Writer, d *exec.Diagnosis) {
 	Findings(w, d)
 	if d.Logout != "" {
 		_, _ = fmt.Fprintln(w, "logout:", Clean(d.Logout))
@@ -30,7 +30,7 @@ func Diagnosis(w io.Writer, d *exec.Diagnosis, repaired bool) {
 	verdict := "every invariant holds"
 	if !d.OK {
 		verdict = count(len(d.Problems), "problem")
-		if !repaired {
+		if d.Repairable {
 			verdict += "; try: tasks doctor --repair"
 		}
 	}
