@@ -19,7 +19,10 @@ func commandsIn(args []string) iter.Seq2[int, []string] {
 	}
 }
 
-// runsNothing knows the programs that are often given a shell's name as mere text.
+// runsNothing knows the programs that are often given a shell's name as mere text. A
+// project's own bin/test is none of them.
 func runsNothing(program string) bool {
-	return slices.Contains([]string{"grep", "egrep", "fgrep", "rg", "echo", "printf", "tee", "test", "[", "type", "which"}, path.Base(program))
+	dir, name := path.Split(program)
+	return slices.Contains([]string{"", "/bin/", "/usr/bin/"}, dir) &&
+		slices.Contains([]string{"grep", "egrep", "fgrep", "rg", "echo", "printf", "tee", "test", "[", "type", "which"}, name)
 }

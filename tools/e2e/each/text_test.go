@@ -135,6 +135,7 @@ func TestPlacesThatEvaluateAreRefused(t *testing.T) {
 		`bash <<< "{}"`, "echo {} | sh", "echo {} | cat | sudo -u me bash -es x", "sh < <(echo {})", ". /dev/stdin <<< {}", "{ sh; } <<< {}", "echo {} | $SHELL",
 		"echo {} | timeout 5 sh", "echo {} | nice bash", "echo {} | nohup sh", "echo {} | sudo env A=1 sh", "echo {} | sudo -u ash bash",
 		"echo {} | any-wrapper -x 1 sh -s a", "timeout 5 sh <<< {}", "timeout 5 bash <(echo {})", "echo {} > >(nice sh)", "echo {} | sh /proc/self/fd/0",
+		"bin/test sh -c 'echo {}'", "echo {} | ./which sh",
 		"BASH_ENV={} x", "PS1={} x", "env BASH_ENV={} x", "nice env -u A B=1 ENV={} x", "BASH_CMDS[x]={}",
 		"a=(); declare a={}", "f() { local a={}; }", "declare -i n; n={}", "typeset -n r; for r in {}; do :; done",
 	} {
@@ -165,7 +166,7 @@ func TestOrdinaryLinesAreNotRefused(t *testing.T) {
 		"$CC $CFLAGS -c {}", `"$EDITOR" {}`, "${EDITOR:-vi} {}", "${EDITOR:?} {}", "$HOME/bin/x {}", "$sudo rm {}",
 		". ./env && x {}", ". ./lib.sh {}", "bash {}", "sh -e <{}", "bash x.sh <(cat {})",
 		"echo {} | grep bash", "echo {} | sh x.sh", "echo {} | bash -c 'wc -c'", "wc <<< {}", "sh <x.sh >{}", "cat x.sh | sh >{}",
-		"echo {} | timeout 5 sh x.sh", "echo {} | nice sh -c 'wc -c' sh", "echo {} | jq .", "grep bash -c {}", "echo {} > >(wc)", ". ./lib.sh bash {}",
+		"echo {} | timeout 5 sh x.sh", "echo {} | nice sh -c 'wc -c' sh", "echo {} | jq .", "grep bash -c {}", "/bin/grep bash -c {}", "echo {} > >(wc)", ". ./lib.sh bash {}",
 		"make ENV={}", "env A={} x", "export A={}", "declare -i n; f={}", "declare -a a; a+=({})",
 	} {
 		commands = append(commands, []string{"-c", line})
