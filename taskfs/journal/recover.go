@@ -1,6 +1,8 @@
 package journal
 
 import (
+	"errors"
+	"io/fs"
 	"slices"
 
 	"golang.org/x/sys/unix"
@@ -81,7 +83,11 @@ func (t *Tree) unpublished(ops []Op) []Op {
 		}
 	}
 	return slices.DeleteFunc(slices.Clone(ops), func(o Op) bool {
-		return o.Kind == Put && patched[o.Path] && !disk.Exists(t.abs(o.Path)+disk.StagedSuffix)
+		if o.Kind != Put || !patched[o.Path] {
+			return false
+		}
+		_, err := disk.Size(t.abs(o.Path) + disk.StagedSuffix)
+		return errors.Is(err, fs.ErrNotExist) // after any other error, redo is the safe course
 	})
 }
 
