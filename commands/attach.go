@@ -151,7 +151,7 @@ func deliverLine(ctx context.Context, m *exec.Manager, ref, line string) error {
 	if err != nil {
 		return err
 	}
-	if err := m.Inbox.AwaitRunning(ctx, t.Key()); err != nil {
+	if err := m.Inbox.AwaitRunning(ctx, t); err != nil {
 		return err
 	}
 	receipt, err := m.Inbox.Send(t.ID, &line, false)

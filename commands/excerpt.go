@@ -56,7 +56,7 @@ func (p *excerptPrinter) begin() {
 
 // follower has the printer print a task's output as it comes.
 func (p *excerptPrinter) follower(t *exec.Task) exec.Follower {
-	return exec.Follower{Key: t.Key(), Query: p.query, Visit: p.print}
+	return exec.Follower{Task: t, Query: p.query, Visit: p.print}
 }
 
 // restart goes on with another task.

@@ -42,7 +42,7 @@ func (m *Manager) newBulkRun(interrupt context.Context, feeder *feeder, options 
 	m.engine.Contexts.RetireWhen(func() bool { return interrupt.Err() != nil }, 0)
 	r := &bulkRun{
 		session: m.session, options: options, feeder: feeder, interrupt: interrupt,
-		tracker: &tracker{session: m.session, pending: map[task.Key]*tracked{}},
+		tracker: &tracker{session: m.session, pending: map[taskfs.Ref]*tracked{}},
 		tally:   &Tally{Began: time.Now()},
 		changed: make(chan struct{}, 1),
 	}
@@ -140,7 +140,7 @@ func (r *bulkRun) look() (cost time.Duration, err error) {
 	if err != nil {
 		return 0, err
 	}
-	r.tally.Running = len(r.tracker.keys(isRunning))
+	r.tally.Running = len(r.tracker.refs(isRunning))
 	for _, gone := range found.removed {
 		r.tally.countRemoved(gone)
 		r.outlet.skip(gone.position)
@@ -194,7 +194,7 @@ func (r *bulkRun) failFast(finished []placed) error {
 	r.tally.cause = firstFailure(failures)
 	r.abandonInput()
 	order := r.session.failFastOrder(r.tally.cause)
-	_, err := r.session.engine.Stop(order, activeAmong(r.tracker.keys(func(*tracked) bool { return true })))
+	_, err := r.session.engine.Stop(order, activeAmong(r.tracker.refs(func(*tracked) bool { return true })))
 	return err
 }
 
@@ -208,7 +208,7 @@ func (r *bulkRun) stop() {
 	r.abandonInput()
 	r.tracker.dropStrangers()
 	s := r.session
-	pending := activeAmong(r.tracker.keys(isStoppable))
+	pending := activeAmong(r.tracker.refs(isStoppable))
 	rest, selectErr := r.restOfGroup()
 	_, stopErr := s.engine.Stop(s.stopOrder(task.OriginProcess, units.Unset), func(f engine.Finder) []taskfs.Ref {
 		return append(pending(f), rest(f)...)

@@ -138,7 +138,7 @@ func (s *session) cancel(ctx context.Context, origin task.Origin, options Cancel
 		var unstored error
 		// A caller that is being stopped itself would wait for its own end.
 		if !options.NoWait && t.Active && t.ID != s.enclosing() && waitErr == nil {
-			unstored, waitErr = s.awaitStop(ctx, t.Key, stuck)
+			unstored, waitErr = s.awaitStop(ctx, t.Ref, stuck)
 		}
 		if failure := cmp.Or(stopping.Unstored, unstored); failure != nil {
 			result.warn(t.ID, failure)
@@ -149,9 +149,10 @@ func (s *session) cancel(ctx context.Context, origin task.Origin, options Cancel
 
 // awaitStop waits until a task's processes are gone. unstored says why its outcome is not
 // on the disk, if so. While the lock is stuck, the outcome is not waited for.
-func (s *session) awaitStop(ctx context.Context, key task.Key, stuck bool) (unstored, err error) {
+func (s *session) awaitStop(ctx context.Context, ref taskfs.Ref, stuck bool) (unstored, err error) {
+	key := ref.Key
 	err = s.watch(ctx, func(w *taskfs.Watcher) (bool, error) {
-		t, err := s.observe(key)
+		t, err := s.observeAgain(ref)
 		switch {
 		case errors.Is(err, taskfs.ErrNoTask):
 			return true, nil

@@ -11,25 +11,23 @@ import (
 
 // stillActive chooses those of the tasks that are active when the choice is made.
 func stillActive(tasks []*Task) engine.Choice {
-	var keys []task.Key
+	var refs []taskfs.Ref
 	for _, t := range tasks {
 		if t.Status.Active() {
-			keys = append(keys, t.key)
+			refs = append(refs, t.ref())
 		}
 	}
-	return activeAmong(keys)
+	return activeAmong(refs)
 }
 
-func activeAmong(keys []task.Key) engine.Choice {
-	return func(f engine.Finder) (refs []taskfs.Ref) {
-		for _, key := range keys {
-			for _, record := range f.RecordsOf([]task.Key{key}) {
-				if record.Status.Active() {
-					refs = append(refs, taskfs.RefOf(record))
-				}
+func activeAmong(refs []taskfs.Ref) engine.Choice {
+	return func(f engine.Finder) (active []taskfs.Ref) {
+		for record := range f.Each(refs) {
+			if record.Status.Active() {
+				active = append(active, taskfs.RefOf(record))
 			}
 		}
-		return refs
+		return active
 	}
 }
 

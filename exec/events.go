@@ -25,18 +25,18 @@ type EventService struct{ *session }
 
 // Read passes visit a task's events, oldest first, and calls flush before it waits.
 func (s EventService) Read(ctx context.Context, key task.Key, query EventQuery, visit func(Event) error, flush func() error) error {
+	first, err := s.observe(key)
+	if err != nil {
+		return err
+	}
 	pins := s.root.NewPins()
 	defer pins.Close()
-	pinned := false
+	addPins(pins, []*Task{first})
 	var offset int64
 	return s.watch(ctx, func(w *taskfs.Watcher) (bool, error) {
-		t, err := s.observe(key)
+		t, err := s.observeAgain(first.ref())
 		if err != nil {
 			return false, err
-		}
-		if !pinned {
-			addPins(pins, []*Task{t})
-			pinned = true
 		}
 		offset, err = s.root.Dir(key).Events().Read(offset, func(event Event) error {
 			if event.Seq <= query.Since || len(query.Types) > 0 && !slices.Contains(query.Types, event.Type) {

@@ -33,11 +33,14 @@ func (s WaitService) failFast(ctx context.Context, waited *Waited, options WaitO
 // whose dependency failed comes after the others: it is settled along with its cause.
 func firstFailure(tasks []*Task) *Task {
 	failures := slices.DeleteFunc(slices.Clone(tasks), func(t *Task) bool { return t.Result == nil || t.Status == task.Completed })
-	causes := slices.DeleteFunc(slices.Clone(failures), func(t *Task) bool {
-		return t.Result.Error != nil && t.Result.Error.Code == task.CodeDependencyFailed
-	})
+	causes := slices.DeleteFunc(slices.Clone(failures), (*Task).failedByDependency)
 	if len(causes) == 0 {
 		causes = failures
 	}
 	return slices.MinFunc(causes, func(a, b *Task) int { return a.FinishedAt.Compare(b.FinishedAt) })
+}
+
+// failedByDependency is for a task that has finished.
+func (t *Task) failedByDependency() bool {
+	return t.Result.Error != nil && t.Result.Error.Code == task.CodeDependencyFailed
 }

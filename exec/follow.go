@@ -7,19 +7,18 @@ import (
 
 	"tasks/exec/output"
 	"tasks/taskfs"
-	"tasks/taskfs/task"
 	"tasks/taskfs/units"
 )
 
 // Follow passes on a task's output as it comes, and a last, Final excerpt when the task
 // has finished. The query's bounds choose where it starts; MaxBytes also sizes each page.
-func (s OutputService) Follow(ctx context.Context, key task.Key, query output.Query, visit func(*Excerpt) error) error {
-	return s.FollowAll(ctx, []Follower{{Key: key, Query: query, Visit: visit}})
+func (s OutputService) Follow(ctx context.Context, t *Task, query output.Query, visit func(*Excerpt) error) error {
+	return s.FollowAll(ctx, []Follower{{Task: t, Query: query, Visit: visit}})
 }
 
 // Follower is a reader's place in one task's output.
 type Follower struct {
-	Key   task.Key
+	Task  *Task
 	Query output.Query
 	Visit func(*Excerpt) error
 	// Restarted, if set, makes the follower go on with the task that restarts this one. It is
@@ -54,7 +53,7 @@ func (s OutputService) FollowAll(ctx context.Context, followers []Follower) erro
 			back, resting, err = s.resume(resting)
 			followers = append(followers, back...)
 			for _, f := range back {
-				w.Activity(f.Key) // a new watch counts as a change
+				w.Activity(f.Task.key) // a new watch counts as a change
 			}
 		}
 		return len(followers) == 0, err
@@ -99,12 +98,12 @@ func (s OutputService) resume(followers []Follower) (back, resting []Follower, e
 func (s OutputService) readLineageOnce(followers []Follower) (others []Follower, err error) {
 	lineage := s.lineage(s.engine.Finder())
 	for _, f := range followers {
-		if !f.OfSet || !lineage[f.Key] {
+		if !f.OfSet || !lineage[f.Task.key] {
 			others = append(others, f)
 			continue
 		}
 		f.Query.Follows = false
-		excerpt, err := s.Read(f.Key, f.Query)
+		excerpt, err := s.readAgain(f.Task.ref(), f.Query)
 		if err == nil {
 			err = f.Visit(excerpt)
 		}
@@ -117,23 +116,23 @@ func (s OutputService) readLineageOnce(followers []Follower) (others []Follower,
 
 // attend brings a follower up to date, and watches the task that it is then at.
 func (s OutputService) attend(ctx context.Context, w *taskfs.Watcher, f *Follower) (finished bool, err error) {
-	if !w.MayHaveChanged(f.Key) {
+	if !w.MayHaveChanged(f.Task.key) {
 		return false, nil
 	}
 	for {
 		ended, err := s.advance(ctx, f)
 		if f.OfSet && errors.Is(err, taskfs.ErrNoTask) {
-			w.Forget(f.Key)
+			w.Forget(f.Task.key)
 			return true, nil
 		}
 		if err != nil {
 			return false, err
 		}
 		if ended == nil {
-			w.Activity(f.Key)
+			w.Activity(f.Task.key)
 			return false, nil
 		}
-		w.Forget(f.Key)
+		w.Forget(f.Task.key)
 		f.ended = ended
 		if f.Restarted == nil {
 			return true, nil
@@ -152,7 +151,7 @@ func (s OutputService) advance(ctx context.Context, f *Follower) (ended *Task, e
 	query.WholeCharacters = true
 	query.Follows = true
 	for more := true; more && ctx.Err() == nil; {
-		excerpt, err := s.Read(f.Key, *query)
+		excerpt, err := s.readAgain(f.Task.ref(), *query)
 		if err != nil {
 			return nil, err
 		}
@@ -199,7 +198,7 @@ func (s OutputService) RestartOf(ended *Task) (*Task, error) {
 // move puts a follower at the start of another task.
 func (f *Follower) move(next *Task) {
 	f.ended = nil
-	f.Key = next.Key()
+	f.Task = next
 	f.Query.Since = 0
 	f.Query.Tail = units.Unset
 	f.Restarted(next)

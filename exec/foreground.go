@@ -74,7 +74,7 @@ func (s WaitService) watchReplay(interrupt context.Context, t *Task, options Wai
 		query := output.NewQuery()
 		query.Raw = true
 		following := StartPrinting(func() error {
-			return OutputService(s).Follow(interrupt, t.key, query, func(e *Excerpt) error { return e.Copy(*out) })
+			return OutputService(s).Follow(interrupt, t, query, func(e *Excerpt) error { return e.Copy(*out) })
 		})
 		if _, err := following.Wait(interrupt, nil); err != nil {
 			return nil, err

@@ -43,7 +43,7 @@ type Receipt struct {
 	ID    string `json:"task_id"`
 	Seq   int    `json:"seq,omitempty"`
 	Depth int    `json:"depth,omitempty"` // how many messages are undelivered, this one included
-	key   task.Key
+	task  taskfs.Ref
 
 	Untyped bool `json:"-"` // the task has a terminal, at which the message will not be typed
 }
@@ -91,7 +91,7 @@ func (s InboxService) Send(ref string, text *string, eof bool) (receipt *Receipt
 			}
 		}
 		tx.Runtime().Wake(record.Key())
-		receipt = &Receipt{record.ID, record.Inbox.Sent, len(waiting) + len(messages), record.Key(), record.TTY && !record.ReadsMessages()}
+		receipt = &Receipt{record.ID, record.Inbox.Sent, len(waiting) + len(messages), taskfs.RefOf(record), record.TTY && !record.ReadsMessages()}
 		return nil
 	})
 	return receipt, err
@@ -120,26 +120,26 @@ func checkRecipient(record *task.Record, eof bool) error {
 // AwaitDelivery returns once a message has been delivered.
 func (s InboxService) AwaitDelivery(ctx context.Context, receipt *Receipt) error {
 	return s.watch(ctx, func(w *taskfs.Watcher) (bool, error) {
-		t, err := s.observe(receipt.key)
+		t, err := s.observeAgain(receipt.task)
 		switch {
 		case err != nil || t.record.Inbox.Delivered >= receipt.Seq:
 			return true, err
 		case t.Result != nil:
 			return true, fault.Refusedf("task %s ended (%s) before message %d was delivered", t.ID, t.Status, receipt.Seq)
 		}
-		w.Activity(receipt.key)
+		w.Activity(t.key)
 		return false, nil
 	})
 }
 
 // AwaitRunning returns once a task is no longer queued.
-func (s InboxService) AwaitRunning(ctx context.Context, key task.Key) error {
+func (s InboxService) AwaitRunning(ctx context.Context, t *Task) error {
 	return s.watch(ctx, func(w *taskfs.Watcher) (bool, error) {
-		t, err := s.observe(key)
-		if err != nil || t.Status != task.Queued {
+		now, err := s.observeAgain(t.ref())
+		if err != nil || now.Status != task.Queued {
 			return true, err
 		}
-		w.Activity(key)
+		w.Activity(t.key)
 		return false, nil
 	})
 }

@@ -35,7 +35,7 @@ func (s *session) allAsRecorded(records []*task.Record) []*Task {
 // refresh brings tasks up to date. One that cannot be read stays as it was.
 func (s *session) refresh(tasks []*Task) {
 	for i, t := range tasks {
-		if fresh, err := s.observe(t.key); err == nil {
+		if fresh, err := s.observeAgain(t.ref()); err == nil {
 			tasks[i] = fresh
 		}
 	}

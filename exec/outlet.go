@@ -19,19 +19,19 @@ type outlet struct {
 	interrupt context.Context
 	stopRun   func()
 
-	next   int              // the position that is due
-	held   map[int]task.Key // those that finished before their turn
-	absent map[int]bool     // the positions that have nothing to show
-	pins   *taskfs.Pins     // of those that are yet to be shown
-	seen   []*Task          // shown, and not yet acknowledged
-	closed bool             // nothing more can be shown
+	next   int                // the position that is due
+	held   map[int]taskfs.Ref // those that finished before their turn
+	absent map[int]bool       // the positions that have nothing to show
+	pins   *taskfs.Pins       // of those that are yet to be shown
+	seen   []*Task            // shown, and not yet acknowledged
+	closed bool               // nothing more can be shown
 	err    error
 }
 
 func newOutlet(interrupt context.Context, s *session, options BulkOptions, stopRun func()) *outlet {
 	return &outlet{
 		session: s, show: options.Finished, inOrder: options.InOrder, interrupt: interrupt, stopRun: stopRun,
-		held: map[int]task.Key{}, absent: map[int]bool{}, pins: s.root.NewPins(),
+		held: map[int]taskfs.Ref{}, absent: map[int]bool{}, pins: s.root.NewPins(),
 	}
 }
 
@@ -46,7 +46,7 @@ func (o *outlet) close() {
 // put shows a task now, or in its turn.
 func (o *outlet) put(p placed) {
 	if o.inOrder && p.position != o.next {
-		o.held[p.position] = p.key
+		o.held[p.position] = p.ref()
 		return
 	}
 	o.deliver(p.Task)
@@ -64,7 +64,7 @@ func (o *outlet) skip(position int) {
 
 // catchUp shows the held tasks whose turn has come.
 func (o *outlet) catchUp() {
-	for ; o.held[o.next] != "" || o.absent[o.next]; o.next++ {
+	for ; o.held[o.next].Key != "" || o.absent[o.next]; o.next++ {
 		if !o.absent[o.next] {
 			o.release(o.next)
 		}
@@ -79,7 +79,7 @@ func (o *outlet) flush() {
 }
 
 func (o *outlet) release(position int) {
-	t, err := o.observe(o.held[position])
+	t, err := o.observeAgain(o.held[position])
 	delete(o.held, position)
 	if err != nil {
 		o.engine.Warn(fmt.Errorf("an item's output cannot be shown: %w", err))

@@ -41,20 +41,33 @@ func (e *Excerpt) Replaces() bool { return e.isAnswer && e.StartsLog() }
 
 // Read chooses a part of a task's output. Under New, no later call gets the same part.
 func (s OutputService) Read(key task.Key, query output.Query) (*Excerpt, error) {
-	for {
-		// The task is read first: if it has finished, the log is complete.
-		t, err := s.observe(key)
-		if err != nil {
-			return nil, err
-		}
-		if !query.New {
-			since := max(query.Since, 0)
-			return s.excerpt(t, query, output.Position{since, since})
-		}
-		if excerpt, err := s.takeNew(t, query); !errors.Is(err, errOvertaken) {
-			return excerpt, err
-		}
+	t, err := s.observe(key)
+	if err != nil {
+		return nil, err
 	}
+	return s.read(t, query)
+}
+
+// readAgain is Read for a task that was seen before.
+func (s OutputService) readAgain(ref taskfs.Ref, query output.Query) (*Excerpt, error) {
+	t, err := s.observeAgain(ref)
+	if err != nil {
+		return nil, err
+	}
+	return s.read(t, query)
+}
+
+// read takes a task that has just been observed: if that had finished, the log is complete.
+func (s OutputService) read(t *Task, query output.Query) (*Excerpt, error) {
+	if !query.New {
+		since := max(query.Since, 0)
+		return s.excerpt(t, query, output.Position{since, since})
+	}
+	excerpt, err := s.takeNew(t, query)
+	if errors.Is(err, errOvertaken) {
+		return s.readAgain(t.ref(), query)
+	}
+	return excerpt, err
 }
 
 // Whole is all the output of a task that has finished.

@@ -65,7 +65,7 @@ func (s ProjectService) Down(ctx context.Context, options DownOptions) (*Cancell
 	records := project.StopOrder(s.activeOf(f, file), options.Names)
 	problems := []error{f.Err()}
 	for _, record := range records {
-		one, err := s.cancel(ctx, task.OriginTargeted, CancelOptions{Grace: options.Grace, DryRun: options.DryRun}, activeAmong([]task.Key{record.Key()}))
+		one, err := s.cancel(ctx, task.OriginTargeted, CancelOptions{Grace: options.Grace, DryRun: options.DryRun}, activeAmong([]taskfs.Ref{taskfs.RefOf(record)}))
 		problems = append(problems, err)
 		done.add(one)
 		if one.Cancelled && err == nil {

@@ -82,7 +82,7 @@ func (s ProjectService) reportIfBlocked(t *Task, report UpReport) (reported bool
 		return false
 	}
 	// The scheduler may have been read just after the task started, and count its own slot against it.
-	if now, err := s.observe(t.key); err != nil || now.Status != task.Queued {
+	if now, err := s.observeAgain(t.ref()); err != nil || now.Status != task.Queued {
 		return false
 	}
 	t.WaitingFor = explainer.Explain(t.record)
@@ -109,7 +109,7 @@ func (s *Submission) awaitsEnd(id string) bool {
 
 // observeLatest is a task as it is now, or the one that has restarted it since.
 func (s ProjectService) observeLatest(t *Task) (*Task, error) {
-	now, err := s.observe(t.key)
+	now, err := s.observeAgain(t.ref())
 	if err != nil {
 		return t, err
 	}

@@ -60,7 +60,7 @@ type readyWait struct {
 }
 
 func (r *readyWait) look(w *taskfs.Watcher) (done bool, err error) {
-	now, err := r.observe(r.task.key)
+	now, err := r.observeAgain(r.task.ref())
 	if err != nil {
 		return false, err
 	}
@@ -87,7 +87,7 @@ func (r *readyWait) look(w *taskfs.Watcher) (done bool, err error) {
 
 // lookOwn goes by what the task's supervisor has found.
 func (r *readyWait) lookOwn(w *taskfs.Watcher) (done bool, err error) {
-	now, err := r.observe(r.task.key)
+	now, err := r.observeAgain(r.task.ref())
 	if err != nil {
 		return false, err
 	}

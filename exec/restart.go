@@ -8,6 +8,7 @@ import (
 
 	"tasks/exec/engine"
 	"tasks/exec/request"
+	"tasks/taskfs"
 	"tasks/taskfs/task"
 )
 
@@ -101,7 +102,7 @@ func (s WaitService) AwaitStopped(ctx context.Context, submission *Submission) e
 		return nil // the caller would wait for its own end
 	}
 	for _, record := range submission.stopped {
-		unstored, err := s.awaitStop(ctx, record.Key(), false)
+		unstored, err := s.awaitStop(ctx, taskfs.RefOf(record), false)
 		if err != nil {
 			return err
 		}

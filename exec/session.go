@@ -38,10 +38,10 @@ func (s *session) observe(key task.Key) (*Task, error) {
 }
 
 // observeAgain is observe for a task that was seen before, whose id may be another's by now.
-func (s *session) observeAgain(key task.Key, seq int64) (*Task, error) {
-	t, err := s.observe(key)
-	if err == nil && t.record.Seq != seq {
-		return nil, unknownIfGone(key, taskfs.ErrNoTask)
+func (s *session) observeAgain(ref taskfs.Ref) (*Task, error) {
+	t, err := s.observe(ref.Key)
+	if err == nil && t.record.Seq != ref.Seq {
+		return nil, unknownIfGone(ref.Key, taskfs.ErrNoTask)
 	}
 	return t, err
 }

@@ -100,7 +100,7 @@ func errNoProcess(t *Task) error {
 
 // errJustEnded is for a task whose supervisor no longer listens.
 func (s signaller) errJustEnded(t *Task) error {
-	now, err := s.observe(t.key)
+	now, err := s.observeAgain(t.ref())
 	if err != nil {
 		return err
 	}
@@ -114,7 +114,7 @@ func (s signaller) awaitSignals(ctx context.Context, tasks []*Task) error {
 	for i, before := range tasks {
 		var failure error
 		confirmed := engine.PollUntil(time.Until(deadline), func() bool {
-			now, err := s.observe(before.key)
+			now, err := s.observeAgain(before.ref())
 			if err != nil {
 				failure = err
 				return true

@@ -164,6 +164,9 @@ func describePhase(phase task.Phase) string {
 // Key is the task's name in the root, among those of all owners.
 func (t *Task) Key() task.Key { return t.key }
 
+// ref tells the task from a later one with the same id.
+func (t *Task) ref() taskfs.Ref { return taskfs.RefOf(t.record) }
+
 // Job returns the name of the task's back end and its job there, or nil if it has none.
 func (t *Task) Job() (backend string, job *task.Job) {
 	if t.record.Run == nil {

@@ -105,7 +105,7 @@ func (s TerminalService) Press(ctx context.Context, ref, keys string) (*Receipt,
 		return nil, errTakesNoKeys(t)
 	}
 	s.awaitMessages(ctx, t)
-	conn, t, err := s.connect(ctx, key)
+	conn, t, err := s.connect(ctx, t.ref())
 	switch {
 	case err != nil:
 		return nil, err
@@ -135,15 +135,19 @@ func (s TerminalService) awaitMessages(ctx context.Context, t *Task) {
 	}
 	ctx, release := context.WithTimeout(ctx, engine.SupervisorTimeout)
 	defer release()
-	_ = InboxService(s).AwaitDelivery(ctx, &Receipt{Seq: inbox.Sent, key: t.key}) // the keys go regardless
+	_ = InboxService(s).AwaitDelivery(ctx, &Receipt{Seq: inbox.Sent, task: t.ref()}) // the keys go regardless
 }
 
 // Attach joins the user's terminal to a task's, once that has started, and returns when the task
 // has finished. It returns terminal.ErrDetached if the user leaves first. Of a task that finishes
 // before it can be joined, it prints the last screen.
 func (s TerminalService) Attach(ctx context.Context, key task.Key, console terminal.Console) error {
+	first, err := s.observeTerminal(key)
+	if err != nil {
+		return err
+	}
 	for shown := false; ; {
-		conn, t, err := s.connect(ctx, key)
+		conn, t, err := s.connect(ctx, first.ref())
 		switch {
 		case err != nil:
 			return err
@@ -174,13 +178,14 @@ func (s TerminalService) printScreen(ctx context.Context, key task.Key, console 
 
 // connect waits for a task's supervisor to listen. It returns no connection if the task finishes
 // first.
-func (s TerminalService) connect(ctx context.Context, key task.Key) (conn *net.UnixConn, t *Task, err error) {
+func (s TerminalService) connect(ctx context.Context, ref taskfs.Ref) (conn *net.UnixConn, t *Task, err error) {
+	key := ref.Key
 	if key == s.enclosingKey() {
 		return nil, nil, fault.Refusedf("a task cannot use its own terminal in this way")
 	}
 	files := s.root.Dir(key).Terminal()
 	err = s.watch(ctx, func(w *taskfs.Watcher) (done bool, err error) {
-		t, err = s.observeTerminal(key)
+		t, err = s.observeAgain(ref)
 		switch {
 		case err != nil || t.Result != nil:
 			return true, err

@@ -14,22 +14,21 @@ import (
 // that has left it, so a look costs little however many are waiting.
 type tracker struct {
 	*session
-	pending map[task.Key]*tracked
+	pending map[taskfs.Ref]*tracked
 	next    int // the position of the next to be added
 }
 
 type tracked struct {
-	seq       int64
 	positions []int // more than one if several requests replayed one task
 	stoppable bool  // it is this run's work, and not a stranger's that a request replayed
 	running   bool
 }
 
 func (k *tracker) add(a Admission) {
-	if k.pending[a.key] == nil {
-		k.pending[a.key] = &tracked{seq: a.record.Seq}
+	if k.pending[a.ref()] == nil {
+		k.pending[a.ref()] = &tracked{}
 	}
-	entry := k.pending[a.key]
+	entry := k.pending[a.ref()]
 	entry.positions = append(entry.positions, k.next)
 	entry.stoppable = entry.stoppable || a.Admission == Admitted || a.Resumed()
 	k.next++
@@ -43,16 +42,16 @@ func (k *tracker) count() (items int) {
 	return items
 }
 
-// keys lists the pending tasks that pass a test, in the order of the input.
-func (k *tracker) keys(keep func(*tracked) bool) []task.Key {
-	var keys []task.Key
-	for key, entry := range k.pending {
+// refs lists the pending tasks that pass a test, in the order of the input.
+func (k *tracker) refs(keep func(*tracked) bool) []taskfs.Ref {
+	var refs []taskfs.Ref
+	for ref, entry := range k.pending {
 		if keep(entry) {
-			keys = append(keys, key)
+			refs = append(refs, ref)
 		}
 	}
-	slices.SortFunc(keys, func(a, b task.Key) int { return k.pending[a].positions[0] - k.pending[b].positions[0] })
-	return keys
+	slices.SortFunc(refs, func(a, b taskfs.Ref) int { return k.pending[a].positions[0] - k.pending[b].positions[0] })
+	return refs
 }
 
 func isRunning(entry *tracked) bool { return entry.running }
@@ -61,7 +60,7 @@ func isStoppable(entry *tracked) bool { return entry.stoppable }
 
 // dropStrangers gives up on the tasks that the run may not stop.
 func (k *tracker) dropStrangers() {
-	maps.DeleteFunc(k.pending, func(_ task.Key, entry *tracked) bool { return !entry.stoppable })
+	maps.DeleteFunc(k.pending, func(_ taskfs.Ref, entry *tracked) bool { return !entry.stoppable })
 }
 
 // findings is what has become of the pending tasks since the last look.
@@ -73,25 +72,25 @@ type findings struct {
 
 // removal is an item whose task was removed before its outcome was read.
 type removal struct {
-	key      task.Key
+	ref      taskfs.Ref
 	position int
 	err      error
 }
 
 // look finds the tasks that are no longer active. A thorough look reads the running ones too,
 // and returns those: one may have ended without being able to store that.
-func (k *tracker) look(listed map[task.Key]task.Status, thorough bool) (found findings, err error) {
-	for key, entry := range k.pending {
-		status, isListed := listed[key]
+func (k *tracker) look(listed map[taskfs.Ref]task.Status, thorough bool) (found findings, err error) {
+	for ref, entry := range k.pending {
+		status, isListed := listed[ref]
 		entry.running = status == task.Running
 		if isListed && (!entry.running || !thorough) {
 			continue
 		}
-		t, err := k.observeAgain(key, entry.seq)
+		t, err := k.observeAgain(ref)
 		switch {
 		case errors.Is(err, taskfs.ErrNoTask):
 			for _, position := range entry.positions {
-				found.removed = append(found.removed, removal{key, position, err})
+				found.removed = append(found.removed, removal{ref, position, err})
 			}
 		case err != nil:
 			return findings{}, err
@@ -104,10 +103,10 @@ func (k *tracker) look(listed map[task.Key]task.Status, thorough bool) (found fi
 		}
 	}
 	for _, p := range found.finished { // only now, so that an error leaves none uncounted
-		delete(k.pending, p.key)
+		delete(k.pending, p.ref())
 	}
 	for _, gone := range found.removed {
-		delete(k.pending, gone.key)
+		delete(k.pending, gone.ref)
 	}
 	slices.SortFunc(found.finished, func(a, b placed) int { return cmp.Or(a.FinishedAt.Compare(b.FinishedAt), byPosition(a, b)) })
 	slices.SortFunc(found.running, OldestFirst)
@@ -115,29 +114,29 @@ func (k *tracker) look(listed map[task.Key]task.Status, thorough bool) (found fi
 }
 
 // listed is the pending tasks that the index calls active. If it cannot be read, their records are.
-func (k *tracker) listed() map[task.Key]task.Status {
-	listed := make(map[task.Key]task.Status, len(k.pending))
+func (k *tracker) listed() map[taskfs.Ref]task.Status {
+	listed := make(map[taskfs.Ref]task.Status, len(k.pending))
 	view := k.root.View()
 	// In the order that tasks move through the sets, so that none is missed.
 	for ref := range view.Oldest(taskfs.WithStatus(k.ownerName(), task.Queued)) {
-		if k.pending[ref.Key] != nil {
-			listed[ref.Key] = task.Queued
+		if k.pending[ref] != nil {
+			listed[ref] = task.Queued
 		}
 	}
 	k.root.Journal().AwaitPublished() // or a dependent might be seen to end before its cause
 	for _, run := range view.Running() {
-		listed[run.Key] = task.Running
+		listed[taskfs.Ref{Seq: run.Seq, Key: run.Key}] = task.Running
 	}
 	return listed
 }
 
 // checkProgress refuses to go on if the next task in line could never start.
 func (k *tracker) checkProgress() error {
-	queued := k.keys(func(entry *tracked) bool { return !entry.running })
+	queued := k.refs(func(entry *tracked) bool { return !entry.running })
 	if len(queued) == 0 {
 		return nil
 	}
-	t, err := k.observe(queued[0])
+	t, err := k.observeAgain(queued[0])
 	if errors.Is(err, taskfs.ErrNoTask) { // the next look counts it
 		return nil
 	}

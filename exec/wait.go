@@ -49,6 +49,12 @@ func WithTimeout(ctx context.Context, d units.Duration) (context.Context, contex
 
 // ToAwait returns what a wait covers: the selected tasks or, given none, the outstanding ones.
 func (s SelectService) ToAwait(selection Selection) ([]*Task, error) {
+	if selection.IsBlank() || selection.IsSet() {
+		refusal := s.root.Ownership().Check()
+		if foreign := taskfs.AsForeign(refusal); foreign != nil && foreign.Unindexed { // finding none would pass for success
+			return nil, refusal
+		}
+	}
 	if selection.IsBlank() {
 		return s.outstanding()
 	}
@@ -61,10 +67,6 @@ func (s SelectService) ToAwait(selection Selection) ([]*Task, error) {
 
 // outstanding returns, oldest first, what a wait with no ids covers.
 func (s SelectService) outstanding() (tasks []*Task, err error) {
-	refusal := s.root.Ownership().Check()
-	if foreign := taskfs.AsForeign(refusal); foreign != nil && foreign.Unindexed { // finding none would pass for success
-		return nil, refusal
-	}
 	f := s.engine.Finder()
 	var refs []taskfs.Ref
 	if id := s.enclosing(); id != "" {
@@ -194,7 +196,7 @@ func (s WaitService) reread(w *taskfs.Watcher, tasks []*Task, i int) error {
 	if tasks[i].Result != nil {
 		return nil
 	}
-	fresh, err := s.observeAgain(tasks[i].key, tasks[i].record.Seq)
+	fresh, err := s.observeAgain(tasks[i].ref())
 	if err != nil {
 		return err
 	}
@@ -237,9 +239,17 @@ func (s WaitService) refreshStarted(w *taskfs.Watcher, tasks []*Task) []*Task {
 func firstDecisive(tasks []*Task, options WaitOptions) (first *Task) {
 	for _, t := range tasks {
 		decisive := t.Result != nil && (options.Any || options.FailFast && t.Status != task.Completed)
-		if decisive && (first == nil || t.FinishedAt.Before(first.FinishedAt)) {
+		if decisive && (first == nil || t.endedBefore(first)) {
 			first = t
 		}
 	}
 	return first
+}
+
+// endedBefore puts a task before a dependent that was settled along with it.
+func (t *Task) endedBefore(other *Task) bool {
+	if t.FinishedAt.Equal(other.FinishedAt) {
+		return other.failedByDependency() && !t.failedByDependency()
+	}
+	return t.FinishedAt.Before(other.FinishedAt)
 }
