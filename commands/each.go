@@ -96,7 +96,7 @@ func (o *eachOptions) check(command []string, lists [][]string) error {
 		return fault.Invalidf("the items come from the %s lists, so --from and -0 cannot be used", item.Separator)
 	case readsStdin && o.request.Input != nil && o.request.Input.IsStdin:
 		return fault.Invalidf("stdin holds the items, so --stdin cannot read it").Hintf("give them with --from FILE or %s", item.Separator)
-	case readsStdin && o.request.PromptWasStdin:
+	case readsStdin && o.request.PromptFile == request.StdinName:
 		return fault.Invalidf("stdin holds the items, so --prompt-file cannot read it").Hintf("give them with --from FILE or %s", item.Separator)
 	case o.shellLine != "":
 		return o.request.CheckLine()

@@ -14,7 +14,7 @@ import (
 // of r. Each row is a flag of run, a key of a batch line and an argument of task_run.
 func Options(r *Request, files Files) option.Set {
 	readPrompt := func(name string) ([]byte, error) {
-		r.PromptWasStdin = name == StdinName
+		r.PromptFile = name
 		return files.ReadAll(name, "prompt", task.MaxPromptBytes)
 	}
 	env := &variables{env: &r.Env, fromFiles: &r.EnvFromFiles, files: files}

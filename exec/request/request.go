@@ -33,8 +33,8 @@ type Request struct {
 	Prompt      []byte
 	Attachments []string
 	InWorktree  bool
-	// PromptWasStdin means that stdin has been used up for the prompt.
-	PromptWasStdin bool
+	// PromptFile is what Prompt was read from, if anything. A {} there is no placeholder.
+	PromptFile string
 
 	// Enrolled means that its Member was named for this run, and not copied from an earlier task.
 	Enrolled bool

@@ -145,7 +145,7 @@ func (t *Template) addLabels() {
 func (t *Template) addSurroundings() bool {
 	inDir := addText(t, func(r *Request) *textutil.Bytes { return &r.Cwd })
 	inEnv := addList(t, func(r *Request) *[]textutil.Bytes { return &r.Env }, t.base.EnvFromFiles...)
-	inPrompt := addText(t, func(r *Request) *[]byte { return &r.Prompt })
+	inPrompt := t.base.PromptFile == "" && addText(t, func(r *Request) *[]byte { return &r.Prompt })
 	inAttachment := addList(t, func(r *Request) *[]string { return &r.Attachments })
 	return inDir || inEnv || inPrompt || inAttachment
 }

@@ -96,8 +96,8 @@ func (t *Template) appendItem() error {
 	line, isLine := t.base.Line()
 	switch {
 	case t.base.Prompt != nil:
-		t.base.Prompt = slices.Concat(t.base.Prompt, []byte(" "+placeholder))
-		t.addSurroundings()
+		suffix := item.Plain(" "+placeholder, t.width)
+		t.fills = append(t.fills, func(r *Request, it item.Item) { r.Prompt = slices.Concat(r.Prompt, []byte(suffix.Fill(it))) })
 		return nil
 	case len(t.base.Command) == 0:
 		return fault.Invalidf("no command to run").Hintf("try: tasks each -- COMMAND {} ::: VALUE...")
