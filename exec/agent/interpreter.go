@@ -104,6 +104,8 @@ func (in *interpreter) endTurn(update *task.WorkerUpdate) {
 	update.Add(task.TurnFinished())
 	if more {
 		update.SetActivity(task.ActivityMessage, "") // it is not idle
+	} else if in.failure != nil { // or the last answer would pass for this turn's
+		update.SetActivity(task.ActivityIdle, cmp.Or(in.failure.Message, string(in.failure.Code)))
 	}
 }
 
