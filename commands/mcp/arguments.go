@@ -4,6 +4,10 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
+	"fmt"
+	"maps"
+	"reflect"
+	"slices"
 	"strings"
 
 	"github.com/google/jsonschema-go/jsonschema"
@@ -50,23 +54,35 @@ func decode[In any](schema *jsonschema.Schema, arguments json.RawMessage) (In, e
 	if err != nil {
 		return in, err
 	}
-	// Of a repeated name only the last is counted, so only the last may be decoded.
-	counted := map[string]json.RawMessage{}
-	for name, value := range given {
-		if option.Exceeds(value, mostValues) {
-			return in, fault.Invalidf("%s takes at most %d values", name, mostValues)
+	for _, name := range slices.Sorted(maps.Keys(given)) {
+		if err := decodeArgument(&in, name, given[name]); err != nil {
+			return in, err
 		}
-		counted[name] = textutil.PlainNumber(json.RawMessage(value.Raw)) // to JSON Schema, 1.0 is an integer
 	}
-	object, err := json.Marshal(counted)
+	return in, nil
+}
+
+// decodeArgument fills one field, so that an error can name it.
+func decodeArgument[In any](in *In, name string, value gjson.Result) error {
+	if option.Exceeds(value, mostValues) {
+		return fault.Invalidf("%s takes at most %d values", name, mostValues)
+	}
+	plain := textutil.PlainNumber(json.RawMessage(value.Raw)) // to JSON Schema, 1.0 is an integer
+	object, err := json.Marshal(map[string]json.RawMessage{name: plain})
 	if err != nil {
-		return in, err
+		return err
 	}
-	err = json.Unmarshal(object, &in)
-	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		return in, errWrongType(mismatch.Field, mismatch.Value)
+	err = json.Unmarshal(object, in)
+	mismatch, mismatched := errors.AsType[*json.UnmarshalTypeError](err)
+	switch {
+	case mismatched && mismatch.Type.Kind() == reflect.Slice:
+		return fault.Invalidf("%s must be an array, not a JSON %s", name, mismatch.Value)
+	case mismatched:
+		return errWrongType(name, mismatch.Value)
+	case err != nil:
+		return fmt.Errorf("%s: %w", name, err)
 	}
-	return in, err
+	return nil
 }
 
 func errWrongType(name, jsonType string) error {

@@ -17,7 +17,9 @@ func inToolTerms(err error) error {
 	idioms := strings.NewReplacer(
 		"tasks ls --all", "task_status with no task_id",
 		"tasks resume", "task_resume",
+		"as in: -- gemini --acp", `as in ["gemini","--acp"]`,
 		"after --", "in command",
+		"needs -c: tasks run -c %s", `needs a shell, as in ["sh","-c",LINE] where LINE is %s`,
 		"other -e values", "other env values",
 		"-c 'COMMAND < FILE'", `["sh","-c","COMMAND < FILE"]`,
 	)
@@ -42,5 +44,6 @@ func flagsAsArguments(input *jsonschema.Schema) func(string) string {
 		}
 		return name
 	}
-	return func(text string) string { return flag.ReplaceAllStringFunc(text, respell) }
+	short := strings.NewReplacer("with -i", "with interactive", "with -t", "with tty") // of task_run, whichever tool says so
+	return func(text string) string { return short.Replace(flag.ReplaceAllStringFunc(text, respell)) }
 }

@@ -51,3 +51,24 @@ func TestErrorsOfCancelNameArguments(t *testing.T) {
 		}
 	}
 }
+
+func TestErrorsOfEveryToolNameArguments(t *testing.T) {
+	t.Parallel()
+	c := connect(t, harness.NewWorld(t))
+	c.call("task_run", `{"id":"a","command":["sleep","1000"]}`)
+	for _, call := range []struct{ tool, arguments, want string }{
+		{"task_run", `{"command":["echo hi"]}`, `["sh","-c",LINE] where LINE is 'echo hi'`},
+		{"task_run", `{"agent":"acp","prompt":"x"}`, `give it in command, as in ["gemini","--acp"]`},
+		{"task_status", `{"status":"failed"}`, "^status must be an array"},
+		{"task_output", `{"max_bytes":"x"}`, "^max_bytes holds a JSON string"},
+		{"task_output", `{"task_id":"a","screen":true}`, "run it with tty"},
+		{"task_cancel", `{"task_id":"a","grace":"x"}`, `^grace: "x" is not a duration`},
+		{"task_message", `{"task_id":"a","eof":true}`, "run it with interactive"},
+	} {
+		document, failed := c.try(call.tool, call.arguments)
+		if !failed || document.Get("error.code").Str == "storage" || !strings.Contains("^"+document.Get("error.message").Str, call.want) {
+			t.Errorf("%s %s: got %s, want %q", call.tool, call.arguments, document.Raw, call.want)
+		}
+	}
+	c.call("task_cancel", `{"task_id":"a"}`)
+}
