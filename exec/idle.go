@@ -40,7 +40,7 @@ func (s WaitService) UntilIdle(ctx context.Context, tasks []*Task, anyWillDo boo
 	if i := slices.IndexFunc(finished, func(t *Task) bool { return t.Status != task.Completed }); i >= 0 {
 		waited.Decisive = finished[i]
 	}
-	s.engine.WarnUnlessReadOnly(s.acknowledge(finished, task.Seen))
+	s.acknowledgeSeen(finished)
 	return waited, nil
 }
 

@@ -22,6 +22,9 @@ type Options struct {
 	Umask     int            // the caller's, for the commands that it submits
 	Requester task.Requester // who a top-level caller's stops are attributed to
 	Warn      func(error)    // told of trouble that does not fail the request
+	// Postpone, if set, is given the marking of a wait's tasks as seen, for a caller whose reader
+	// gets the outcomes later or never.
+	Postpone func(markSeen func())
 }
 
 // Manager acts on one root for one owner. Its own methods submit, show, stop and remove

@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"tasks/taskfs"
-	"tasks/taskfs/task"
 )
 
 // outlet shows finished tasks to a bulk run's caller, and then acknowledges them.
@@ -110,6 +109,6 @@ func (o *outlet) markSeen(t *Task) {
 }
 
 func (o *outlet) acknowledge() {
-	o.engine.WarnUnlessReadOnly(o.session.acknowledge(o.seen, task.Seen))
+	o.acknowledgeSeen(o.seen)
 	o.seen = nil
 }

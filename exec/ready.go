@@ -7,7 +7,6 @@ import (
 	"tasks/exec/ready"
 	"tasks/taskfs"
 	"tasks/taskfs/fault"
-	"tasks/taskfs/task"
 )
 
 // Readiness is what shows that a task is up. All that is given must hold. With nothing
@@ -41,7 +40,7 @@ func (s WaitService) Ready(ctx context.Context, t *Task, want Readiness, note fu
 	tasks := []*Task{r.task}
 	s.addDetails(tasks)
 	if !r.ready { // only then does the caller learn how it ended
-		s.engine.WarnUnlessReadOnly(s.acknowledge(tasks, task.Seen))
+		s.acknowledgeSeen(tasks)
 	}
 	return tasks[0], r.ready, nil
 }

@@ -134,6 +134,16 @@ func (s *session) refuseCopy() error {
 	return nil
 }
 
+// acknowledgeSeen stores that a wait has reported the tasks.
+func (s *session) acknowledgeSeen(tasks []*Task) {
+	mark := func() { s.engine.WarnUnlessReadOnly(s.acknowledge(tasks, task.Seen)) }
+	if s.options.Postpone != nil {
+		s.options.Postpone(mark)
+		return
+	}
+	mark()
+}
+
 // acknowledgeBatch bounds how long one transaction holds the lock.
 const acknowledgeBatch = 1000
 

@@ -107,7 +107,7 @@ func (s WaitService) Wait(ctx context.Context, tasks []*Task, options WaitOption
 			return nil, err
 		}
 	}
-	s.engine.WarnUnlessReadOnly(s.acknowledge(waited.Tasks, task.Seen))
+	s.acknowledgeSeen(waited.Tasks)
 	return waited, nil
 }
 

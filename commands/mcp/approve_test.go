@@ -24,6 +24,8 @@ func TestApprove(t *testing.T) {
 	c.call("task_run", fmt.Sprintf(`{"id":"a","agent":"acp","prompt":"Go","command":["sh","-c",%q]}`, script))
 	c.expect("task_wait", `{"task_id":"a","until_idle":true}`, "[timed_out,tasks.0.approval.title]", `[false,"make1"]`)
 	c.expect("task_status", `{"task_id":"a"}`, "approval.title", "make1")
+	poller := dial(t, w)
+	poller.poll(poller.beginWait("a"), `"statusMessage":"a: waits for task_approve of make1"`)
 	racerBegan := time.Now()
 	c.expect("task_approve", `{"task_id":"a","always":true}`, "[approval.title,approval.answer]", `["make1","approved_always"]`)
 	w.Tasks(t, "wait", "a", "--until-idle")

@@ -55,7 +55,7 @@ func addTasksExtension(server *sdk.Server) error {
 	e := &extension{jobs: map[string]*job{}}
 	server.AddReceivingMiddleware(e.intercept)
 	methods := map[string]func(*job) *jobState{
-		"tasks/get":    func(j *job) *jobState { return new(j.snapshot()) },
+		"tasks/get":    (*job).fetch,
 		"tasks/update": func(*job) *jobState { return nil }, // no job asks for input, and what was not asked for is ignored
 		"tasks/cancel": func(j *job) *jobState {
 			j.cancel()

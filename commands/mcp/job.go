@@ -17,8 +17,9 @@ type job struct {
 	stop     context.CancelFunc
 	detached chan struct{} // closed once the call has been checked, and has only to wait
 
-	mutex sync.Mutex
-	state jobState
+	mutex   sync.Mutex
+	state   jobState
+	fetched func() // nil, or to be called when the client gets the result
 }
 
 type jobStatus string
@@ -67,6 +68,24 @@ func (j *job) snapshot() jobState {
 	j.mutex.Lock()
 	defer j.mutex.Unlock()
 	return j.state
+}
+
+// whenFetched keeps an action for when the client gets the result, which it may never ask for.
+func (j *job) whenFetched(action func()) {
+	j.mutex.Lock()
+	defer j.mutex.Unlock()
+	j.fetched = action
+}
+
+// fetch is snapshot for the client.
+func (j *job) fetch() *jobState {
+	j.mutex.Lock()
+	defer j.mutex.Unlock()
+	if j.state.Result != nil && j.fetched != nil {
+		j.fetched()
+		j.fetched = nil
+	}
+	return new(j.state)
 }
 
 // change does nothing to a job that has ended.

@@ -96,6 +96,26 @@ func (w *wire) ask(capabilities, method, params string) gjson.Result {
 	return gjson.Parse(w.out.Text())
 }
 
+// beginWait calls task_wait through the Tasks extension, for a task that is active.
+func (w *wire) beginWait(id string) (params string) {
+	w.t.Helper()
+	answer := w.ask(tasksClient, "tools/call", fmt.Sprintf(`"name":"task_wait","arguments":{"task_id":%q}`, id))
+	if answer.Get("result.[resultType,status]").Raw != `["task","working"]` {
+		w.t.Fatalf("no handle to poll: %s", answer.Raw)
+	}
+	return `"taskId":` + answer.Get("result.taskId").Raw
+}
+
+// poll gets a handle's state until that holds a text, or the server's deadline fails the test.
+func (w *wire) poll(params, text string) gjson.Result {
+	w.t.Helper()
+	for {
+		if answer := w.ask(tasksClient, "tasks/get", params); strings.Contains(answer.Raw, text) {
+			return answer
+		}
+	}
+}
+
 func TestCancelledRequestGetsNoAnswer(t *testing.T) {
 	t.Parallel()
 	w := harness.NewWorld(t)
@@ -121,28 +141,31 @@ func TestTasksExtension(t *testing.T) {
 			t.Fatalf("%s is not %s in %s", path, want, answer.Raw)
 		}
 	}
-	start := func() (params string) {
-		answer := c.ask(tasksClient, "tools/call", `"name":"task_wait","arguments":{"task_id":"a"}`)
-		expect(answer, "result.[resultType,status]", `["task","working"]`)
-		return `"taskId":` + answer.Get("result.taskId").Raw
-	}
-	await := func(params, text string) gjson.Result {
-		for { // until the server's deadline, when ask fails
-			if answer := c.ask(tasksClient, "tasks/get", params); strings.Contains(answer.Raw, text) {
-				return answer
-			}
-		}
-	}
-	dropped := start()
-	kept := start()
-	await(kept, `"statusMessage":"a: running"`)
+	dropped := c.beginWait("a")
+	kept := c.beginWait("a")
+	c.poll(kept, `"statusMessage":"a: running"`)
 	expect(c.ask(tasksClient, "tasks/cancel", dropped), "result.resultType", "complete")
 	expect(c.ask(plainClient, "tasks/get", kept), "error.code", "-32021")
 	expect(c.ask(tasksClient, "tasks/get", `"taskId":"a"`), "error.code", "-32602")
 
 	w.Tasks(t, "msg", "a", "--eof")
-	expect(await(kept, `"completed"`), "result.result.structuredContent.tasks.0.status", "completed")
+	expect(c.poll(kept, `"completed"`), "result.result.structuredContent.tasks.0.status", "completed")
 	c.ask(tasksClient, "tasks/cancel", kept)
 	expect(c.ask(tasksClient, "tasks/get", kept), "result.status", "completed")
 	expect(c.ask(tasksClient, "tasks/get", dropped), "result.status", "cancelled")
+}
+
+func TestAnOutcomeIsNewsUntilItIsFetched(t *testing.T) {
+	t.Parallel()
+	w := harness.NewWorld(t)
+	w.Tasks(t, "run", "--id", "dropped", "--hold", "--", "true")
+	w.Tasks(t, "run", "--id", "fetched", "--after", "dropped", "--", "true")
+	c := dial(t, w)
+	c.beginWait("dropped")
+	handle := c.beginWait("fetched")
+	w.Tasks(t, "start", "dropped")
+	c.poll(handle, `"completed"`)
+	if news := w.Tasks(t, "updates").Stdout; !strings.Contains(news, "dropped") || strings.Contains(news, "fetched") {
+		t.Errorf("updates: %s", news)
+	}
 }

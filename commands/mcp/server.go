@@ -70,7 +70,11 @@ func (s Server) tools() []tool {
 
 func (s Server) handler(t tool) sdk.ToolHandler {
 	return func(ctx context.Context, request *sdk.CallToolRequest) (*sdk.CallToolResult, error) {
-		m, err := exec.Open(s.Options)
+		options := s.Options
+		if j := jobOf(ctx); j != nil {
+			options.Postpone = j.whenFetched
+		}
+		m, err := exec.Open(options)
 		if err != nil {
 			return failure(err), nil
 		}

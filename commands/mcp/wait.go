@@ -2,6 +2,7 @@ package mcp
 
 import (
 	"context"
+	"slices"
 	"strings"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
@@ -168,11 +169,22 @@ func progressMessage(tasks []*exec.Task) string {
 		if t.Result != nil {
 			continue
 		}
-		words := string(t.Status)
-		if t.Progress != nil && t.Progress.Message != "" {
-			words = t.Progress.Message
+		part := t.ID + ": " + standing(t)
+		if t.Approval != nil { // first, so that it is not clipped away
+			parts = slices.Insert(parts, 0, part)
+		} else {
+			parts = append(parts, part)
 		}
-		parts = append(parts, t.ID+": "+words)
 	}
 	return textutil.Clip(strings.Join(parts, "; "), task.MaxFailureLength)
+}
+
+func standing(t *exec.Task) string {
+	switch {
+	case t.Approval != nil:
+		return "waits for task_approve of " + t.Approval.Title
+	case t.Progress != nil && t.Progress.Message != "":
+		return t.Progress.Message
+	}
+	return string(t.Status)
 }
