@@ -128,7 +128,7 @@ func (b *bulk) showFinished(m *exec.Manager, t *exec.Task) error {
 			return err
 		}
 	}
-	b.noteLeftovers(t)
+	b.noteCaveats(t)
 	return nil
 }
 

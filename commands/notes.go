@@ -55,9 +55,12 @@ func (p *printer) noteHeld(tasks []*exec.Task) {
 	}
 }
 
-// noteLeftovers says so if a finished task's command left processes behind, which is easily
-// missed: it may have completed, while its real work was killed.
-func (p *printer) noteLeftovers(t *exec.Task) {
+// noteCaveats says what is easily missed of a finished task: it may have completed, while its real
+// work was denied or killed.
+func (p *printer) noteCaveats(t *exec.Task) {
+	if t.Status == task.Completed && t.DeniedActions > 0 { // the note of a failure counts them
+		p.note("task %s completed, but tried %s", t.ID, render.DeniedActions(t.DeniedActions))
+	}
 	switch n := t.Result.LeftoversKilled; {
 	case n == 1:
 		p.note("task %s: 1 leftover process was killed when its command exited; --keep-orphans leaves it", t.ID)

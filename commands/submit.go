@@ -105,7 +105,7 @@ func (o *submitter) submitAndWait(ctx context.Context, m *exec.Manager, admit ad
 		if failure := finished.Result.Error; !readerLeft && failure != nil && failure.Code != task.CodeExitStatus {
 			o.noteFailure(finished)
 		}
-		o.noteLeftovers(finished)
+		o.noteCaveats(finished)
 	})
 	if err != nil {
 		return err

@@ -139,7 +139,7 @@ const lastLines = 10
 func (o *upOptions) noteNotUp(m *exec.Manager, t *exec.Task) {
 	o.note("%s is not ready: task %s %s", t.Name, t.ID, render.Outcome(t))
 	if t.Result != nil {
-		o.noteLeftovers(t)
+		o.noteCaveats(t)
 	}
 	log, err := endOfLog(m, t)
 	if err != nil {

@@ -96,7 +96,7 @@ func (o *waitOptions) noteState(t *exec.Task) {
 	switch {
 	case t.Result != nil:
 		o.noteFailure(t)
-		o.noteLeftovers(t)
+		o.noteCaveats(t)
 	case t.Approval != nil:
 		o.noteApproval(t)
 	}

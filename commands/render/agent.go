@@ -69,7 +69,8 @@ func withDenials(count int, words string) string {
 	return strings.TrimSuffix(strconv.Itoa(count)+" denied, "+words, ", ")
 }
 
-func deniedActions(count int) string {
+// DeniedActions words a count of them. It is empty for none.
+func DeniedActions(count int) string {
 	switch count {
 	case 0:
 		return ""

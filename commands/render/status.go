@@ -81,7 +81,7 @@ func Status(w io.Writer, screen Screen, t *exec.Task, now time.Time) {
 		s.line("activity", fmt.Sprintf("%s (%s)", activity(t.Activity), relative(t.Activity.At, now)))
 	}
 	s.line("spend", fullSpend(t.Spend))
-	s.styled("denied", cell{deniedActions(t.DeniedActions), yellow})
+	s.styled("denied", cell{DeniedActions(t.DeniedActions), yellow})
 	s.request(t)
 	s.service(t)
 	s.linef(t.PID != 0, "pid", "%d (supervisor %d)", t.PID, t.SupervisorPID)

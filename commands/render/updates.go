@@ -24,7 +24,7 @@ func Updates(w io.Writer, updates *exec.Updates) {
 			line("  error: %s (%s)", u.Cause, r.Error.Code)
 		}
 		if r.DeniedActions > 0 {
-			line("  denied: %s", deniedActions(r.DeniedActions))
+			line("  denied: %s", DeniedActions(r.DeniedActions))
 		}
 		if summary := u.Result.Summary; summary != "" && summary != u.Preview {
 			line("  summary: %s", summary)
