@@ -37,12 +37,11 @@ func (s WaitService) Ready(ctx context.Context, t *Task, want Readiness, note fu
 	if err != nil {
 		return nil, false, err
 	}
-	tasks := []*Task{r.task}
-	s.addDetails(tasks)
+	now = s.withDetails(r.task)
 	if !r.ready { // only then does the caller learn how it ended
-		s.acknowledgeSeen(tasks)
+		s.acknowledgeSeen([]*Task{now})
 	}
-	return tasks[0], r.ready, nil
+	return now, r.ready, nil
 }
 
 // readyWait is how far one task has come toward readiness.

@@ -26,7 +26,13 @@ func (m *Manager) Status(ref string) (*Task, error) {
 }
 
 // Current is the task as it is now, with all its details.
-func (m *Manager) Current(t *Task) (*Task, error) { return m.status(t.key) }
+func (m *Manager) Current(t *Task) (*Task, error) {
+	now, err := m.observeAgain(t.ref())
+	if err != nil {
+		return nil, err
+	}
+	return m.withDetails(now), nil
+}
 
 // WithResult is a task of Cached with its result, if that can be read.
 func (s ListService) WithResult(t *Task) *Task {
@@ -58,9 +64,13 @@ func (s *session) status(key task.Key) (*Task, error) {
 	if err != nil {
 		return nil, err
 	}
+	return s.withDetails(t), nil
+}
+
+func (s *session) withDetails(t *Task) *Task {
 	tasks := []*Task{t}
 	s.addDetails(tasks)
-	return tasks[0], nil
+	return tasks[0]
 }
 
 // addDetails fills in why queued tasks wait, and the pids of those that have just started.
