@@ -115,7 +115,9 @@ func (o *submitter) submitAndWait(ctx context.Context, m *exec.Manager, admit ad
 
 func (o *submitter) submitAndAwaitAll(ctx context.Context, m *exec.Manager, admit admitFunc) error {
 	interrupt := ctx
-	submission, err := admit(exec.Intent{Wait: true, BeforeAdmit: func() { interrupt = catchInterrupts(ctx) }})
+	intent := m.BulkIntent(o.failFast)
+	intent.BeforeAdmit = func() { interrupt = catchInterrupts(ctx) }
+	submission, err := admit(intent)
 	if err != nil {
 		return err
 	}

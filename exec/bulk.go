@@ -3,6 +3,8 @@ package exec
 import (
 	"context"
 	"errors"
+	"fmt"
+	"math/rand/v2"
 	"time"
 
 	"tasks/taskfs/task"
@@ -20,6 +22,15 @@ type BulkOptions struct {
 	Asking   func(*Task) // a task that waits for an approval, every few seconds
 	// Progress, if set, is shown the tally as it changes.
 	Progress func(*Tally)
+}
+
+// BulkIntent is for submitting the tasks of a run that the caller will see through.
+func (m *Manager) BulkIntent(failFast bool) Intent {
+	intent := Intent{Wait: true}
+	if failFast {
+		intent.FailFast = &task.FailFast{Token: fmt.Sprintf("%016x", rand.Uint64()), By: m.requester()}
+	}
+	return intent
 }
 
 // AwaitAll sees a submission through, for `run --batch --wait`. When interrupt ends, the tasks
@@ -40,7 +51,7 @@ func (m *Manager) AwaitAll(interrupt context.Context, submission *Submission, op
 func (m *Manager) RunFeed(interrupt context.Context, feed Feed, options BulkOptions) (*Tally, error) {
 	ctx, stopReading := context.WithCancel(context.Background())
 	defer stopReading()
-	run := m.newBulkRun(interrupt, m.newFeeder(ctx, feed, Intent{Wait: true}), options)
+	run := m.newBulkRun(interrupt, m.newFeeder(ctx, feed, m.BulkIntent(options.FailFast)), options)
 	run.group = feed.Group
 	run.tally.Total = feed.Count
 	tally, err := run.complete()

@@ -29,18 +29,18 @@ func (s WaitService) failFast(ctx context.Context, waited *Waited, options WaitO
 	return s.await(ctx, &Waited{Tasks: waited.Tasks}, options)
 }
 
-// firstFailure is the earliest task not to have completed, of which there must be one. A task
-// whose dependency failed comes after the others: it is settled along with its cause.
+// firstFailure is the earliest task not to have completed, of which there must be one. A mere
+// consequence comes after the others: it may be settled along with its cause.
 func firstFailure(tasks []*Task) *Task {
 	failures := slices.DeleteFunc(slices.Clone(tasks), func(t *Task) bool { return t.Result == nil || t.Status == task.Completed })
-	causes := slices.DeleteFunc(slices.Clone(failures), (*Task).failedByDependency)
+	causes := slices.DeleteFunc(slices.Clone(failures), (*Task).isConsequence)
 	if len(causes) == 0 {
 		causes = failures
 	}
 	return slices.MinFunc(causes, func(a, b *Task) int { return a.FinishedAt.Compare(b.FinishedAt) })
 }
 
-// failedByDependency is for a task that has finished.
-func (t *Task) failedByDependency() bool {
-	return t.Result.Error != nil && t.Result.Error.Code == task.CodeDependencyFailed
+// isConsequence reports whether a finished task ended as it did because another had not completed.
+func (t *Task) isConsequence() bool {
+	return t.record.StoppedByFailFast() || t.Result.Error != nil && t.Result.Error.Code == task.CodeDependencyFailed
 }

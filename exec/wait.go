@@ -249,7 +249,7 @@ func firstDecisive(tasks []*Task, options WaitOptions) (first *Task) {
 // endedBefore puts a task before a dependent that was settled along with it.
 func (t *Task) endedBefore(other *Task) bool {
 	if t.FinishedAt.Equal(other.FinishedAt) {
-		return other.failedByDependency() && !t.failedByDependency()
+		return other.isConsequence() && !t.isConsequence()
 	}
 	return t.FinishedAt.Before(other.FinishedAt)
 }

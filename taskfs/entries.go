@@ -54,6 +54,9 @@ func ChildrenOf(key task.Key) Set { return keyed(childrenKind, string(key)) }
 // Needing is the active tasks that list a task among their task.Record.Needs.
 func Needing(key task.Key) Set { return keyed("needing", string(key)) }
 
+// FailuresOf is the tasks with one token of task.FailFast that task.Record.FailsItsRun.
+func FailuresOf(token string) Set { return keyed("failure", token) }
+
 // WaitingIn is the tasks of a context that task.Record.NeedsLauncher.
 func WaitingIn(id task.ContextID) Set { return keyed(contextKind, string(id)) }
 
@@ -132,6 +135,9 @@ func entriesOf(r *task.Record) (e entries) {
 		join(true, WaitingIn(r.Caller.Context))
 		e.context = r.Caller.Context
 		e.hookIsDue = r.OnFinishIsDue
+	}
+	if r.FailsItsRun() {
+		join(true, FailuresOf(r.FailFast.Token))
 	}
 	if r.Name != "" {
 		join(true, Named(owner, r.Name))

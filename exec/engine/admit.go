@@ -159,6 +159,7 @@ func (a *admitter) newRecord(r *request.Request) *task.Record {
 	record.Caller = task.Caller{Space: a.engine.here, Context: context, Limits: limits, Umask: a.caller.Umask}
 	record.Requires = append(record.Requires, task.FeatureContext)
 	record.Bind = r.Bind
+	record.FailFast = a.intent.FailFast
 	setStartTime(record, r, a.Now.Time)
 	return record
 }

@@ -86,7 +86,7 @@ type dispatcher struct {
 func (d *dispatcher) room(fileName string) taskfs.Room {
 	queue := d.scheduler.Queues.Named(fileName)
 	switch {
-	case d.err != nil || d.tx.atFileLimit:
+	case d.err != nil || d.tx.cutShort:
 		return taskfs.RoomForNone
 	case d.scheduler.Closed(queue):
 		if d.scheduler.Queues.Get(queue).Requires.Unsupported() != "" {
@@ -119,10 +119,14 @@ func (d *dispatcher) offer(key task.Key) (tryLane bool) {
 	if d.err != nil || record.Status != task.Queued {
 		return true
 	}
-	d.tx.atFileLimit = len(d.tx.started) > 0 && len(d.tx.started) >= maxStarts()
-	if d.tx.atFileLimit {
+	d.tx.cutShort = d.tx.isFull()
+	if d.tx.cutShort {
 		d.complete = false
 		return false
+	}
+	d.err = d.tx.stopIfRunFailed(record)
+	if d.err != nil || record.Status != task.Queued {
+		return true
 	}
 	route := d.routeTo(record.Caller)
 	if route == routeNone { // it holds up nobody
@@ -175,6 +179,11 @@ func (d *dispatcher) leaveToLauncher(id task.ContextID) {
 func (d *dispatcher) leaveUnfinished() {
 	d.complete = false
 	d.tx.plan.unfinished = true
+}
+
+// isFull reports whether dispatching has done as much as one transaction should.
+func (tx *Tx) isFull() bool {
+	return tx.failedFast >= taskfs.SliceSize() || len(tx.started) > 0 && len(tx.started) >= maxStarts()
 }
 
 // maxStarts bounds one transaction: each start holds descriptors until its supervisor has them.

@@ -29,6 +29,8 @@ type Intent struct {
 	Attach bool
 	// Continues means that the requests follow others of the same run, which set its terms.
 	Continues bool
+	// FailFast, if set, is given to each new task.
+	FailFast *task.FailFast
 	// OnlyIDs means that the caller needs no more of a new command than its id.
 	OnlyIDs bool
 	// BeforeAdmit, if set, is called from another goroutine when all input has been read. No

@@ -22,7 +22,8 @@ type Tx struct {
 	startNothing bool // leave the starting of tasks to a later transaction
 	started      []startedRun
 	standby      *standbySearch // finds a supervisor for the first that it starts
-	atFileLimit  bool           // more could start, but not with this many descriptors open
+	cutShort     bool           // dispatching is to go on in another transaction: see Tx.isFull
+	failedFast   int            // how many it has stopped in place of starting them
 
 	plan        launcherPlan
 	afterCommit []func()
@@ -124,7 +125,7 @@ func (tx *Tx) spawn() {
 	for _, effect := range tx.afterCommit {
 		effect()
 	}
-	if tx.atFileLimit {
+	if tx.cutShort {
 		e.Warn(e.Transact((*Tx).forceDispatch))
 	}
 }

@@ -53,11 +53,14 @@ type Record struct {
 	After       Dependencies `json:"after,omitempty"`
 	NotBefore   time.Time    `json:"not_before,omitzero"` // cleared once it has passed
 	Bind        *Binding     `json:"bind,omitempty"`
+	FailFast    *FailFast    `json:"fail_fast,omitempty"`
 
 	// The two ends of a restart are stored in one transaction. When that stops a running task,
 	// RestartedAs is therefore there before the task ends. Either task may since have been removed.
 	RestartOf   string `json:"restart_of,omitempty"`
 	RestartedAs string `json:"restarted_as,omitempty"` // the newest, if there were several
+	// OnceAfter is the dependencies that earlier restarts have dropped. They order a later one of both tasks.
+	OnceAfter Dependencies `json:"once_after,omitempty"`
 
 	CreatedAt  time.Time `json:"created_at"`
 	StartedAt  time.Time `json:"started_at,omitzero"`
@@ -164,7 +167,9 @@ func (r *Record) HomeKey() Key {
 func (r *Record) Needs() []string {
 	ids := []string{r.ResumedFrom, r.Chain, r.Home}
 	for _, dependency := range r.After {
-		ids = append(ids, dependency.ID)
+		if !dependency.Met || !r.Replaces(dependency.ID) {
+			ids = append(ids, dependency.ID)
+		}
 	}
 	slices.Sort(ids)
 	return slices.DeleteFunc(slices.Compact(ids), func(id string) bool { return id == "" })
