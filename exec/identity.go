@@ -82,6 +82,6 @@ func (who *identity) failFastOrder(culprit *Task) engine.StopOrder {
 // replacementOrder stops tasks whose restarts are queued behind them.
 func (who *identity) replacementOrder() engine.StopOrder {
 	order := who.stopOrder(task.OriginTargeted, units.Unset)
-	order.Reason = "to be restarted"
+	order.Reason = "it was restarted"
 	return order
 }

@@ -1,6 +1,8 @@
 package engine
 
 import (
+	"slices"
+
 	"tasks/exec/request"
 	"tasks/taskfs/fault"
 	"tasks/taskfs/task"
@@ -120,6 +122,19 @@ func (r *restarter) stillOwed(old *task.Record, after task.Dependency) bool {
 	return latest == nil || latest.Status != task.Completed
 }
 
+// rememberDropped keeps a dependency that a new task does without, as one that has been met.
+func (r *restarter) rememberDropped(record *task.Record, after task.Dependency) {
+	latest := r.Find.LatestRun(record.Sibling(after.ID))
+	if latest == nil || latest.ID == record.ID { // it has gone, or was only the task that it replaced
+		return
+	}
+	dropped := after.For(latest.ID)
+	dropped.Met = true
+	if !slices.Contains(record.OnceAfter, dropped) {
+		record.OnceAfter = append(record.OnceAfter, dropped)
+	}
+}
+
 // keepOrder makes the new tasks depend on the restarts of their dependencies.
 func (r *restarter) keepOrder() error {
 	for i, admission := range r.submission.Admissions {
@@ -128,12 +143,15 @@ func (r *restarter) keepOrder() error {
 		}
 		record := admission.Record
 		var dependencies []*task.Record
-		for _, after := range admission.Restarts.After {
+		for _, after := range slices.Concat(admission.Restarts.After, admission.Restarts.OnceAfter) {
 			dependency := r.replacementFor(admission.Restarts, after)
 			if dependency != nil && !r.wouldLoop(record, dependency) {
 				record.AddDependency(after.For(dependency.ID))
 				dependencies = append(dependencies, dependency)
-			} else if r.stillOwed(admission.Restarts, after) {
+				continue
+			}
+			r.rememberDropped(record, after)
+			if r.stillOwed(admission.Restarts, after) {
 				r.submission.Admissions[i].Dropped = append(r.submission.Admissions[i].Dropped, after.ID)
 			}
 		}
