@@ -74,7 +74,7 @@ func (b *bulk) foreground(interrupt context.Context, m *exec.Manager, run func(e
 		return exitCode(tally.ExitCode())
 	}
 	summary := exec.StartPrinting(func() error {
-		b.summarize(tally)
+		b.summarize(tally, err)
 		return nil
 	})
 	_, _ = summary.Wait(interrupt, nil) // notes have nowhere to report their own failure
@@ -147,7 +147,7 @@ func (b *bulk) showDocument(failure error) error {
 	return showPartial(b.printer, bulkDocument{b.group, submission.Admissions}, failure, silent)
 }
 
-func (b *bulk) summarize(tally *exec.Tally) {
+func (b *bulk) summarize(tally *exec.Tally, failure error) {
 	if tally.Total == 0 && !tally.Interrupted {
 		return
 	}
@@ -165,17 +165,21 @@ func (b *bulk) summarize(tally *exec.Tally) {
 	} else if len(failures) == exec.MaxFailures && tally.Failed+tally.Cancelled > len(failures) {
 		line += fmt.Sprintf("; the first %d are above", len(failures))
 	}
-	b.note("%s%s", line, b.howToGoOn(tally))
+	b.note("%s%s", line, b.howToGoOn(tally, failure))
 }
 
-func (b *bulk) howToGoOn(tally *exec.Tally) string {
+func (b *bulk) howToGoOn(tally *exec.Tally, failure error) string {
 	switch {
 	case b.group == "" || tally.AllCompleted() || tally.Unknown > 0:
 		return ""
 	case tally.NeedsRestart:
 		return "; an id runs once, so to try one again: tasks restart ID"
 	}
-	return "; the same command with --group " + textutil.ShellLine([]string{b.group}) + " does the rest"
+	advice := "the same command with --group " + textutil.ShellLine([]string{b.group}) + " does the rest"
+	if failure != nil { // such as a bad item, at which it would stop again
+		return "; once the error is mended, " + advice
+	}
+	return "; " + advice
 }
 
 // resumption counts the tasks that a run found in its group.
