@@ -66,7 +66,7 @@ func (tx *Tx) CheckQueuedFit(name string, slots int) error {
 			record, err := tx.engine.root.Load(ref.Key)
 			tx.engine.WarnUnlessRemoved(err)
 			if err == nil && record.Queue == name && record.Weight > slots {
-				return fault.Refusedf("task %s waits in queue %s with a weight of %d, and could never start", record.ID, name, record.Weight).
+				return fault.Refusedf("queue %s cannot shrink that far: task %s is queued there with a weight of %d, and could never start", name, record.ID, record.Weight).
 					Hintf("leave it %d slots, cancel it, or move it with tasks edit", record.Weight)
 			}
 		}
