@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -33,7 +34,7 @@ func (r reconciler) recoverTask(seen *task.Record, verdict task.Verdict) error {
 	if err != nil {
 		return fault.Errorf(fault.Refused, "task %s has lost its supervisor, and keeps its slot: %w", seen.ID, err)
 	}
-	verdict.Ending.Warning = warning
+	verdict.Ending.Warning = cmp.Or(warning, verdict.Ending.Warning)
 	if failure := &verdict.Ending.Failure; failure.Code == task.CodeWorkerLost {
 		if words := r.root.HelperLog().LastWords(taskSubject(seen.Key()), seen.StartedAt); words != "" {
 			failure.Message += "; helpers.log says: " + words
