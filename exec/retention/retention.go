@@ -107,12 +107,13 @@ func (p *pass) scan() (finished []finishedTask) {
 			p.lookAgainAt(soonest) // neither this task nor a later one can have expired
 			break
 		}
-		if record.Status.Active() {
+		dir := p.engine.Root().Dir(ref.Key)
+		if record.Status.Active() || record.Worktree != nil && dir.HasWorktree() { // that may be the only copy of the work
 			continue
 		}
 		t := finishedTask{Ref: ref, at: record.FinishedAt}
 		if p.KeepBytes != 0 {
-			t.bytes = disk.Usage(p.engine.Root().Dir(ref.Key).Path())
+			t.bytes = disk.Usage(dir.Path())
 		}
 		finished = append(finished, t)
 	}
