@@ -88,10 +88,14 @@ func (o *restartOptions) printDryRun(m *exec.Manager) error {
 	return o.showChanged(tasks, true, submission.Refusal, func() { o.printIDs(tasks) })
 }
 
-// noteChanges names each program that is not the one that ran before, once.
+// noteChanges names each task that leaves its sandbox, and once each program that is not the one
+// that ran before.
 func (o *restartOptions) noteChanges(submission *exec.Submission) {
 	noted := map[task.ProgramChange]bool{}
 	for _, admission := range submission.Admissions {
+		if admission.LeavesSandbox() {
+			o.note("task %s ran in a sandbox, and its restart runs outside that", admission.Restarts.ID)
+		}
 		for _, change := range admission.ProgramChanges() {
 			if !noted[change] {
 				noted[change] = true

@@ -58,12 +58,25 @@ func (s ProjectService) AwaitUp(ctx context.Context, submission *Submission, rep
 				w.Activity(a.key)
 			}
 		}
-		return done, nil
+		if done {
+			return true, nil
+		}
+		return false, s.engine.Contexts.CheckStranded(s.engine.Finder(), queuedRecords(submission.Tasks()), false)
 	})
 	if fault.CodeOf(err) == fault.Timeout { // the caller says what the queued ones wait for
 		s.addDetails(submission.Tasks())
 	}
 	return failed, err
+}
+
+// queuedRecords leaves out the held tasks too, which count as up.
+func queuedRecords(tasks []*Task) (records []*task.Record) {
+	for _, t := range tasks {
+		if t.Status == task.Queued && !t.Held {
+			records = append(records, t.record)
+		}
+	}
+	return records
 }
 
 func (s ProjectService) reportIfBlocked(t *Task, report UpReport) (reported bool) {

@@ -29,6 +29,15 @@ func (a Admission) ProgramChanges() []task.ProgramChange {
 	return task.ProgramChanges(a.Restarts.record.Programs, a.record.Programs)
 }
 
+// LeavesSandbox reports whether a restart runs outside the sandbox that the old task ran in.
+func (a Admission) LeavesSandbox() bool {
+	if a.Restarts == nil || a.Admission == Replayed {
+		return false
+	}
+	old := a.Restarts.record.Caller
+	return old.Context.Confined() && !old.ConfinedAs(a.record.Caller)
+}
+
 // LeftQueued reports whether a restart found its task yet to start, and so left it as it was.
 func (a Admission) LeftQueued() bool {
 	return a.Restarts != nil && a.Restarts.ID == a.ID && a.Restarts.Status == task.Queued

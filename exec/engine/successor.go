@@ -17,6 +17,9 @@ func (r *restarter) succeed(old *task.Record, req *request.Request) error {
 		return err
 	}
 	record.RestartOf = old.ID
+	if err := r.checkConfinement(old, record, stops); err != nil {
+		return err
+	}
 	inherits := stops || old.KeepEnv && old.HasEnvironment()
 	if inherits {
 		record.Caller.Environment = old.Caller.Environment
@@ -69,6 +72,21 @@ func (r *restarter) standingParent(record *task.Record) string {
 		return ""
 	}
 	return parent.ID
+}
+
+// checkConfinement lets a restart cross a sandbox's boundary only if that costs no running task its
+// place, and takes none out of its sandbox unasked.
+func (r *restarter) checkConfinement(old, record *task.Record, stops bool) error {
+	switch {
+	case old.Caller.ConfinedAs(record.Caller):
+		return nil
+	case stops:
+		return fault.Refusedf("task %s runs on the other side of a sandbox's boundary, and would come back on this one", old.ID).
+			Hintf("restart it from there, or cancel it first")
+	case r.order.OfSet && old.Caller.Context.Confined():
+		return fault.Refusedf("it ran in a sandbox, and would now run outside that").Hintf("if it should: tasks restart %s", old.ID)
+	}
+	return nil
 }
 
 // checkSuccessor looks for the program now, where finding it missing later would cost a running

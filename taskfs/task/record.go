@@ -97,6 +97,12 @@ type Caller struct {
 	Environment int64     `json:"environment"` // names the stored environment, which a batch shares
 }
 
+// ConfinedAs reports whether two callers are in the same kind of sandbox, or in none, as far as is
+// known. The first release recorded no context.
+func (c Caller) ConfinedAs(other Caller) bool {
+	return c.Context == "" || other.Context == "" || c.Context.ConfinedAs(other.Context)
+}
+
 // Run is one grant of the right to run, and the processes that use it.
 type Run struct {
 	Token string `json:"token"` // marks the run's processes, through their environment
