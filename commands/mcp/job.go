@@ -16,10 +16,10 @@ type job struct {
 	id       string
 	stop     context.CancelFunc
 	detached chan struct{} // closed once the call has been checked, and has only to wait
+	fetched  func()        // set before the job has a result, and called only after
 
-	mutex   sync.Mutex
-	state   jobState
-	fetched func() // nil, or to be called when the client gets the result
+	mutex sync.Mutex
+	state jobState
 }
 
 type jobStatus string
@@ -59,7 +59,7 @@ func newJob(stop context.CancelFunc) *job {
 	id := rand.Text()
 	now := time.Now().UTC()
 	return &job{
-		id: id, stop: stop, detached: make(chan struct{}),
+		id: id, stop: stop, detached: make(chan struct{}), fetched: func() {},
 		state: jobState{ID: id, Status: jobWorking, Created: now, Updated: now, PollInterval: pollInterval.Milliseconds()},
 	}
 }
@@ -72,20 +72,16 @@ func (j *job) snapshot() jobState {
 
 // whenFetched keeps an action for when the client gets the result, which it may never ask for.
 func (j *job) whenFetched(action func()) {
-	j.mutex.Lock()
-	defer j.mutex.Unlock()
-	j.fetched = action
+	j.fetched = sync.OnceFunc(action)
 }
 
 // fetch is snapshot for the client.
 func (j *job) fetch() *jobState {
-	j.mutex.Lock()
-	defer j.mutex.Unlock()
-	if j.state.Result != nil && j.fetched != nil {
-		j.fetched()
-		j.fetched = nil
+	state := j.snapshot()
+	if state.Result != nil {
+		j.fetched() // with no mutex held, since it may wait for the root's lock
 	}
-	return new(j.state)
+	return &state
 }
 
 // change does nothing to a job that has ended.
