@@ -94,7 +94,7 @@ func (o *restartOptions) noteChanges(submission *exec.Submission) {
 	noted := map[task.ProgramChange]bool{}
 	for _, admission := range submission.Admissions {
 		if admission.LeavesSandbox() {
-			o.note("task %s ran in a sandbox, and its restart runs outside that", admission.Restarts.ID)
+			o.note("task %s ran in a sandbox or container, and its restart is confined differently", admission.Restarts.ID)
 		}
 		for _, change := range admission.ProgramChanges() {
 			if !noted[change] {

@@ -34,8 +34,7 @@ func (a Admission) LeavesSandbox() bool {
 	if a.Restarts == nil || a.Admission == Replayed {
 		return false
 	}
-	old := a.Restarts.record.Caller
-	return old.Context.Confined() && !old.ConfinedAs(a.record.Caller)
+	return a.record.Caller.Escapes(a.Restarts.record.Caller)
 }
 
 // LeftQueued reports whether a restart found its task yet to start, and so left it as it was.

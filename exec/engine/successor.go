@@ -17,7 +17,7 @@ func (r *restarter) succeed(old *task.Record, req *request.Request) error {
 		return err
 	}
 	record.RestartOf = old.ID
-	if err := r.checkConfinement(old, record, stops); err != nil {
+	if err := r.checkConfinement(old, record); err != nil {
 		return err
 	}
 	inherits := stops || old.KeepEnv && old.HasEnvironment()
@@ -74,19 +74,25 @@ func (r *restarter) standingParent(record *task.Record) string {
 	return parent.ID
 }
 
-// checkConfinement lets a restart cross a sandbox's boundary only if that costs no running task its
-// place, and takes none out of its sandbox unasked.
-func (r *restarter) checkConfinement(old, record *task.Record, stops bool) error {
-	switch {
-	case old.Caller.ConfinedAs(record.Caller):
-		return nil
-	case stops:
-		return fault.Refusedf("task %s runs on the other side of a sandbox's boundary, and would come back on this one", old.ID).
-			Hintf("restart it from there, or cancel it first")
-	case r.order.OfSet && old.Caller.Context.Confined():
-		return fault.Refusedf("it ran in a sandbox, and would now run outside that").Hintf("if it should: tasks restart %s", old.ID)
+// checkConfinement takes no task out of its sandbox unasked.
+func (r *restarter) checkConfinement(old, record *task.Record) error {
+	if err := checkReplaceable(old, record); err != nil {
+		return err
+	}
+	if r.order.OfSet && record.Caller.Escapes(old.Caller) {
+		return fault.Refusedf("it ran in a sandbox or container, and would now be confined differently").Hintf("if it should: tasks restart %s", old.ID)
 	}
 	return nil
+}
+
+// checkReplaceable refuses to stop a running task for a successor across a sandbox's boundary. That
+// one would escape the sandbox, or end with it.
+func checkReplaceable(old, successor *task.Record) error {
+	if old.Status != task.Running || old.Stop != nil || old.Caller.ConfinedAs(successor.Caller) {
+		return nil
+	}
+	return fault.Refusedf("task %s runs on the other side of a sandbox's boundary, and would come back on this one", old.ID).
+		Hintf("do this from there, or cancel it first")
 }
 
 // checkSuccessor looks for the program now, where finding it missing later would cost a running

@@ -189,6 +189,9 @@ func (u *projectStarter) start(entry *project.Entry) error {
 		record.RestartOf = replaced[0].ID // only the oldest can be running, and any other waits for it
 	}
 	for _, old := range replaced {
+		if err := checkReplaceable(old, record); err != nil {
+			return err
+		}
 		old.RestartedAs = record.ID
 		u.Save(old)
 	}
