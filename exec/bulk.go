@@ -28,7 +28,7 @@ type BulkOptions struct {
 func (m *Manager) BulkIntent(failFast bool) Intent {
 	intent := Intent{Wait: true}
 	if failFast {
-		intent.FailFast = &task.FailFast{Token: fmt.Sprintf("%016x", rand.Uint64()), By: m.requester()}
+		intent.FailFast = task.FailFast{Token: fmt.Sprintf("%016x", rand.Uint64()), By: m.requester()}
 	}
 	return intent
 }

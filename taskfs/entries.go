@@ -54,8 +54,11 @@ func ChildrenOf(key task.Key) Set { return keyed(childrenKind, string(key)) }
 // Needing is the active tasks that list a task among their task.Record.Needs.
 func Needing(key task.Key) Set { return keyed("needing", string(key)) }
 
-// FailuresOf is the tasks with one token of task.FailFast that task.Record.FailsItsRun.
-func FailuresOf(token string) Set { return keyed("failure", token) }
+// ActiveOfRun is the active tasks with one token of task.FailFast.
+func ActiveOfRun(token string) Set { return keyed("run", token) }
+
+// FailedOfRun is those with the token that task.Record.FailsItsRun.
+func FailedOfRun(token string) Set { return keyed("failure", token) }
 
 // WaitingIn is the tasks of a context that task.Record.NeedsLauncher.
 func WaitingIn(id task.ContextID) Set { return keyed(contextKind, string(id)) }
@@ -137,7 +140,7 @@ func entriesOf(r *task.Record) (e entries) {
 		e.hookIsDue = r.OnFinishIsDue
 	}
 	if r.FailsItsRun() {
-		join(true, FailuresOf(r.FailFast.Token))
+		join(true, FailedOfRun(r.FailFast.Token))
 	}
 	if r.Name != "" {
 		join(true, Named(owner, r.Name))
@@ -161,6 +164,9 @@ func entriesOf(r *task.Record) (e entries) {
 		return e
 	}
 	e.Counters = append(e.Counters, activeCounter(owner))
+	if r.FailFast.Token != "" {
+		join(true, ActiveOfRun(r.FailFast.Token))
+	}
 	for _, id := range r.Needs() {
 		join(true, Needing(r.Sibling(id)))
 	}

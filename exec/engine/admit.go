@@ -57,6 +57,7 @@ func (a *admitter) admitAll(tx *Tx, addTasks func() error) error {
 	if err := addTasks(); err != nil {
 		return err
 	}
+	tx.suspect(a.intent.FailFast)
 	if err := tx.Dispatch(); err != nil {
 		return err
 	}
@@ -73,7 +74,11 @@ func (a *admitter) admit(r *request.Request) error {
 		return err
 	}
 	if first != nil {
-		a.enlist(r, Admission{Record: first, Replayed: true, Resumed: resumes(r, first)})
+		resumed := resumes(r, first)
+		if resumed && a.large == nil { // it follows the run that resumes it; a staged batch changes no other task
+			a.setFailFast(first, a.intent.FailFast)
+		}
+		a.enlist(r, Admission{Record: first, Replayed: true, Resumed: resumed})
 		return nil
 	}
 	record, dependencies, err := a.draft(r)

@@ -46,6 +46,9 @@ func newScheduler(root *taskfs.Root, f Finder, queues task.Queues, now time.Time
 func (tx *Tx) Dispatch() error {
 	// A pass may settle a task that has expired, which calls for another.
 	for tx.changes().Schedule && tx.Queued() > 0 {
+		if err := tx.stopFailedRuns(); err != nil {
+			return err
+		}
 		tx.changes().Schedule = false
 		stamp := tx.engine.root.Settings().ConfigStamp()
 		scheduler, err := tx.Scheduler()
@@ -86,7 +89,7 @@ type dispatcher struct {
 func (d *dispatcher) room(fileName string) taskfs.Room {
 	queue := d.scheduler.Queues.Named(fileName)
 	switch {
-	case d.err != nil || d.tx.cutShort:
+	case d.err != nil || d.tx.atFileLimit:
 		return taskfs.RoomForNone
 	case d.scheduler.Closed(queue):
 		if d.scheduler.Queues.Get(queue).Requires.Unsupported() != "" {
@@ -119,14 +122,10 @@ func (d *dispatcher) offer(key task.Key) (tryLane bool) {
 	if d.err != nil || record.Status != task.Queued {
 		return true
 	}
-	d.tx.cutShort = d.tx.isFull()
-	if d.tx.cutShort {
+	d.tx.atFileLimit = len(d.tx.started) > 0 && len(d.tx.started) >= maxStarts()
+	if d.tx.atFileLimit {
 		d.complete = false
 		return false
-	}
-	d.err = d.tx.stopIfRunFailed(record)
-	if d.err != nil || record.Status != task.Queued {
-		return true
 	}
 	route := d.routeTo(record.Caller)
 	if route == routeNone { // it holds up nobody
@@ -179,11 +178,6 @@ func (d *dispatcher) leaveToLauncher(id task.ContextID) {
 func (d *dispatcher) leaveUnfinished() {
 	d.complete = false
 	d.tx.plan.unfinished = true
-}
-
-// isFull reports whether dispatching has done as much as one transaction should.
-func (tx *Tx) isFull() bool {
-	return tx.failedFast >= taskfs.SliceSize() || len(tx.started) > 0 && len(tx.started) >= maxStarts()
 }
 
 // maxStarts bounds one transaction: each start holds descriptors until its supervisor has them.

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"slices"
 
 	"tasks/taskfs"
@@ -8,17 +9,55 @@ import (
 	"tasks/taskfs/units"
 )
 
-// stopIfRunFailed stops a task whose turn has come too late, since its run fails fast and has.
-func (tx *Tx) stopIfRunFailed(record *task.Record) error {
-	if record.FailFast == nil || record.Always {
-		return nil
+// A run that fails fast is stopped by the transaction that stores its first failure, or that admits
+// more of it afterwards, before anything is dispatched. The order is the one that its caller gives.
+
+// setFailFast moves a task to another run, or to none, unless it has ended or is about to.
+func (tx *Tx) setFailFast(record *task.Record, run task.FailFast) {
+	if record.Status.Active() && record.Stop == nil && record.FailFast != run {
+		record.FailFast = run
+		tx.Save(record)
 	}
-	for culprit := range tx.Find.Each(slices.Collect(tx.Oldest(taskfs.FailuresOf(record.FailFast.Token)))) {
-		order := StopOrder{task.NewStop(task.OriginTargeted, record.FailFast.By, tx.Now.Time), units.Unset}
-		order.ByCancel = true
-		order.FailFast(culprit)
-		tx.failedFast++
-		return tx.stop(order, record)
+}
+
+// suspect notes a run that may have both a failure and active tasks.
+func (tx *Tx) suspect(run task.FailFast) {
+	if run.Token != "" && !slices.Contains(tx.suspects, run) {
+		tx.suspects = append(tx.suspects, run)
+	}
+}
+
+func (tx *Tx) stopFailedRuns() error {
+	for len(tx.suspects) > 0 { // a stop may fail a task of another run
+		run := tx.suspects[0]
+		tx.suspects = tx.suspects[1:]
+		if err := tx.stopIfFailed(run); err != nil {
+			return err
+		}
 	}
 	return nil
+}
+
+func (tx *Tx) stopIfFailed(run task.FailFast) error {
+	failures := tx.Find.Members(taskfs.FailedOfRun(run.Token))
+	if len(failures) == 0 {
+		return nil
+	}
+	order := StopOrder{task.NewStop(task.OriginTargeted, run.By, tx.Now.Time), units.Unset}
+	order.ByCancel = true
+	order.FailFast(slices.MinFunc(failures, causeFirst))
+	members := tx.Find.Members(taskfs.ActiveOfRun(run.Token))
+	if err := tx.stop(order, members...); err != nil {
+		return err
+	}
+	for _, record := range members { // a task that is spared once stays so
+		tx.setFailFast(record, task.FailFast{})
+	}
+	return nil
+}
+
+// causeFirst orders failures by time. A dependent has the time of its cause if that never ran, and
+// is nearly always the younger.
+func causeFirst(a, b *task.Record) int {
+	return cmp.Or(a.FinishedAt.Compare(b.FinishedAt), cmp.Compare(a.Seq, b.Seq))
 }

@@ -63,14 +63,14 @@ func (l *Launcher) Step() (agenda Agenda, err error) {
 	e := l.engine
 	e.WarnUnlessReadOnly(e.root.Recover()) // whoever woke it may have failed to publish a start
 	e.reconciler().checkRunning(e.Finder())
-	// If a transaction is cut short the rest start after the commit, which outdates the agenda.
+	// At the limit on open files the rest start after the commit, which outdates the agenda.
 	for outdated := true; outdated && err == nil; {
 		err = e.Transact(func(tx *Tx) error {
 			if err := tx.fireTimers(); err != nil {
 				return err
 			}
 			agenda = l.agenda(tx)
-			outdated = tx.cutShort && !agenda.Done
+			outdated = tx.atFileLimit && !agenda.Done
 			if agenda.Done {
 				tx.Launchers().Release(e.Contexts.own())
 			}

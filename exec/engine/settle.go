@@ -20,6 +20,9 @@ func (tx *Tx) settle(record *task.Record, end task.Ending, at time.Time) error {
 	if err != nil {
 		return err
 	}
+	if record.FailsItsRun() {
+		tx.suspect(record.FailFast)
+	}
 	return tx.propagate(record, result)
 }
 

@@ -29,8 +29,8 @@ type Intent struct {
 	Attach bool
 	// Continues means that the requests follow others of the same run, which set its terms.
 	Continues bool
-	// FailFast, if set, is given to each new task.
-	FailFast *task.FailFast
+	// FailFast, if set, is given to each task, unless they are so many as to be staged.
+	FailFast task.FailFast
 	// OnlyIDs means that the caller needs no more of a new command than its id.
 	OnlyIDs bool
 	// BeforeAdmit, if set, is called from another goroutine when all input has been read. No
@@ -97,6 +97,7 @@ func (e *Engine) SubmitBatch(caller Caller, batch *request.Batch, intent Intent)
 	}
 	if a.worthStaging(batch) {
 		a.large = batch
+		a.intent.FailFast = task.FailFast{} // so many are stopped in slices, by the caller
 	}
 	if err := a.storeInputs(models); err != nil {
 		return nil, err

@@ -17,13 +17,13 @@ type Tx struct {
 	queues  task.Queues    // once read
 	pending taskfs.Changes // what has changed, and has not been acted on
 
-	newQueues int // how many it has made
+	newQueues int             // how many it has made
+	suspects  []task.FailFast // the runs that may have to be stopped: see failfast.go
 
 	startNothing bool // leave the starting of tasks to a later transaction
 	started      []startedRun
 	standby      *standbySearch // finds a supervisor for the first that it starts
-	cutShort     bool           // dispatching is to go on in another transaction: see Tx.isFull
-	failedFast   int            // how many it has stopped in place of starting them
+	atFileLimit  bool           // more could start, but not with this many descriptors open
 
 	plan        launcherPlan
 	afterCommit []func()
@@ -125,7 +125,7 @@ func (tx *Tx) spawn() {
 	for _, effect := range tx.afterCommit {
 		effect()
 	}
-	if tx.cutShort {
+	if tx.atFileLimit {
 		e.Warn(e.Transact((*Tx).forceDispatch))
 	}
 }

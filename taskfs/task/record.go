@@ -53,7 +53,7 @@ type Record struct {
 	After       Dependencies `json:"after,omitempty"`
 	NotBefore   time.Time    `json:"not_before,omitzero"` // cleared once it has passed
 	Bind        *Binding     `json:"bind,omitempty"`
-	FailFast    *FailFast    `json:"fail_fast,omitempty"`
+	FailFast    FailFast     `json:"fail_fast,omitzero"`
 
 	// The two ends of a restart are stored in one transaction. When that stops a running task,
 	// RestartedAs is therefore there before the task ends. Either task may since have been removed.
@@ -102,6 +102,9 @@ type Caller struct {
 func (c Caller) ConfinedAs(other Caller) bool {
 	return c.Context == "" || other.Context == "" || c.Context.ConfinedAs(other.Context)
 }
+
+// Escapes reports whether the other is in a sandbox or container, and c is not confined as that is.
+func (c Caller) Escapes(other Caller) bool { return other.Context.Confined() && !c.ConfinedAs(other) }
 
 // Run is one grant of the right to run, and the processes that use it.
 type Run struct {
