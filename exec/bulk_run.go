@@ -140,6 +140,9 @@ func (r *bulkRun) look() (cost time.Duration, err error) {
 	if err != nil {
 		return 0, err
 	}
+	if r.options.FailFast && !r.failing {
+		r.session.engine.Warn(r.tracker.addCauses(&found)) // the next look meets the error again
+	}
 	r.tally.Running = len(r.tracker.refs(isRunning))
 	for _, gone := range found.removed {
 		r.tally.countRemoved(gone)

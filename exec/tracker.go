@@ -113,6 +113,18 @@ func (k *tracker) look(listed map[taskfs.Ref]task.Status, thorough bool) (found 
 	return found, nil
 }
 
+// addCauses looks once more if a task was found to have ended for another's sake. The index may have
+// been read just before that other started.
+func (k *tracker) addCauses(found *findings) error {
+	if !slices.ContainsFunc(found.finished, placed.isConsequence) {
+		return nil
+	}
+	more, err := k.look(k.listed(), false)
+	found.finished = append(more.finished, found.finished...)
+	found.removed = append(found.removed, more.removed...)
+	return err
+}
+
 // listed is the pending tasks that the index calls active. If it cannot be read, their records are.
 func (k *tracker) listed() map[taskfs.Ref]task.Status {
 	listed := make(map[taskfs.Ref]task.Status, len(k.pending))

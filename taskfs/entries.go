@@ -54,8 +54,8 @@ func ChildrenOf(key task.Key) Set { return keyed(childrenKind, string(key)) }
 // Needing is the active tasks that list a task among their task.Record.Needs.
 func Needing(key task.Key) Set { return keyed("needing", string(key)) }
 
-// ActiveOfRun is the active tasks with one token of task.FailFast.
-func ActiveOfRun(token string) Set { return keyed("run", token) }
+// UnstoppedOfRun is the active tasks with one token of task.FailFast, less those that are being stopped for good.
+func UnstoppedOfRun(token string) Set { return keyed("run", token) }
 
 // FailedOfRun is those with the token that task.Record.FailsItsRun.
 func FailedOfRun(token string) Set { return keyed("failure", token) }
@@ -164,8 +164,8 @@ func entriesOf(r *task.Record) (e entries) {
 		return e
 	}
 	e.Counters = append(e.Counters, activeCounter(owner))
-	if r.FailFast.Token != "" {
-		join(true, ActiveOfRun(r.FailFast.Token))
+	if r.FailFast.Token != "" && !r.StoppedForGood() {
+		join(true, UnstoppedOfRun(r.FailFast.Token))
 	}
 	for _, id := range r.Needs() {
 		join(true, Needing(r.Sibling(id)))

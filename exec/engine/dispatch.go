@@ -44,11 +44,11 @@ func newScheduler(root *taskfs.Root, f Finder, queues task.Queues, now time.Time
 // Dispatch starts every queued task that the transaction's changes allow to start. Every
 // transaction ends with it. Call it sooner only to see who starts.
 func (tx *Tx) Dispatch() error {
+	if err := tx.stopFailedRuns(); err != nil {
+		return err
+	}
 	// A pass may settle a task that has expired, which calls for another.
 	for tx.changes().Schedule && tx.Queued() > 0 {
-		if err := tx.stopFailedRuns(); err != nil {
-			return err
-		}
 		tx.changes().Schedule = false
 		stamp := tx.engine.root.Settings().ConfigStamp()
 		scheduler, err := tx.Scheduler()
@@ -119,6 +119,9 @@ func (d *dispatcher) offer(key task.Key) (tryLane bool) {
 		return true
 	}
 	d.err = d.tx.settleIfUnstartable(record)
+	if d.err == nil {
+		d.err = d.tx.stopFailedRuns()
+	}
 	if d.err != nil || record.Status != task.Queued {
 		return true
 	}

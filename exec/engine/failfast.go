@@ -39,6 +39,10 @@ func (tx *Tx) stopFailedRuns() error {
 }
 
 func (tx *Tx) stopIfFailed(run task.FailFast) error {
+	unstopped := slices.Collect(tx.Oldest(taskfs.UnstoppedOfRun(run.Token)))
+	if len(unstopped) == 0 {
+		return nil
+	}
 	failures := tx.Find.Members(taskfs.FailedOfRun(run.Token))
 	if len(failures) == 0 {
 		return nil
@@ -46,7 +50,7 @@ func (tx *Tx) stopIfFailed(run task.FailFast) error {
 	order := StopOrder{task.NewStop(task.OriginTargeted, run.By, tx.Now.Time), units.Unset}
 	order.ByCancel = true
 	order.FailFast(slices.MinFunc(failures, causeFirst))
-	members := tx.Find.Members(taskfs.ActiveOfRun(run.Token))
+	members := tx.Find.Records(unstopped)
 	if err := tx.stop(order, members...); err != nil {
 		return err
 	}

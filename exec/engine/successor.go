@@ -88,7 +88,7 @@ func (r *restarter) checkConfinement(old, record *task.Record) error {
 // checkReplaceable refuses to stop a running task for a successor across a sandbox's boundary. That
 // one would escape the sandbox, or end with it.
 func checkReplaceable(old, successor *task.Record) error {
-	if old.Status != task.Running || old.Stop != nil || old.Caller.ConfinedAs(successor.Caller) {
+	if old.Status != task.Running || old.StoppedForGood() || old.Caller.ConfinedAs(successor.Caller) {
 		return nil
 	}
 	return fault.Refusedf("task %s runs on the other side of a sandbox's boundary, and would come back on this one", old.ID).
@@ -146,6 +146,18 @@ func (r *restarter) stillOwed(old *task.Record, after task.Dependency) bool {
 	return latest == nil || latest.Status != task.Completed
 }
 
+// orderOf is a task's dependencies, with those that earlier restarts have dropped.
+func (r *restarter) orderOf(old *task.Record) task.Dependencies {
+	order := slices.Clone(old.After)
+	for _, after := range old.OnceAfter {
+		// Nothing has kept it from being removed, so a younger task may have its id.
+		if dependency, err := r.Load(old.Sibling(after.ID)); err == nil && dependency.Seq < old.Seq {
+			order = append(order, after)
+		}
+	}
+	return order
+}
+
 // rememberDropped keeps a dependency that a new task does without, as one that has been met.
 func (r *restarter) rememberDropped(record *task.Record, after task.Dependency) {
 	latest := r.Find.LatestRun(record.Sibling(after.ID))
@@ -167,7 +179,7 @@ func (r *restarter) keepOrder() error {
 		}
 		record := admission.Record
 		var dependencies []*task.Record
-		for _, after := range slices.Concat(admission.Restarts.After, admission.Restarts.OnceAfter) {
+		for _, after := range r.orderOf(admission.Restarts) {
 			dependency := r.replacementFor(admission.Restarts, after)
 			if dependency != nil && !r.wouldLoop(record, dependency) {
 				record.AddDependency(after.For(dependency.ID))

@@ -66,6 +66,9 @@ func NewStop(origin Origin, by Requester, now time.Time) Stop {
 	return Stop{Cause: Cause{Origin: origin, RequestedBy: by, RequestedAt: now}, Final: origin != OriginDeadline}
 }
 
+// StoppedForGood reports whether a task has a stop that no retry may follow.
+func (r *Record) StoppedForGood() bool { return r.Stop != nil && r.Stop.Final }
+
 // FailFast makes s the request of a wait that gives up because a task did not complete.
 func (s *Stop) FailFast(culprit *Record) {
 	s.Spares = true
