@@ -3,6 +3,7 @@ package screen
 import (
 	"bytes"
 	"math/bits"
+	"strings"
 	"time"
 	"unicode/utf8"
 )
@@ -15,6 +16,7 @@ import (
 type budget struct {
 	spent    int
 	refilled time.Time
+	adrift   bool // output has been passed over, and none has placed the cursor since
 }
 
 const (
@@ -26,6 +28,9 @@ const (
 	reserveSteps = 22
 
 	costOfCharacter = 6
+
+	// longestFrame is how far to look for output that places the cursor.
+	longestFrame = 1024
 )
 
 func (b *budget) refill() {
@@ -40,11 +45,37 @@ func (b *budget) allows(following int) bool {
 	return b.spent < fullBudget-reserveStep*bits.Len(uint(following))
 }
 
+// admits reports whether to draw the start of some output. After a gap, drawing goes on only where
+// the cursor is placed, if that is soon: half a frame, at a stale column, would stay on the screen.
+func (b *budget) admits(output []byte) bool {
+	if !b.allows(len(output)) {
+		b.adrift = true
+	} else if b.adrift {
+		b.adrift = nextPlacing(output) > 0
+	}
+	return !b.adrift
+}
+
+// nextPlacing is where the cursor's column is next set, or -1 if that is not within longestFrame.
+func nextPlacing(output []byte) int {
+	for at := 0; at < min(len(output), longestFrame); {
+		t := scan(output[at:])
+		if t.kind == control && t.final == '\r' || t.kind == csi && strings.IndexByte("GHf", t.final) >= 0 {
+			return at
+		}
+		at += len(t.raw)
+	}
+	return -1
+}
+
 func (b *budget) spend(cost int) { b.spent += cost }
 
 // skipText passes over filtered output up to the next sequence. It stops sooner, so that the
 // budget is asked again as the end nears.
-func skipText(output []byte) []byte {
+func (b *budget) skipText(output []byte) []byte {
+	if b.allows(len(output)) { // it is only adrift
+		return output[len(scan(output).raw):]
+	}
 	n := len(output)/8 + 1
 	if sequence := bytes.IndexByte(output[:n], esc); sequence >= 0 {
 		return output[sequence:]

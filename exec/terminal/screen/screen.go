@@ -114,9 +114,9 @@ func (s *Screen) draw(keep int) {
 	defer s.survive(s.Size())
 	s.budget.refill()
 	for len(rest) > keep {
-		affordable := s.budget.allows(len(rest))
+		affordable := s.budget.admits(rest)
 		if !affordable && rest[0] != esc {
-			rest = skipText(rest)
+			rest = s.budget.skipText(rest)
 			continue
 		}
 		t := scan(rest)
@@ -126,6 +126,7 @@ func (s *Screen) draw(keep int) {
 			s.budget.spend(s.grid.draw(t))
 		}
 	}
+	s.budget.adrift = s.budget.adrift && len(rest) > 0 // what comes later is no part of the flood
 }
 
 // survive, deferred, makes a panic in the emulator cost only what was on the screen.

@@ -140,6 +140,22 @@ func TestFloodsAreBoundedAndEndRight(t *testing.T) {
 	}
 }
 
+func TestAFloodOfFramesEndsWithTheLast(t *testing.T) {
+	for _, start := range []string{"\r", "\x1b[1;1H", "\x1b[G"} {
+		var flood strings.Builder
+		for step := range 400_000 {
+			fmt.Fprintf(&flood, "%sstep %d", start, step)
+		}
+		s := New(Size{})
+		s.budget.refill()
+		s.budget.spent = fullBudget / 2
+		write(s, flood.String(), 4096)
+		if text := s.Text(); text != "step 399999\n" {
+			t.Errorf("frames that start with %q: it shows %q", start, text)
+		}
+	}
+}
+
 func TestPanicCostsOnlyTheScreen(t *testing.T) {
 	s := New(Size{6, 3})
 	s.grid.cells.RegisterCsiHandler('A', nil)
