@@ -193,12 +193,26 @@ func (a *admitter) freshID() string {
 	}
 }
 
+// resolve is Finder.Resolve, but that @ and @N count back through the earlier requests: the task
+// of one that was replayed is not the newest.
+func (a *admitter) resolve(ref string) (*task.Record, error) {
+	earlier := a.submission.Admissions
+	n, isPlace := placeFromEnd(ref)
+	if !isPlace || n > uint64(len(earlier)) {
+		return a.Find.Resolve(a.caller.Owner, ref)
+	}
+	if named, err := a.Find.byName(a.caller.Owner, ref); named != nil || err != nil {
+		return named, err
+	}
+	return a.Find.Resolve(a.caller.Owner, earlier[len(earlier)-int(n)].ID)
+}
+
 func (a *admitter) linkParent(r *request.Request, record *task.Record) error {
 	ref := cmp.Or(r.Parent, a.caller.Enclosing)
 	if ref == "" || r.NoParent {
 		return nil
 	}
-	parent, err := a.Find.Resolve(a.caller.Owner, ref)
+	parent, err := a.resolve(ref)
 	if err != nil {
 		return err
 	}
@@ -245,7 +259,7 @@ func (a *admitter) linkChain(previous, record *task.Record) error {
 
 func (a *admitter) linkDependencies(r *request.Request, record *task.Record) (dependencies []*task.Record, err error) {
 	for _, after := range r.After {
-		dependency, err := a.Find.Resolve(a.caller.Owner, after.ID)
+		dependency, err := a.resolve(after.ID)
 		if err != nil {
 			return nil, fmt.Errorf("dependency: %w", err)
 		}
