@@ -1,9 +1,8 @@
 package task
 
-// FailFast ties together the tasks of one run of many, of which none is to start once another has
-// failed. The run's caller stops them all, but only when it hears of the failure, and by then the
-// freed slot would have gone to the next. A build that ignores this leaves it all to that caller.
-// The zero value ties nothing.
+// FailFast ties together the tasks of one each or batch, so that storing the failure of one can stop
+// the others. Their caller stops them too, but by the time that it hears, the freed slot would have
+// gone to the next. A build that ignores this leaves it all to that caller. The zero value ties nothing.
 type FailFast struct {
 	Token string    `json:"token"`
 	By    Requester `json:"requested_by"` // of the stops
