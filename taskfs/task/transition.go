@@ -81,7 +81,7 @@ func (r *Record) Overdue() Uptime {
 
 // MayRetry reports whether the attempt that ended so is followed by another.
 func (r *Record) MayRetry(end Ending) bool {
-	if !r.HasAttemptsLeft() || end.Failure.Code == CodeWorkerLost || r.Stop != nil && r.Stop.Final {
+	if !r.HasAttemptsLeft() || end.Failure.Code == CodeWorkerLost || r.StoppedForGood() {
 		return false
 	}
 	status := end.Status(r.Stop)
