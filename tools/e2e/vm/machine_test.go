@@ -12,7 +12,7 @@ import (
 	"time"
 )
 
-// replyTimeout bounds a boot, a shutdown and each script. No test that passes waits it out.
+// replyTimeout bounds a shutdown and each script. No test that passes waits it out.
 const replyTimeout = 3 * time.Minute
 
 // With norandmaps, qemu translates a shared library once, and not anew for each process.

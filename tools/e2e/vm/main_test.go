@@ -1,6 +1,7 @@
 package vm
 
 import (
+	"errors"
 	"flag"
 	"fmt"
 	"os"
@@ -43,21 +44,29 @@ func tryKVM() {
 	accelerator = "kvm"
 }
 
+// Under emulation the guest's kernel now and then locks up as it boots. Nothing of tasks runs
+// before a login, so booting again hides no fault of ours.
+const (
+	bootTries   = 3
+	bootTimeout = 90 * time.Second
+)
+
 // powerOn boots the guest afresh from its disk.
 func powerOn(t *testing.T) {
 	t.Helper()
 	if guest != nil {
 		guest.close()
 	}
-	began := time.Now()
-	var err error
-	guest, err = boot(*guestDir, accelerator, replyTimeout)
-	if err != nil {
-		console, readErr := os.ReadFile(filepath.Join(*guestDir, "console"))
-		if readErr != nil {
-			t.Error(readErr)
+	for range bootTries {
+		began := time.Now()
+		var err error
+		guest, err = boot(*guestDir, accelerator, bootTimeout)
+		if err == nil {
+			t.Logf("booted with %s in %.0f s", accelerator, time.Since(began).Seconds())
+			return
 		}
-		t.Fatalf("%v\n%s", err, console)
+		console, readErr := os.ReadFile(filepath.Join(*guestDir, "console"))
+		t.Logf("%v\n%s", errors.Join(err, readErr), console)
 	}
-	t.Logf("booted with %s in %.0f s", accelerator, time.Since(began).Seconds())
+	t.Fatalf("the guest did not boot in %d tries", bootTries)
 }
