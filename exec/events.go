@@ -29,9 +29,7 @@ func (s EventService) Read(ctx context.Context, key task.Key, query EventQuery, 
 	if err != nil {
 		return err
 	}
-	pins := s.root.NewPins()
-	defer pins.Close()
-	addPins(pins, []*Task{first})
+	defer s.Pin(first)()
 	var offset int64
 	return s.watch(ctx, func(w *taskfs.Watcher) (bool, error) {
 		t, err := s.observeAgain(first.ref())

@@ -74,9 +74,7 @@ func (who *identity) stopOrder(origin task.Origin, grace units.Duration) engine.
 
 // failFastOrder stops tasks because another has failed.
 func (who *identity) failFastOrder(culprit *Task) engine.StopOrder {
-	order := who.stopOrder(task.OriginTargeted, units.Unset)
-	order.FailFast(culprit.record)
-	return order
+	return engine.FailFastOrder(culprit.record, who.requester(), proc.Now().Time)
 }
 
 // replacementOrder stops tasks whose restarts are queued behind them.

@@ -137,7 +137,7 @@ func (k *tracker) listed() map[taskfs.Ref]task.Status {
 	}
 	k.root.Journal().AwaitPublished() // or a dependent might be seen to end before its cause
 	for _, run := range view.Running() {
-		listed[taskfs.Ref{Seq: run.Seq, Key: run.Key}] = task.Running
+		listed[run.Ref()] = task.Running
 	}
 	return listed
 }

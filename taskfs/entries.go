@@ -210,6 +210,9 @@ type Running struct {
 	line    string
 }
 
+// Ref is the task that runs.
+func (r Running) Ref() Ref { return Ref{r.Seq, r.Key} }
+
 // OfFirstRelease reports whether the task was submitted with the first release.
 func (r Running) OfFirstRelease() bool { return !strings.HasPrefix(r.Token, task.ContextTokenPrefix) }
 

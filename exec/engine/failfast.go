@@ -3,6 +3,7 @@ package engine
 import (
 	"cmp"
 	"slices"
+	"time"
 
 	"tasks/taskfs"
 	"tasks/taskfs/task"
@@ -11,6 +12,14 @@ import (
 
 // A run that fails fast is stopped by the transaction that stores its first failure, or that admits
 // more of it afterwards, before anything is dispatched. The order is the one that its caller gives.
+
+// FailFastOrder stops tasks because another has not completed.
+func FailFastOrder(culprit *task.Record, by task.Requester, now time.Time) StopOrder {
+	order := StopOrder{task.NewStop(task.OriginTargeted, by, now), units.Unset}
+	order.ByCancel = true
+	order.FailFast(culprit)
+	return order
+}
 
 // setFailFast moves a task to another run, or to none, unless it has ended or is about to.
 func (tx *Tx) setFailFast(record *task.Record, run task.FailFast) {
@@ -47,9 +56,7 @@ func (tx *Tx) stopIfFailed(run task.FailFast) error {
 	if len(failures) == 0 {
 		return nil
 	}
-	order := StopOrder{task.NewStop(task.OriginTargeted, run.By, tx.Now.Time), units.Unset}
-	order.ByCancel = true
-	order.FailFast(slices.MinFunc(failures, causeFirst))
+	order := FailFastOrder(slices.MinFunc(failures, causeFirst), run.By, tx.Now.Time)
 	members := tx.Find.Records(unstopped)
 	if err := tx.stop(order, members...); err != nil {
 		return err

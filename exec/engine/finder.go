@@ -150,7 +150,7 @@ func (f Finder) Members(set taskfs.Set) []*task.Record {
 func (f Finder) RunningOf(owners ...string) (refs []taskfs.Ref) {
 	for _, run := range f.Running() {
 		if owner, _ := run.Key.Split(); slices.Contains(owners, owner) {
-			refs = append(refs, taskfs.Ref{Seq: run.Seq, Key: run.Key})
+			refs = append(refs, run.Ref())
 		}
 	}
 	return refs
