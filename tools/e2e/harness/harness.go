@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"os/signal"
 	"path/filepath"
+	"runtime"
 	"runtime/debug"
 	"slices"
 	"strings"
@@ -15,11 +16,11 @@ import (
 	"testing"
 	"time"
 
-	// The binary is built from these, so cached test results must depend on them.
-	_ "tasks/commands"
-	_ "tasks/exec/launcher"
-	_ "tasks/exec/retention"
-	_ "tasks/exec/supervisor"
+	"tasks/commands"
+	"tasks/exec/launcher"
+	"tasks/exec/proc"
+	"tasks/exec/retention"
+	"tasks/exec/supervisor"
 )
 
 // Timeout is how long a condition may take before a test fails. It is never waited out
@@ -31,6 +32,7 @@ var Bin string
 
 // Main builds the binary with the given build tags, and runs the tests. It is all of a TestMain.
 func Main(m *testing.M, tags ...string) int {
+	linkProduct()
 	if signal.Ignored(syscall.SIGHUP) { // under nohup; a signal that is caught is not ignored by children
 		signal.Notify(make(chan os.Signal, 1), syscall.SIGHUP)
 	}
@@ -45,6 +47,13 @@ func Main(m *testing.M, tags ...string) int {
 		return 1
 	}
 	return m.Run()
+}
+
+// linkProduct keeps the binary's code in the test's own. Go caches a result for as long as the
+// test's binary is the same, and the linker would drop what only the real one calls.
+func linkProduct() {
+	entries := []any{commands.Main, launcher.Main, launcher.StandIn, proc.GateMain, retention.Main, supervisor.Main, supervisor.StandBy}
+	runtime.KeepAlive(entries)
 }
 
 // build has go run copy the binary instead of running it. Unlike go build, go run caches
