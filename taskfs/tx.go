@@ -1,6 +1,7 @@
 package taskfs
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -72,6 +73,14 @@ func (r *Root) newTx() *Tx { return &Tx{View: *r.View(), loaded: map[task.Key]*d
 
 // OnAbort has release called if the transaction fails, before the lock is given up.
 func (tx *Tx) OnAbort(release func()) { tx.onAbort = append(tx.onAbort, release) }
+
+// ErrRehearsed ends a transaction that was a rehearsal, and for which the disk had room.
+var ErrRehearsed = errors.New("it was only rehearsed")
+
+// Rehearse has the transaction prepared, and then taken back.
+func (tx *Tx) Rehearse() {
+	tx.alongside = append(tx.alongside, func() error { return ErrRehearsed })
+}
 
 // Load returns the transaction's one copy of a record, to read, or to alter and Save.
 func (tx *Tx) Load(key task.Key) (*task.Record, error) {

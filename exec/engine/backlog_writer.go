@@ -125,14 +125,33 @@ func (b *backlog) flush(finish finisher) (*Tx, error) {
 	if !ok {
 		return nil, err
 	}
+	if smaller == updateLost {
+		return b.commitOrLose(finish)
+	}
 	tx, smallerErr := b.commit(smaller, finish)
 	if smallerErr != nil {
 		return nil, smallerErr
 	}
-	if smaller == updateLost {
+	return tx, err
+}
+
+// commitOrLose gives the pending update up, but only if it fails once more after the rest was seen
+// to fit. The earlier tries may have met a disk that was full, and is no longer.
+func (b *backlog) commitOrLose(finish finisher) (*Tx, error) {
+	_, err := b.commit(updateLost, func(tx *Tx, record *task.Record, answerCut bool) error {
+		tx.Rehearse()
+		if finish == nil {
+			return nil
+		}
+		return finish(tx, record, answerCut)
+	})
+	if !errors.Is(err, taskfs.ErrRehearsed) {
+		return nil, err
+	}
+	if tx, err := b.commitAll(finish); err == nil {
 		return tx, nil
 	}
-	return tx, err
+	return b.commit(updateLost, finish)
 }
 
 // commitAll gives finish a transaction of its own if need be: a result is made from the files,

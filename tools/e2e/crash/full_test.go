@@ -282,6 +282,23 @@ func TestFullDiskKeepsAnAnswerAndARetry(t *testing.T) {
 	d.expect(0, "status,attempt", `"completed",2`, "status", "retried")
 }
 
+// Room is made just as the supervisor turns to storing the outcome without the answer.
+func TestRoomAtTheLastMomentKeepsAnAnswer(t *testing.T) {
+	d := newSmallDisk(t)
+	d.Tasks(t, "run", "--id", "a", "--agent", "envelope", "-c", jobStart+awaitGate+delta("whole"))
+	d.awaitStart("a")
+	full := true
+	d.referee.locked(func() {
+		d.referee.noRoom = func(action, path string) bool {
+			full = full && !strings.Contains(path, "result.json")
+			return full && action == "create" && strings.Contains(path, "answer")
+		}
+	})
+	d.openGate()
+	d.awaitQuiet()
+	d.stored("a", "output,dropped_events,warning", `"whole",0`)
+}
+
 func TestAnswerThatNeverFitsIsSaidToBeCut(t *testing.T) {
 	d := newSmallDisk(t)
 	d.Tasks(t, "run", "--id", "a", "--agent", "envelope", "--max-output", "64K", "-c", jobStart+awaitGate+

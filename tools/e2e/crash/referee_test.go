@@ -77,6 +77,8 @@ type referee struct {
 	calls    int
 	// witness, if set, sees each call that goes ahead, while its process waits.
 	witness func(action, path string)
+	// noRoom, if set, picks the calls that fail as on a full disk.
+	noRoom func(action, path string) bool
 	// hold, if set, picks a call to leave unanswered. Its connection is sent on held.
 	hold func(verb, action, path string) bool
 	held chan net.Conn
@@ -150,6 +152,9 @@ func (r *referee) rule(pid int, verb, action, path string) (answer string) {
 	if pid == r.victim.PID && r.failures > 0 {
 		r.failures--
 		return strconv.Itoa(int(r.fault.errno))
+	}
+	if r.noRoom != nil && r.noRoom(action, path) {
+		return strconv.Itoa(int(syscall.ENOSPC))
 	}
 	if r.witness != nil {
 		r.witness(action, path)
