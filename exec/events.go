@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"tasks/exec/engine"
+	"tasks/exec/proc"
 	"tasks/taskfs"
 	"tasks/taskfs/fault"
 	"tasks/taskfs/task"
@@ -45,6 +46,7 @@ func (s EventService) Read(ctx context.Context, key task.Key, query EventQuery, 
 		if err != nil || !query.Follow || t.Result != nil {
 			return true, err
 		}
+		s.warnIfStranded(t)
 		w.Activity(key)
 		return false, flush()
 	})
@@ -65,10 +67,13 @@ func (s EventService) Emit(eventType string, payload []byte) error {
 	if event.Type == task.EventResult && update.Report == nil {
 		s.engine.Warn(fault.Invalidf("this result will be ignored: its status must be succeeded, failed or canceled"))
 	}
-	return s.onKey(key, func(tx *engine.Tx, record *task.Record) error {
+	store := func(tx *engine.Tx, record *task.Record) error {
 		if record.Status != task.Running {
 			return fault.Refusedf("task %s is %s, and takes no more events", record.ID, record.Status)
 		}
 		return tx.Worker().Apply(record, &update, tx.Now.Time)
+	}
+	return s.storeOrNote(key, store, func() error {
+		return s.root.Dir(key).Outbox().Post(taskfs.Note{Type: event.Type, Payload: event.Payload, At: proc.Now().Time})
 	})
 }

@@ -172,6 +172,9 @@ func (s OutputService) advance(ctx context.Context, f *Follower) (ended *Task, e
 		if excerpt.Final() {
 			return excerpt.task, nil
 		}
+		if !f.OfSet { // a set may have thousands
+			s.warnIfStranded(excerpt.task)
+		}
 		query.Since = excerpt.End()
 		query.Tail = units.Unset
 		query.New = query.New && !excerpt.unsaved

@@ -2,7 +2,6 @@ package exec
 
 import (
 	"context"
-	"slices"
 	"time"
 
 	"tasks/exec/engine"
@@ -152,78 +151,4 @@ func (s InboxService) List(ref string) (*Messages, error) {
 	}
 	messages, err := s.root.Dir(key).Inbox().Messages()
 	return describeMessages(messages), err
-}
-
-// ReceiveOptions qualifies Receive.
-type ReceiveOptions struct{ Wait, One bool }
-
-// Receive takes the undelivered messages of the task that the caller is inside, and passes
-// them to deliver. If that fails they are put back.
-func (s InboxService) Receive(ctx context.Context, options ReceiveOptions, deliver func(*Messages) error) error {
-	key, err := s.inside("recv")
-	if err != nil {
-		return err
-	}
-	var taken []taskfs.Message
-	err = s.watch(ctx, func(w *taskfs.Watcher) (done bool, err error) {
-		record, err := s.root.Load(key)
-		if err != nil {
-			return false, unknownIfGone(key, err)
-		}
-		if record.Inbox.Sent > 0 && s.root.Dir(key).Inbox().HasMail() {
-			taken, err = s.take(key, options.One)
-		}
-		switch {
-		case err != nil || len(taken) > 0 || !options.Wait:
-			return true, err
-		case !record.Status.Active():
-			return true, fault.Refusedf("task %s is %s, so no message can come", record.ID, record.Status)
-		}
-		w.Activity(key)
-		return false, nil
-	})
-	if err != nil {
-		return err
-	}
-	err = deliver(describeMessages(taken))
-	if err != nil && len(taken) > 0 {
-		s.engine.Warn(s.putBack(key, taken))
-	}
-	return err
-}
-
-func (s InboxService) take(key task.Key, one bool) (taken []taskfs.Message, err error) {
-	err = s.onKey(key, func(tx *engine.Tx, record *task.Record) error {
-		waiting, err := tx.Inbox().Waiting(key)
-		if err != nil {
-			return err
-		}
-		// The end of the input is for the supervisor.
-		taken = slices.DeleteFunc(waiting, func(m taskfs.Message) bool { return m.EOF })
-		if one && len(taken) > 1 {
-			taken = taken[:1]
-		}
-		for i := range taken {
-			record.Worker.Prompt(tx.Now.Time)
-			if err := tx.Inbox().Deliver(record, &taken[i], tx.Now.Time); err != nil {
-				return err
-			}
-		}
-		return nil
-	})
-	return taken, err
-}
-
-func (s InboxService) putBack(key task.Key, taken []taskfs.Message) error {
-	return s.onKey(key, func(tx *engine.Tx, record *task.Record) error {
-		if !record.Status.Active() {
-			return nil
-		}
-		for _, message := range taken {
-			if err := tx.Inbox().Undeliver(record, message); err != nil {
-				return err
-			}
-		}
-		return nil
-	})
 }

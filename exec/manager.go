@@ -82,7 +82,7 @@ func OpenUnreconciled(options Options) (*Manager, error) {
 }
 
 // Reconcile brings the records in line with what is alive.
-func (m *Manager) Reconcile() { m.engine.Reconcile() }
+func (m *Manager) Reconcile() { m.reconcile() }
 
 // Owner is whose tasks the manager sees.
 func (m *Manager) Owner() string { return m.options.Owner }

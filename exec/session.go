@@ -117,11 +117,18 @@ func (s *session) watch(ctx context.Context, look func(*taskfs.Watcher) (done bo
 			return err
 		}
 		if sweep {
-			s.engine.Reconcile()
+			s.reconcile()
 			if err := s.root.TxLock().Stuck(); err != nil {
 				s.engine.Warn(fmt.Errorf("no outcome can be stored while the state root is locked: %w", err))
 			}
 		}
+	}
+}
+
+// warnIfStranded is for a reader who is about to wait for a task that may never start.
+func (s *session) warnIfStranded(t *Task) {
+	if t.Status == task.Queued {
+		s.engine.Warn(s.engine.Contexts.CheckStranded(s.engine.Finder(), []*task.Record{t.record}, false))
 	}
 }
 

@@ -197,6 +197,7 @@ func (s TerminalService) connect(ctx context.Context, ref taskfs.Ref) (conn *net
 		}
 		conn, err = files.Dial()
 		if errors.Is(err, syscall.ENOENT) || errors.Is(err, syscall.ECONNREFUSED) { // not yet, or no longer
+			s.warnIfStranded(t)
 			w.Activity(key)
 			return false, nil
 		}

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"time"
 
+	"golang.org/x/sys/unix"
+
 	"tasks/taskfs/disk"
 	"tasks/taskfs/journal"
 	"tasks/taskfs/task"
@@ -66,15 +68,39 @@ func (in Inbox) read(dir string) (messages []Message, unreadable []string, err e
 	return messages, unreadable, nil
 }
 
+// undelivered is read for the inbox itself, less what the outbox says was received.
+func (in Inbox) undelivered() (messages []Message, unreadable []string, err error) {
+	noted, err := in.dir.Outbox().read() // first: a note goes only after its messages have
+	if err != nil {
+		return nil, nil, err
+	}
+	messages, unreadable, err = in.read(inboxDir)
+	return slices.DeleteFunc(messages, func(m Message) bool { return !noted.receivedAt(m.Seq).IsZero() }), unreadable, err
+}
+
 // Waiting lists a task's undelivered messages, oldest first.
 func (in Inbox) Waiting() ([]Message, error) {
-	messages, _, err := in.read(inboxDir)
+	messages, _, err := in.undelivered()
 	return messages, err
+}
+
+// TakeTurn keeps a task's other receivers waiting until end is called, since one of them may do
+// without the root's lock.
+func (in Inbox) TakeTurn() (end func(), err error) {
+	dir, err := disk.Open(in.dir.file(inboxDir), unix.O_RDONLY|unix.O_DIRECTORY)
+	if err != nil {
+		return nil, err
+	}
+	if err := dir.Lock(); err != nil {
+		dir.Close()
+		return nil, err
+	}
+	return dir.Close, nil
 }
 
 // Messages lists the delivered messages too.
 func (in Inbox) Messages() ([]Message, error) {
-	waiting, err := in.Waiting() // first, so that one on the move is not missed
+	waiting, _, err := in.read(inboxDir) // first, so that one on the move is not missed
 	if err != nil {
 		return nil, err
 	}
@@ -90,7 +116,7 @@ func (in Inbox) Messages() ([]Message, error) {
 // Unread counts the messages that were sent and never delivered. The count is only a remark
 // in a result, so what cannot be listed is left out of it.
 func (in Inbox) Unread() int {
-	waiting, unreadable, _ := in.read(inboxDir)
+	waiting, unreadable, _ := in.undelivered()
 	setAside, _ := disk.ReadNames(in.dir.file(unreadableDir))
 	waiting = slices.DeleteFunc(waiting, func(m Message) bool { return m.EOF })
 	return len(waiting) + len(unreadable) + len(setAside)
@@ -133,6 +159,27 @@ func (in InboxTx) Deliver(record *task.Record, message *Message, now time.Time) 
 	return nil
 }
 
+// Receive is Deliver for a message that the task has asked for, and will now act on.
+func (in InboxTx) Receive(record *task.Record, message *Message, now time.Time) error {
+	record.Worker.Prompt(now)
+	return in.Deliver(record, message, now)
+}
+
+func (in InboxTx) deliverNoted(record *task.Record, noted notes) error {
+	messages, _, err := in.tx.root.Dir(record.Key()).Inbox().read(inboxDir)
+	if err != nil {
+		return err
+	}
+	for _, message := range messages {
+		if at := noted.receivedAt(message.Seq); !at.IsZero() {
+			if err := in.Receive(record, &message, at); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
 // Undeliver puts back a message that its reader could not pass on.
 func (in InboxTx) Undeliver(record *task.Record, message Message) error {
 	message.DeliveredAt = time.Time{}
@@ -147,7 +194,7 @@ func (in InboxTx) Undeliver(record *task.Record, message Message) error {
 
 // Waiting is Inbox.Waiting, and sets aside what cannot be decoded.
 func (in InboxTx) Waiting(key task.Key) ([]Message, error) {
-	messages, unreadable, err := in.tx.root.Dir(key).Inbox().read(inboxDir)
+	messages, unreadable, err := in.tx.root.Dir(key).Inbox().undelivered()
 	for _, name := range unreadable {
 		path := taskFile(key, inboxDir+"/"+name)
 		if in.tx.files.has(path) { // an earlier call has seen to it

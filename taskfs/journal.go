@@ -51,7 +51,7 @@ func (j Journal) Checkpoint() error {
 // them all. A reader who has seen a task end can then see what its end started.
 func (j Journal) AwaitPublished() {
 	entry := journal.Publishing(&j.root.tree)
-	goesOn := func() bool { return journal.Publishing(&j.root.tree) == entry && disk.IsLocked(j.root.abs(lockFile)) }
+	goesOn := func() bool { return journal.Publishing(&j.root.tree) == entry && j.root.txLock.Busy() }
 	for began := time.Now(); entry != 0 && goesOn() && time.Since(began) < standstill; { // its writer may be stopped
 		time.Sleep(200 * time.Microsecond)
 	}

@@ -40,6 +40,7 @@ const (
 	hookLogFile     = "on-finish.log"
 	screenFile      = "screen.txt"
 	inboxDir        = "inbox"
+	outboxDir       = "outbox"
 	scratchDir      = "scratch"
 	worktreeDir     = "worktree"
 	wakeFIFO        = "wake"

@@ -28,14 +28,21 @@ type TxLock struct {
 	root   *Root
 	stuck  func(path string) error // Host.Stuck, until NeverGiveUp
 	inside func() task.Key         // see SetInside
+	limit  *time.Duration          // see LimitWait
 }
+
+// ErrBusy ends a wait for the lock that LimitWait has bounded.
+var ErrBusy = errors.New("it is busy")
 
 // TxLock returns that of the root.
 func (r *Root) TxLock() *TxLock { return &r.txLock }
 
 func (l *TxLock) path() string { return l.root.abs(lockFile) }
 
-// hold runs work under the lock. No other lock is ever waited for.
+// Busy reports whether someone holds the lock now.
+func (l *TxLock) Busy() bool { return disk.IsLocked(l.path()) }
+
+// hold runs work under the lock. It must wait for no other lock.
 func (l *TxLock) hold(work func() error) error {
 	// Opening for writing makes a read-only root fail here, before it can block anyone.
 	lock := flock.New(l.path(), flock.SetFlag(os.O_CREATE|os.O_RDWR), flock.SetPermissions(disk.FileMode))
@@ -45,7 +52,7 @@ func (l *TxLock) hold(work func() error) error {
 		if key := l.callersTask(); key != "" {
 			end := l.root.Dir(key).Runtime().announceWait()
 			defer end()
-			err = lock.Lock()
+			err = l.awaitInside(lock)
 		} else {
 			err = l.await(lock)
 		}
@@ -96,8 +103,7 @@ func (l *TxLock) await(lock *flock.Flock) error {
 	if l.stuck == nil {
 		return lock.Lock()
 	}
-	acquired := make(chan error, 1)
-	go func() { acquired <- lock.Lock() }()
+	acquired, abandon := request(lock)
 	for pause := standstill; ; pause = min(2*pause, 16*standstill) {
 		select {
 		case err := <-acquired:
@@ -105,19 +111,44 @@ func (l *TxLock) await(lock *flock.Flock) error {
 		case <-time.After(pause):
 		}
 		if err := l.Stuck(); err != nil {
-			go func() { // the wait cannot be cancelled, so release the lock if it comes
-				if <-acquired == nil {
-					lock.Close()
-				}
-			}()
+			abandon()
 			return err
 		}
 	}
 }
 
+// awaitInside is await for a process of a task, which never asks whether the lock is stuck.
+func (l *TxLock) awaitInside(lock *flock.Flock) error {
+	if l.limit == nil {
+		return lock.Lock()
+	}
+	acquired, abandon := request(lock)
+	select {
+	case err := <-acquired:
+		return err
+	case <-time.After(*l.limit):
+		abandon()
+		return ErrBusy
+	}
+}
+
+// request starts a wait for the lock. That cannot be cancelled, so abandon releases the lock if
+// it comes.
+func request(lock *flock.Flock) (acquired <-chan error, abandon func()) {
+	result := make(chan error, 1)
+	go func() { result <- lock.Lock() }()
+	return result, func() {
+		go func() {
+			if <-result == nil {
+				lock.Close()
+			}
+		}()
+	}
+}
+
 // Stuck returns an error if the lock will stay held until someone does something about it.
 func (l *TxLock) Stuck() error {
-	if l.stuck == nil || !disk.IsLocked(l.path()) {
+	if l.stuck == nil || !l.Busy() {
 		return nil
 	}
 	info, err := os.Stat(journal.Path(&l.root.tree))
@@ -134,6 +165,13 @@ func (l *TxLock) NeverGiveUp() { l.stuck = nil }
 // SetInside gives the lock a way to ask which task the caller is part of, if any. Such a caller
 // never gives up on the lock either. It must be called before the root is used.
 func (l *TxLock) SetInside(inside func() task.Key) { l.inside = inside }
+
+// LimitWait bounds the waits of a caller inside a task, until restore is called. Only one goroutine
+// may use the root meanwhile.
+func (l *TxLock) LimitWait(limit time.Duration) (restore func()) {
+	l.limit = &limit
+	return func() { l.limit = nil }
+}
 
 func (l *TxLock) callersTask() task.Key {
 	if l.inside == nil {

@@ -1,7 +1,6 @@
 package taskfs
 
 import (
-	"tasks/taskfs/disk"
 	"tasks/taskfs/journal"
 	"tasks/taskfs/task"
 )
@@ -39,7 +38,7 @@ func (r *Root) exclusively(work func(*journal.Journal) error) error {
 // Recover finishes what a crash, a reboot or a restore left unfinished, or returns a
 // ForeignError. It does not wait for a transaction that is merely in progress.
 func (r *Root) Recover() error {
-	locked := func() bool { return disk.IsLocked(r.abs(lockFile)) }
+	locked := r.txLock.Busy
 	s, err := surveyRoot(r)
 	if err != nil {
 		return err

@@ -17,7 +17,7 @@ type Runtime struct{ dir Dir }
 // isTransient reports whether a name in a task's directory goes when the task settles.
 func isTransient(name string) bool {
 	switch name {
-	case inboxDir, reportFile, wakeFIFO, relayFIFO, witnessFIFO, unlaunchedMark, disownedMark,
+	case inboxDir, outboxDir, reportFile, wakeFIFO, relayFIFO, witnessFIFO, unlaunchedMark, disownedMark,
 		terminalSocket, terminalSocket + ipc.PendingSuffix, attachingMark,
 		stopMarker, deadlineMarker, exitMarker, noCommandMarker:
 		return true

@@ -88,6 +88,17 @@ func (b *backlog) submitUpdate(update *task.WorkerUpdate) (stored bool) {
 	return b.await(lockTimeout, func() bool { return b.pending.update != sum })
 }
 
+// takeUpOutbox has the task's outbox stored, if anything is in it. Any update takes it along.
+func (b *backlog) takeUpOutbox() {
+	if b.engine.root.Dir(b.key).Outbox().Empty() {
+		return
+	}
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.pending.add(task.WorkerUpdate{})
+	b.startWriter()
+}
+
 // answerUnstored reports whether the answer on the disk is not the whole of it.
 func (b *backlog) answerUnstored() bool {
 	b.mu.Lock()

@@ -2,10 +2,6 @@ package engine
 
 import "tasks/taskfs/task"
 
-// maxPendingBytes is how much a worker may say ahead of the disk. Past it the worker is made to
-// wait for a busy lock. It never waits for room: on a full disk the excess is lost, and counted.
-const maxPendingBytes = 4 << 20
-
 // pendingUpdate is what a worker has said, and is yet to be stored.
 type pendingUpdate struct {
 	update     *task.WorkerUpdate // nil if there is nothing
@@ -16,7 +12,9 @@ type pendingUpdate struct {
 
 func (p *pendingUpdate) waiting() bool { return p.update != nil }
 
-func (p *pendingUpdate) full() bool { return p.size >= maxPendingBytes }
+// full makes the worker wait for a busy lock. It never waits for room: on a full disk the excess
+// is lost, and counted.
+func (p *pendingUpdate) full() bool { return p.size >= task.MaxUnstoredBytes }
 
 func (p *pendingUpdate) add(update task.WorkerUpdate) {
 	p.answerCut = p.answerCut && !update.NewAnswer
@@ -68,6 +66,7 @@ func (p *pendingUpdate) storeLoss(tx *Tx, record *task.Record) {
 	if p.waiting() {
 		record.Worker.DroppedEvents += p.lostEvents + len(p.update.Events)
 		record.Worker.Apply(p.update, tx.Now.Time)
+		tx.Worker().DropOutbox(record)
 	}
 }
 

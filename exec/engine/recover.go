@@ -41,6 +41,7 @@ func (r reconciler) recoverTask(seen *task.Record, verdict task.Verdict) error {
 		}
 	}
 	r.WarnUnlessReadOnly(r.root.Dir(seen.Key()).Logs().Sync(seen))
+	r.WarnUnlessReadOnly(r.storeOutbox(seen.Key()))
 	err = r.transactEnding(func(tx *Tx) error {
 		record, err := loadRun(tx.Load, seen.Key(), seen.Run.Token)
 		if errors.Is(err, errSuperseded) || isUnreadable(err) {

@@ -124,6 +124,7 @@ func (r *Run) Refresh(n ipc.Notification) {
 	if record, err := r.backlog.read(); err == nil { // else it goes by what it knows
 		r.record = record
 	}
+	r.backlog.takeUpOutbox()
 	if n.Stop != nil {
 		r.alterLazily(withStop(*n.Stop, n.KillAt))
 	}

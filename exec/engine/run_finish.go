@@ -22,6 +22,7 @@ func (r *Run) Finish(end task.Ending, carryOn bool) (next *Run) {
 	r.gap.begin()
 	defer r.gap.freeze()
 	r.backlog.close()
+	r.backlog.takeUpOutbox()
 	for retry := Backoff(0); ; time.Sleep(retry.Next()) {
 		tx, err := r.backlog.flush(func(tx *Tx, record *task.Record, answerCut bool) error {
 			r.gap.freeze()

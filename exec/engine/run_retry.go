@@ -61,6 +61,7 @@ func (r *Run) step(loop EventLoop, wanted, isTaken func(*task.Record) bool, take
 	if !wanted(r.record) {
 		return false, nil
 	}
+	r.backlog.takeUpOutbox()
 	c := &change{last: true, done: loop.Wake}
 	c.store = func(tx *Tx, record *task.Record) error {
 		if isTaken(record) {

@@ -14,6 +14,9 @@ func (tx *Tx) settle(record *task.Record, end task.Ending, at time.Time) error {
 	if err := tx.Events().LogStop(record, tx.Now.Time); err != nil {
 		return err
 	}
+	if record.Status == task.Running {
+		tx.Worker().DropOutbox(record)
+	}
 	result, err := tx.Settle(record, func(log, answer *tasklog.Log) (*task.Result, error) {
 		return tx.engine.Inspector.buildResult(record, end, at, log, answer)
 	})

@@ -61,9 +61,10 @@ func (t timers) bindingOf(set taskfs.Set) *task.Binding {
 	return nil
 }
 
-func (t timers) nextAlarm() time.Time {
+// nextAlarm is the first that is not before since.
+func (t timers) nextAlarm(since time.Time) time.Time {
 	for at := range t.find.Alarms() {
-		if !at.Before(t.now) { // an earlier one is that of an unreadable task
+		if !at.Before(since) { // an earlier one is that of an unreadable task
 			return at.Add(time.Microsecond)
 		}
 	}

@@ -1,6 +1,8 @@
 package engine
 
 import (
+	"time"
+
 	"tasks/exec/proc"
 	"tasks/taskfs"
 	"tasks/taskfs/ipc"
@@ -13,6 +15,7 @@ type Tx struct {
 	Find Finder // sees the transaction's own changes
 	Now  task.Moment
 
+	asked   time.Time // when it began to wait for the lock
 	engine  *Engine
 	queues  task.Queues    // once read
 	pending taskfs.Changes // what has changed, and has not been acted on
@@ -88,7 +91,7 @@ func (e *Engine) commitEnding(decide func(*Tx) error) (*Tx, error) {
 
 // commit is a transaction up to its commit. The caller must then call spawn.
 func (e *Engine) commit(decide func(*Tx) error) (*Tx, error) {
-	tx := &Tx{engine: e}
+	tx := &Tx{engine: e, asked: time.Now()}
 	err := e.root.Update(func(stored *taskfs.Tx) error {
 		tx.Tx = stored
 		tx.Find = Finder{View: &stored.View, Load: stored.Load, inspector: e.Inspector}

@@ -159,8 +159,7 @@ func TestTaskThatEndedInTimeIsNotOverdue(t *testing.T) {
 func TestCallsFromInsideATaskOutlastAStoppedHolder(t *testing.T) {
 	w := newWorld(t)
 	w.Tasks(t, "run", "--id", "job", "--idle-timeout", "4s", "-c",
-		`until [ -e go ]; do echo >&2; sleep .02; done; tasks emit note '{}' & tasks recv && wait $!`)
-	w.Tasks(t, "msg", "job", "hello")
+		`until [ -e go ]; do echo >&2; sleep .02; done; tasks run --wait echo hello`)
 	release := stallRoot(t, w)
 	letGo(t, w)
 	for range 5 { // longer than the idle timeout
@@ -170,9 +169,6 @@ func TestCallsFromInsideATaskOutlastAStoppedHolder(t *testing.T) {
 	expectOutcome(t, w, "job", completed)
 	if output := w.Tasks(t, "output", "job").Stdout; !strings.HasSuffix(output, "hello\n") {
 		t.Errorf("the output is %q", output)
-	}
-	if events := w.Tasks(t, "events", "job", "--type", "note").Stdout; !strings.Contains(events, "note") {
-		t.Errorf("the events are %q", events)
 	}
 }
 

@@ -148,6 +148,11 @@ func (f File) TryLock(how int) error {
 	return call("lock", f.Path, func() error { return unix.Flock(f.FD, how|unix.LOCK_NB) })
 }
 
+// Lock waits for an exclusive flock.
+func (f File) Lock() error {
+	return call("lock", f.Path, func() error { return unix.Flock(f.FD, unix.LOCK_EX) })
+}
+
 // maxFileBytes is more than any record, result or index page, and keeps a damaged
 // one from taking all memory.
 const maxFileBytes = 256 << 20
@@ -245,9 +250,12 @@ func WriteFile(path string, data []byte, durable bool) error {
 // ReplaceFile puts a new file in place of an old one, and leaves alone any other link to that.
 func ReplaceFile(path string, data []byte) error { return stageAndRename(path, data, false) }
 
+// ReplaceSynced is ReplaceFile, with the data on the drive before the file has its name.
+func ReplaceSynced(path string, data []byte) error { return stageAndRename(path, data, true) }
+
 // ReplaceDurably replaces a file atomically and syncs it, without the journal.
 func ReplaceDurably(path string, data []byte) error {
-	if err := stageAndRename(path, data, true); err != nil {
+	if err := ReplaceSynced(path, data); err != nil {
 		return err
 	}
 	return SyncDir(filepath.Dir(path))

@@ -19,6 +19,9 @@ type Worker struct {
 	Approvals []Approval `json:"approvals,omitempty"`
 }
 
+// MaxUnstoredBytes is how much a worker may say ahead of a busy lock, before it is made to wait.
+const MaxUnstoredBytes = 4 << 20
+
 // WorkerUpdate is a worker's latest events, and what they change in its task.
 type WorkerUpdate struct {
 	Events       []Event

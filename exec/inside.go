@@ -1,0 +1,53 @@
+package exec
+
+import (
+	"errors"
+	"time"
+
+	"tasks/exec/engine"
+	"tasks/exec/proc"
+	"tasks/taskfs"
+	"tasks/taskfs/task"
+)
+
+// A call from inside a task spends that task's time, so it avoids waiting for a busy lock.
+
+// reconcile leaves the work to others if the caller is inside a task and the lock is busy.
+func (s *session) reconcile() {
+	if s.enclosing() == "" || !s.root.TxLock().Busy() {
+		s.engine.Reconcile()
+	}
+}
+
+// storeOrNote runs store on the caller's own task. If the lock stays busy it calls note instead,
+// which posts to the task's outbox. Should that fail, it waits for the lock after all.
+func (s *session) storeOrNote(key task.Key, store func(*engine.Tx, *task.Record) error, note func() error) error {
+	record, err := s.root.Load(key)
+	// A task with no context may have a supervisor of the first release, which knows no outbox.
+	if err == nil && record.Status == task.Running && record.Caller.Context != "" {
+		restore := s.root.TxLock().LimitWait(s.patience(record))
+		err = s.onKey(key, store)
+		restore()
+		if !errors.Is(err, taskfs.ErrBusy) {
+			return err
+		}
+		if s.root.Ownership().Check() == nil && note() == nil {
+			return nil
+		}
+	}
+	return s.onKey(key, store)
+}
+
+// patience is how long a running task can afford to wait for the lock. Some wait is worth it,
+// since readers see only what is stored.
+func (s *session) patience(record *task.Record) time.Duration {
+	const most, shareOfTimeLeft = time.Second, 10
+	switch {
+	case !s.root.Dir(record.Key()).Outbox().Empty(): // it has waited already
+		return 0
+	case record.Run.Deadline == 0:
+		return most
+	}
+	left := time.Duration(record.Run.Deadline - proc.Now().Uptime)
+	return min(most, left/shareOfTimeLeft)
+}
