@@ -135,6 +135,7 @@ func (r *Root) inspect() error {
 		return fault.Errorf(fault.Storage, "everyone may write the state root %s, and so run commands as you", r.path).
 			Hintf("set TASKS_DIR to a private directory, or remove that permission with chmod o-w")
 	}
+	disk.NoteIfLocal(r.path)
 	data, err := disk.ReadFile(r.abs(formatFile))
 	if errors.Is(err, fs.ErrNotExist) {
 		return r.checkVacant()

@@ -3,6 +3,8 @@ package disk
 import (
 	"errors"
 	"path/filepath"
+	"strings"
+	"sync/atomic"
 
 	"golang.org/x/sys/unix"
 )
@@ -13,7 +15,7 @@ import (
 // system only a second miss counts, and a third in case another rename had begun.
 func lookUp(action, path string, syscall func() error) error {
 	err := call(action, path, syscall)
-	if !isMiss(err) || !OnNetwork(filepath.Dir(path)) {
+	if !isMiss(err) || isKnownLocal(path) || !OnNetwork(filepath.Dir(path)) {
 		return err
 	}
 	for range 2 {
@@ -24,6 +26,22 @@ func lookUp(action, path string, syscall func() error) error {
 		}
 	}
 	return err
+}
+
+// localTree, with its final slash, is a directory that was found to be on no network.
+var localTree atomic.Pointer[string]
+
+// NoteIfLocal spares each miss below a directory the question of where it is. It keeps the last
+// directory only, since a process works on one root.
+func NoteIfLocal(dir string) {
+	if !OnNetwork(dir) {
+		localTree.Store(new(dir + "/"))
+	}
+}
+
+func isKnownLocal(path string) bool {
+	tree := localTree.Load()
+	return tree != nil && strings.HasPrefix(path, *tree)
 }
 
 func isMiss(err error) bool { return errors.Is(err, unix.ENOENT) || errors.Is(err, unix.ESTALE) }
