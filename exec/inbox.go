@@ -121,7 +121,7 @@ func (s InboxService) AwaitDelivery(ctx context.Context, receipt *Receipt) error
 	return s.watch(ctx, func(w *taskfs.Watcher) (bool, error) {
 		t, err := s.observeAgain(receipt.task)
 		switch {
-		case err != nil || t.record.Inbox.Delivered >= receipt.Seq:
+		case err != nil || t.record.Inbox.Delivered >= receipt.Seq || s.root.Dir(t.key).Outbox().Received(receipt.Seq):
 			return true, err
 		case t.Result != nil:
 			return true, fault.Refusedf("task %s ended (%s) before message %d was delivered", t.ID, t.Status, receipt.Seq)

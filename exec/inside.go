@@ -24,30 +24,36 @@ func (s *session) reconcile() {
 func (s *session) storeOrNote(key task.Key, store func(*engine.Tx, *task.Record) error, note func() error) error {
 	record, err := s.root.Load(key)
 	// A task with no context may have a supervisor of the first release, which knows no outbox.
-	if err == nil && record.Status == task.Running && record.Caller.Context != "" {
-		restore := s.root.TxLock().LimitWait(s.patience(record))
-		err = s.onKey(key, store)
+	if err != nil || record.Status != task.Running || record.Caller.Context == "" {
+		return s.onKey(key, store)
+	}
+	if s.root.Dir(key).Outbox().Empty() { // or else it has waited already
+		restore := s.root.TxLock().LimitWait(patience(record))
+		err := s.onKey(key, store)
 		restore()
 		if !errors.Is(err, taskfs.ErrBusy) {
 			return err
 		}
-		if s.root.Ownership().Check() == nil && note() == nil {
-			return nil
-		}
+	}
+	if s.root.Ownership().Check() == nil && note() == nil {
+		return nil
 	}
 	return s.onKey(key, store)
 }
 
 // patience is how long a running task can afford to wait for the lock. Some wait is worth it,
-// since readers see only what is stored.
-func (s *session) patience(record *task.Record) time.Duration {
-	const most, shareOfTimeLeft = time.Second, 10
-	switch {
-	case !s.root.Dir(record.Key()).Outbox().Empty(): // it has waited already
-		return 0
-	case record.Run.Deadline == 0:
-		return most
+// since readers see only the events that are stored.
+func patience(record *task.Record) time.Duration {
+	const most, share = time.Second, 10
+	left := share * most
+	if record.Run.Deadline != 0 {
+		left = min(left, time.Duration(record.Run.Deadline-proc.Now().Uptime))
 	}
-	left := time.Duration(record.Run.Deadline - proc.Now().Uptime)
-	return min(most, left/shareOfTimeLeft)
+	if record.Stop != nil {
+		left = min(left, time.Duration(record.Grace))
+	}
+	if record.Ready.Timeout > 0 && !record.IsReady() {
+		left = min(left, time.Duration(record.Ready.Timeout))
+	}
+	return left / share
 }

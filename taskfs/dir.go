@@ -72,7 +72,7 @@ func (d Dir) Result() (*task.Result, error) {
 // Report reads a running worker's latest turn.result. An unreadable one counts as none.
 func (d Dir) Report() (report task.Report) {
 	noted, _ := d.Outbox().read() // first, so that one on the move is not missed
-	if latest := noted.update().Report; latest != nil {
+	if latest := noted.said().Sum().Report; latest != nil {
 		return *latest
 	}
 	_, _ = readJSON(d.file(reportFile), &report)

@@ -100,13 +100,19 @@ func (in Inbox) TakeTurn() (end func(), err error) {
 
 // Messages lists the delivered messages too.
 func (in Inbox) Messages() ([]Message, error) {
-	waiting, _, err := in.read(inboxDir) // first, so that one on the move is not missed
+	// In the order that a message passes through them, so that one on the move is not missed.
+	waiting, _, err := in.read(inboxDir)
+	if err != nil {
+		return nil, err
+	}
+	noted, err := in.dir.Outbox().read()
 	if err != nil {
 		return nil, err
 	}
 	all, _, err := in.read(deliveredDir)
 	for _, message := range waiting {
 		if len(all) == 0 || message.Seq > all[len(all)-1].Seq {
+			message.DeliveredAt = noted.receivedAt(message.Seq)
 			all = append(all, message)
 		}
 	}
@@ -166,6 +172,9 @@ func (in InboxTx) Receive(record *task.Record, message *Message, now time.Time) 
 }
 
 func (in InboxTx) deliverNoted(record *task.Record, noted notes) error {
+	if len(noted) == 0 {
+		return nil
+	}
 	messages, _, err := in.tx.root.Dir(record.Key()).Inbox().read(inboxDir)
 	if err != nil {
 		return err

@@ -1,6 +1,7 @@
 package taskfs
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -103,7 +104,8 @@ func (l *TxLock) await(lock *flock.Flock) error {
 	if l.stuck == nil {
 		return lock.Lock()
 	}
-	acquired, abandon := request(lock)
+	acquired := make(chan error, 1)
+	go func() { acquired <- lock.Lock() }()
 	for pause := standstill; ; pause = min(2*pause, 16*standstill) {
 		select {
 		case err := <-acquired:
@@ -111,39 +113,29 @@ func (l *TxLock) await(lock *flock.Flock) error {
 		case <-time.After(pause):
 		}
 		if err := l.Stuck(); err != nil {
-			abandon()
+			go func() { // the wait cannot be cancelled, so release the lock if it comes
+				if <-acquired == nil {
+					lock.Close()
+				}
+			}()
 			return err
 		}
 	}
 }
 
-// awaitInside is await for a process of a task, which never asks whether the lock is stuck.
+// awaitInside is await for a process of a task, which never asks whether the lock is stuck. A wait
+// with a limit polls, since a blocking one cannot be cancelled.
 func (l *TxLock) awaitInside(lock *flock.Flock) error {
 	if l.limit == nil {
 		return lock.Lock()
 	}
-	acquired, abandon := request(lock)
-	select {
-	case err := <-acquired:
-		return err
-	case <-time.After(*l.limit):
-		abandon()
+	ctx, cancel := context.WithTimeout(context.Background(), *l.limit)
+	defer cancel()
+	_, err := lock.TryLockContext(ctx, 500*time.Microsecond)
+	if errors.Is(err, context.DeadlineExceeded) {
 		return ErrBusy
 	}
-}
-
-// request starts a wait for the lock. That cannot be cancelled, so abandon releases the lock if
-// it comes.
-func request(lock *flock.Flock) (acquired <-chan error, abandon func()) {
-	result := make(chan error, 1)
-	go func() { result <- lock.Lock() }()
-	return result, func() {
-		go func() {
-			if <-result == nil {
-				lock.Close()
-			}
-		}()
-	}
+	return err
 }
 
 // Stuck returns an error if the lock will stay held until someone does something about it.

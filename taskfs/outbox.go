@@ -18,7 +18,7 @@ import (
 )
 
 // Outbox keeps what a task's own processes did while the root's lock was busy, a file for each
-// Note. Writing one takes no lock. WorkerTx.Apply stores them all, ahead of its own update.
+// Note. Writing one takes no lock. WorkerTx.Apply stores them all, along with its own update.
 type Outbox struct{ dir Dir }
 
 // Outbox returns that of the task.
@@ -111,15 +111,16 @@ func (o Outbox) read() (all notes, err error) {
 	return all, nil
 }
 
-// update is what the events come to.
-func (all notes) update() *task.WorkerUpdate {
-	update := &task.WorkerUpdate{}
+// said is the events among them.
+func (all notes) said() (said task.Said) {
 	for _, note := range all {
 		if note.Type != "" {
+			update := task.DatedUpdate{At: note.At}
 			update.Add(task.Event{Type: note.Type, Payload: note.Payload})
+			said = append(said, update)
 		}
 	}
-	return update
+	return said
 }
 
 // receivedAt is when a message was received, or the zero time.
@@ -130,6 +131,13 @@ func (all notes) receivedAt(seq int) time.Time {
 		}
 	}
 	return time.Time{}
+}
+
+// Received reports whether a note says that a message was received. One that cannot be read shows
+// when it is stored.
+func (o Outbox) Received(seq int) bool {
+	noted, _ := o.read()
+	return !noted.receivedAt(seq).IsZero()
 }
 
 // takeNotes empties a task's outbox, and returns what no earlier call has.

@@ -17,28 +17,28 @@ type WorkerTx struct{ tx *Tx }
 // Worker returns that of the transaction.
 func (tx *Tx) Worker() WorkerTx { return WorkerTx{tx} }
 
-// Apply stores what a task's outbox holds, and then what its worker has said. Call it once in a
-// transaction. Past the task's limit events are counted and dropped, but still take effect.
+// Apply is ApplyAll for one update that is made now.
 func (w WorkerTx) Apply(record *task.Record, update *task.WorkerUpdate, now time.Time) error {
+	return w.ApplyAll(record, task.Said{{At: now, WorkerUpdate: *update}}, now)
+}
+
+// ApplyAll stores what a worker has said, and what its outbox holds. Call it once in a transaction.
+// Past the task's limit events are counted and dropped, but still take effect.
+func (w WorkerTx) ApplyAll(record *task.Record, said task.Said, now time.Time) error {
 	noted, err := w.tx.takeNotes(record.Key())
 	if err != nil {
 		return err
 	}
-	if len(noted) == 0 {
-		return w.apply(record, update, now)
-	}
 	if err := w.tx.Inbox().deliverNoted(record, noted); err != nil {
 		return err
 	}
-	both := noted.update()
-	both.Merge(update)
-	return w.apply(record, both, now)
+	return w.apply(record, noted.said().With(said).Sum(), now)
 }
 
 // DropOutbox counts as dropped the events that an outbox still holds at the end of an attempt.
 func (w WorkerTx) DropOutbox(record *task.Record) {
 	noted, _ := w.tx.takeNotes(record.Key()) // an outcome must not wait on what cannot be read
-	record.Worker.DroppedEvents += len(noted.update().Events)
+	record.Worker.DroppedEvents += len(noted.said())
 }
 
 func (w WorkerTx) apply(record *task.Record, update *task.WorkerUpdate, now time.Time) error {

@@ -26,6 +26,7 @@ type backlog struct {
 	mu       sync.Mutex
 	changes  []*change
 	pending  pendingUpdate
+	clears   int           // how often that has been emptied
 	latest   *task.Record  // as last committed, until it is taken or the disk is read
 	since    time.Time     // when the writer last started or stored something; zero if none runs
 	tried    chan struct{} // closed, and replaced, when a transaction ends
@@ -84,8 +85,8 @@ func (b *backlog) submitUpdate(update *task.WorkerUpdate) (stored bool) {
 	b.await(forever, func() bool { return !b.pending.full() })
 	b.pending.add(*update)
 	b.startWriter()
-	sum := b.pending.update
-	return b.await(lockTimeout, func() bool { return b.pending.update != sum })
+	clears := b.clears
+	return b.await(lockTimeout, func() bool { return b.clears > clears })
 }
 
 // takeUpOutbox has the task's outbox stored, if anything is in it. Any update takes it along.
@@ -103,7 +104,7 @@ func (b *backlog) takeUpOutbox() {
 func (b *backlog) answerUnstored() bool {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	return b.pending.answerCut || b.pending.hasAnswer()
+	return b.pending.answerCut || b.pending.hasAnswer
 }
 
 // forgetAnswer is for a new attempt, whose answer starts afresh.

@@ -196,7 +196,7 @@ func (b *backlog) commit(p portion, finish finisher) (*Tx, error) {
 		if err != nil || finish == nil {
 			return err
 		}
-		return finish(tx, record, b.pending.answerCut || p == updateLost && b.pending.hasAnswer())
+		return finish(tx, record, b.pending.answerCut || p == updateLost && b.pending.hasAnswer)
 	})
 	if err != nil {
 		b.mu.Lock()
@@ -262,6 +262,7 @@ func (b *backlog) committed(record *task.Record, taken int, p portion) {
 		return
 	}
 	b.pending.clear(p == updateLost)
+	b.clears++
 	b.since = time.Now()
 	b.err = nil
 	b.failures = 0

@@ -213,20 +213,10 @@ func (tx *Tx) settleIfUnstartable(record *task.Record) error {
 		return tx.settle(record, task.Ending{}, tx.Now.Time)
 	case bindingEnded(record.Bind):
 		return tx.stop(systemStop(task.OriginSession, tx.Now.Time), record)
-	case !expiry.IsZero() && tx.queueClock().After(expiry):
+	case !expiry.IsZero() && tx.Now.Time.After(expiry):
 		return tx.settle(record, task.Endedf(task.CodeQueueTimeout, "still queued after %s", record.QueueTimeout), tx.Now.Time)
 	}
 	return nil
-}
-
-// queueClock is the time by which a queue timeout is judged. It stands still during a long wait for
-// the lock, so that a task which could have started meanwhile still does. And it stands a little
-// before that wait, since the timeout itself may be what woke this process.
-func (tx *Tx) queueClock() time.Time {
-	if tx.Now.Time.Sub(tx.asked) < lockTimeout {
-		return tx.Now.Time
-	}
-	return tx.asked.Add(-lockTimeout)
 }
 
 // bindingEnded reports whether a bound process is known to be gone.

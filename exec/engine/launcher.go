@@ -83,7 +83,7 @@ func (l *Launcher) Step() (agenda Agenda, err error) {
 func (l *Launcher) agenda(tx *Tx) (agenda Agenda) {
 	e := l.engine
 	agenda.HookIsDue = e.Contexts.nextHook(tx.Find, e.Contexts.own()) != nil
-	agenda.Alarm = tx.timers().nextAlarm(tx.queueClock())
+	agenda.Alarm = tx.timers().nextAlarm()
 	agenda.Processes = tx.timers().boundProcesses()
 	for _, run := range tx.Running() {
 		if run.OfFirstRelease() && tx.Queued() > 0 {

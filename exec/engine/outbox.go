@@ -16,6 +16,6 @@ func (r reconciler) storeOutbox(key task.Key) error {
 		if err != nil || record.Status != task.Running {
 			return err
 		}
-		return tx.Worker().Apply(record, &task.WorkerUpdate{}, tx.Now.Time)
+		return tx.Worker().ApplyAll(record, nil, tx.Now.Time)
 	})
 }

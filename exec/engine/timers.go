@@ -33,6 +33,32 @@ func (tx *Tx) fireTimers() error {
 	return tx.forceDispatch()
 }
 
+// reprieve is what a queued task gets if its timeout came while the lock was busy. The transactions
+// that were held up have that long to make room for it.
+const reprieve = time.Second
+
+// reprieveSince grants that after a long wait for the lock, which the timeout itself may have begun.
+func (tx *Tx) reprieveSince(asked time.Time) {
+	if tx.Now.Time.Sub(asked) < lockTimeout {
+		return
+	}
+	since := asked.Add(-lockTimeout)
+	until := tx.Now.Time.Add(reprieve)
+	var due []task.Key
+	for at, key := range tx.Find.Alarms() {
+		if !at.Before(until) {
+			break
+		}
+		due = append(due, key)
+	}
+	for _, key := range due {
+		record, err := tx.Load(key) // one that cannot be read is for the dispatcher to report
+		if err == nil && record.Reprieve(since, until) {
+			tx.Save(record)
+		}
+	}
+}
+
 func (t timers) dueTasks() (due []task.Key) {
 	for at, key := range t.find.Alarms() {
 		if !at.Before(t.now) {
@@ -61,10 +87,9 @@ func (t timers) bindingOf(set taskfs.Set) *task.Binding {
 	return nil
 }
 
-// nextAlarm is the first that is not before since.
-func (t timers) nextAlarm(since time.Time) time.Time {
+func (t timers) nextAlarm() time.Time {
 	for at := range t.find.Alarms() {
-		if !at.Before(since) { // an earlier one is that of an unreadable task
+		if !at.Before(t.now) { // an earlier one is that of an unreadable task
 			return at.Add(time.Microsecond)
 		}
 	}

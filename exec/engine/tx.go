@@ -91,11 +91,13 @@ func (e *Engine) commitEnding(decide func(*Tx) error) (*Tx, error) {
 
 // commit is a transaction up to its commit. The caller must then call spawn.
 func (e *Engine) commit(decide func(*Tx) error) (*Tx, error) {
-	tx := &Tx{engine: e, asked: time.Now()}
+	tx := &Tx{engine: e}
+	asked := time.Now()
 	err := e.root.Update(func(stored *taskfs.Tx) error {
 		tx.Tx = stored
 		tx.Find = Finder{View: &stored.View, Load: stored.Load, inspector: e.Inspector}
 		tx.Now = proc.Now()
+		tx.reprieveSince(asked)
 		if err := decide(tx); err != nil {
 			return err
 		}

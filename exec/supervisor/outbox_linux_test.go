@@ -49,6 +49,9 @@ func expectAllSaid(t *testing.T, w *harness.World) {
 func TestEmitAndRecvDoNotWaitForABusyLock(t *testing.T) {
 	w := newWorld(t)
 	release := speakUnderAStoppedHolder(t, w, "")
+	if got := w.Tasks(t, "msg", "job", "--list", "--json").Field("messages.#.delivered_at").Array(); len(got) != 2 {
+		t.Errorf("the times of delivery are %v", got)
+	}
 	release()
 	expectOutcome(t, w, "job", completed)
 	expectAllSaid(t, w)
@@ -76,6 +79,19 @@ func TestOutboxOutlastsItsSupervisor(t *testing.T) {
 	expectAllSaid(t, w)
 }
 
+func TestNotesKeepTheirPlaceAmongAWorkersLines(t *testing.T) {
+	w := newWorld(t)
+	w.Tasks(t, "run", "--id", "job", "--agent", "envelope", "-c",
+		prelude+`await go; say "do "; tasks emit message.delta '{"text":"NOT "}'; say delete; touch said`)
+	processes(t, w, "job")
+	release := stallRoot(t, w)
+	letGo(t, w)
+	awaitFile(t, w, "said")
+	release()
+	expectOutcome(t, w, "job", completed)
+	expectField(t, w, "job", "result.output", "do NOT delete")
+}
+
 func TestFailureEmittedUnderABusyLockIsRetriedAndForgotten(t *testing.T) {
 	w := newWorld(t)
 	w.Tasks(t, "run", "--id", "job", "--retries", "1", "--backoff", "0", "-c",
@@ -93,7 +109,7 @@ func TestFailureEmittedUnderABusyLockIsRetriedAndForgotten(t *testing.T) {
 func TestBusyLockDoesNotUseUpAQueueTimeout(t *testing.T) {
 	const timeout = 3 * time.Second
 	w := newWorld(t)
-	w.Tasks(t, "run", "--id", "first", "--queue", "one", "-c", prelude+"await go")
+	w.Tasks(t, "run", "--id", "first", "--queue", "one", "--agent", "envelope", "-c", prelude+"await go; say last")
 	w.Tasks(t, "run", "--id", "held", "--hold", "--queue-timeout", timeout.String(), "--", "true")
 	w.Tasks(t, "run", "--id", "next", "--queue", "one", "--queue-timeout", timeout.String(), "--", "true")
 	expiry := time.Now().Add(timeout)

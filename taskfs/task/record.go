@@ -70,6 +70,8 @@ type Record struct {
 	ProjectUpAt time.Time `json:"project_up_at,omitzero"`
 	// ReplacedAt is when the running task that this one restarts had gone.
 	ReplacedAt time.Time `json:"replaced_at,omitzero"`
+	// ReprievedUntil takes the place of a queue timeout that came while the root's lock was busy.
+	ReprievedUntil time.Time `json:"reprieved_until,omitzero"`
 
 	Run           *Run        `json:"run,omitempty"`
 	Attempt       int         `json:"attempt,omitempty"`

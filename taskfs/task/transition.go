@@ -1,6 +1,7 @@
 package task
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -163,13 +164,25 @@ func (r *Record) AwaitsReplaced() bool {
 // QueueExpiry is when a task that is still queued fails, or the zero time. The wait for the task
 // that it restarts does not count, or a slow stop would leave neither.
 func (r *Record) QueueExpiry() time.Time {
-	switch {
-	case r.QueueTimeout == 0, r.AwaitsReplaced():
+	if r.QueueTimeout == 0 || r.AwaitsReplaced() {
 		return time.Time{}
-	case !r.ReplacedAt.IsZero():
-		return r.ReplacedAt.Add(time.Duration(r.QueueTimeout))
 	}
-	return r.CreatedAt.Add(time.Duration(r.QueueTimeout))
+	expiry := cmp.Or(r.ReplacedAt, r.CreatedAt).Add(time.Duration(r.QueueTimeout))
+	if r.ReprievedUntil.After(expiry) {
+		return r.ReprievedUntil
+	}
+	return expiry
+}
+
+// Reprieve puts off a QueueExpiry that lies between two times to the later, and reports whether it
+// did. It does so once only, or a root that is always busy would let no task expire.
+func (r *Record) Reprieve(since, until time.Time) bool {
+	expiry := r.QueueExpiry()
+	if r.Status != Queued || !r.ReprievedUntil.IsZero() || expiry.Before(since) || !expiry.Before(until) {
+		return false
+	}
+	r.ReprievedUntil = until
+	return true
 }
 
 // Alarm is the next time at which a queued task needs attention, or the zero time.
