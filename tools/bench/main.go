@@ -25,6 +25,22 @@ var (
 	only    = flag.String("only", "", "run only the groups whose names match")
 )
 
+// samples is how often to run a trial that takes milliseconds.
+func samples() int {
+	if *quick {
+		return 21
+	}
+	return 61
+}
+
+// scaled is the size of a long trial whose full size is n.
+func scaled(n int) int {
+	if *quick {
+		return n / 10
+	}
+	return n
+}
+
 func main() {
 	flag.Parse()
 	log.SetFlags(0)
@@ -32,9 +48,6 @@ func main() {
 		log.Fatal(err)
 	}
 }
-
-// group makes some rows ready for a binary.
-type group func(bin string) []row
 
 func run() error {
 	chosen, err := regexp.Compile(*only)
@@ -49,22 +62,18 @@ func run() error {
 		return err
 	}
 	defer os.RemoveAll(dir)
-	b := &bench{ctx: ctx, dir: dir, against: *against, samples: 61, shrink: 1}
-	if *quick {
-		b.samples = 21
-		b.shrink = 10
-	}
+	r := &runner{ctx: ctx, dir: dir}
 	bin := *binary
 	if bin == "" {
-		bin = b.build(".")
+		bin = build(r, ".")
 	}
 	var earlierBin string
-	if b.against != "" {
-		source := b.scratch()
-		if err := history.Export(b.against, source); err != nil {
+	if *against != "" {
+		source := r.scratch()
+		if err := history.Export(*against, source); err != nil {
 			return err
 		}
-		earlierBin = b.build(source)
+		earlierBin = build(r, source)
 	}
 	fmt.Println("| Work | tasks | Beside | | Ratio |\n|---|--:|---|--:|--:|")
 	// The groups that delete files come last: ext4 is slow to make files for a while after.
@@ -72,40 +81,21 @@ func run() error {
 		name    string
 		prepare group
 	}{
-		{"submit", b.submit}, {"batch", b.batch}, {"each", b.each}, {"latency", b.latency}, {"running", b.manyRunning},
-		{"settle", b.settleTogether},
-		{"admit", b.admitting}, {"list", b.listing},
-		{"drain", b.drain}, {"history", b.history}, {"select", b.selecting},
-		{"capture", b.capture}, {"output", b.output}, {"terminal", b.terminal},
-		{"timestamps", b.timestamps}, {"grep", b.grep},
-		{"remove", b.removingBesideWriter}, {"sweep", b.sweeping},
+		{"submit", submitGroup}, {"batch", batchGroup}, {"each", eachGroup}, {"latency", latencyGroup}, {"running", runningGroup},
+		{"settle", settleGroup}, {"admit", admitGroup}, {"list", listGroup},
+		{"drain", drainGroup}, {"history", historyGroup}, {"select", selectGroup},
+		{"capture", captureGroup}, {"output", outputGroup}, {"terminal", terminalGroup}, {"timestamps", timestampsGroup}, {"grep", grepGroup},
+		{"remove", removeGroup}, {"sweep", sweepGroup},
 	} {
-		if !b.stopped() && chosen.MatchString(g.name) {
-			b.measure(g.prepare, bin, earlierBin)
+		if !r.stopped() && chosen.MatchString(g.name) {
+			measureGroup(r, g.prepare, bin, earlierBin)
 		}
 	}
-	return b.err
+	return r.err
 }
 
-func (b *bench) build(source string) (bin string) {
-	bin = filepath.Join(b.scratch(), "tasks")
-	b.check(history.Build(source, bin))
+func build(r *runner, source string) (bin string) {
+	bin = filepath.Join(r.scratch(), "tasks")
+	r.check(history.Build(source, bin))
 	return bin
-}
-
-func (b *bench) measure(prepare group, bin, earlierBin string) {
-	defer b.tidy()
-	rows := prepare(bin)
-	var earlierRows []row
-	if earlierBin != "" {
-		earlierRows = prepare(earlierBin)
-	}
-	b.flush()
-	for i, r := range rows {
-		var earlier *row
-		if i < len(earlierRows) {
-			earlier = &earlierRows[i]
-		}
-		b.compare(r, earlier)
-	}
 }

@@ -17,44 +17,47 @@ func installed(program, how string) bool {
 	return err == nil
 }
 
-// spooler starts a task-spooler with two slots.
-func (b *bench) spooler() (tool, bool) {
+// startSpooler starts a task-spooler with two slots.
+func startSpooler(r *runner) (tool, bool) {
 	if !installed("tsp", "apt-get install task-spooler") {
 		return tool{}, false
 	}
-	dir := b.scratch()
+	dir := r.scratch()
 	t := tool{env: []string{"TS_SOCKET=" + filepath.Join(dir, "socket"), "TMPDIR=" + dir, "TS_SLOTS=2"}}
-	b.run(t, "tsp")
-	b.cleanUpWith(t, "tsp", "-K")
+	r.run(t, "tsp")
+	r.cleanUpWith(t, "tsp", "-K")
 	return t, true
 }
 
-func (b *bench) nq() (tool, bool) {
-	return tool{env: []string{"NQDIR=" + b.scratch()}}, installed("nq", "apt-get install nq")
+func newNq(r *runner) (tool, bool) {
+	return tool{env: []string{"NQDIR=" + r.scratch()}}, installed("nq", "apt-get install nq")
 }
 
-// pueue starts a pueue daemon with two slots.
-func (b *bench) pueue() (tool, bool) {
+// startPueue starts a pueue daemon with two slots.
+func startPueue(r *runner) (tool, bool) {
 	if !installed("pueued", "micromamba install -c conda-forge pueue, or cargo install pueue") {
 		return tool{}, false
 	}
-	dir := b.scratch()
-	config := b.file(fmt.Sprintf("shared:\n  pueue_directory: %[1]q\n  runtime_directory: %[1]q\n  use_unix_socket: true\n", dir))
+	dir := r.scratch()
+	config := r.file(fmt.Sprintf("shared:\n  pueue_directory: %[1]q\n  runtime_directory: %[1]q\n  use_unix_socket: true\n", dir))
 	t := tool{env: []string{"PUEUE_CONFIG_PATH=" + config, "HOME=" + dir}}
-	daemon := t.command(b.ctx, "pueued")
-	if !b.start(daemon) {
+	daemon := t.command(r.ctx, "pueued")
+	if !r.start(daemon) {
 		return t, false
 	}
-	b.cleanups = append(b.cleanups, func() { // either fails only because it is dead
+	r.onTidy(func() { // either fails only because it is dead
 		_ = daemon.Process.Kill()
 		_ = daemon.Wait()
 	})
-	for tries := 0; !b.stopped() && t.command(b.ctx, "pueue", "status").Run() != nil && tries < 100; tries++ {
+	for tries := 0; !r.stopped() && t.command(r.ctx, "pueue", "status").Run() != nil && tries < 100; tries++ {
 		time.Sleep(rest)
 	}
-	b.run(t, "pueue", "parallel", "2")
+	r.run(t, "pueue", "parallel", "2")
 	return t, true
 }
+
+// ownHome keeps a peer from the user's settings and history.
+func ownHome(r *runner) tool { return tool{env: []string{"HOME=" + r.scratch()}} }
 
 // when makes a rival that takes part only if it is installed.
 func when(present bool, name string, trial trial) rival {

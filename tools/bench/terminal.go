@@ -17,23 +17,23 @@ import (
 
 // seat is a terminal at which a client is attached to a shell line.
 type seat struct {
-	b      *bench
+	r      *runner
 	master *os.File
 	buf    []byte
 	turns  int // how often the line has been run
 }
 
-func (b *bench) sit(t tool, args ...string) *seat {
-	if b.stopped() {
-		return &seat{b: b}
+func attach(r *runner, t tool, args ...string) *seat {
+	if r.stopped() {
+		return &seat{r: r}
 	}
-	cmd := t.command(b.ctx, args...)
+	cmd := t.command(r.ctx, args...)
 	cmd.Env = append(cmd.Env, "TERM=xterm-256color")
 	master, err := pty.StartWithSize(cmd, &pty.Winsize{Cols: 120, Rows: 40})
-	b.check(err)
-	s := &seat{b: b, master: master, buf: make([]byte, 64<<10)}
+	r.check(err)
+	s := &seat{r: r, master: master, buf: make([]byte, 64<<10)}
 	if err == nil {
-		b.cleanups = append(b.cleanups, func() { // either fails only because it is dead
+		r.onTidy(func() { // either fails only because it is dead
 			_ = cmd.Process.Kill()
 			_ = cmd.Wait()
 			master.Close()
@@ -45,7 +45,7 @@ func (b *bench) sit(t tool, args ...string) *seat {
 
 // exchange types keys, and times how long it takes for some text to be shown.
 func (s *seat) exchange(keys, shown string) time.Duration {
-	if s.b.stopped() {
+	if s.r.stopped() {
 		return 0
 	}
 	start := time.Now()
@@ -59,7 +59,7 @@ func (s *seat) exchange(keys, shown string) time.Duration {
 		}
 		kept = copy(s.buf, got[max(len(got)-len(shown), 0):])
 	}
-	s.b.check(errors.Join(errors.New("an attached client ended"), err))
+	s.r.check(errors.Join(errors.New("an attached client ended"), err))
 	return 0
 }
 
@@ -81,32 +81,32 @@ func (s *seat) echo() time.Duration {
 	return times[len(times)/2]
 }
 
-func (b *bench) terminal(bin string) []row {
-	if b.lacks(bin, "attach") {
+func terminalGroup(r *runner, bin string) []row {
+	if lacks(r, bin, "attach") {
 		return nil
 	}
-	root := b.root(bin)
+	root := newRoot(r, bin)
 	hasTmux := installed("tmux", "apt-get install tmux")
 	// both runs a line at each Enter. A clear screen makes sure that the last word is sent anew.
 	both := func(line string) (ours, theirs *seat) {
 		loop := `n=0; echo seated-$n.; while read -r _; do printf '\033[H\033[2J'; ` + line + `; n=$((n+1)); echo seated-$n.; done`
-		ours = b.sit(root, bin, "run", "-wit", "-c", loop)
+		ours = attach(r, root, bin, "run", "-wit", "-c", loop)
 		if !hasTmux {
 			return ours, nil
 		}
-		tmux := []string{"tmux", "-S", filepath.Join(b.scratch(), "socket"), "-f", "/dev/null"}
-		b.cleanUpWith(tool{}, append(tmux, "kill-server")...)
-		return ours, b.sit(tool{env: []string{"TMUX="}}, append(tmux, "set", "-g", "status", "off", ";", "new-session", loop)...)
+		tmux := []string{"tmux", "-S", filepath.Join(r.scratch(), "socket"), "-f", "/dev/null"}
+		r.cleanUpWith(tool{}, append(tmux, "kill-server")...)
+		return ours, attach(r, tool{env: []string{"TMUX="}}, append(tmux, "set", "-g", "status", "off", ";", "new-session", loop)...)
 	}
 	ours, theirs := both("sleep 0.05")
 	rows := []row{timed("a keystroke's echo, attached", 11, ours.echo, when(hasTmux, "tmux", theirs.echo))}
 
-	megabytes := 100 / b.shrink
+	megabytes := scaled(100)
 	for _, text := range []struct{ name, line string }{
 		{"plain", strings.Repeat("x", 99)},
 		{"coloured", "\x1b[32mok\x1b[m 漢字 \x1b[1m" + strings.Repeat("x", 22) + "\x1b[m"},
 	} {
-		file := b.jobs(megabytes*1_000_000/(len(text.line)+1), text.line)
+		file := linesFile(r, megabytes*1_000_000/(len(text.line)+1), text.line)
 		ours, theirs := both("cat " + textutil.SingleQuote(file))
 		work := fmt.Sprintf("%d MB of %s output, attached", megabytes, text.name)
 		rows = append(rows, timed(work, 3, ours.enter, when(hasTmux, "tmux", theirs.enter)))
