@@ -3,7 +3,6 @@ package commands
 import (
 	"context"
 	"math"
-	"slices"
 
 	"tasks/commands/cli"
 	"tasks/exec"
@@ -123,12 +122,10 @@ func (o *outputOptions) printOne(ctx context.Context, m *exec.Manager) error {
 	return printer.print(excerpt)
 }
 
-// follower follows a task, and its restarts if it stands for its name: it was asked for by
-// that, or is an active member of a set.
+// follower follows a task, and its restarts if it stands for its name.
 func (o *outputOptions) follower(t *exec.Task, printer *excerptPrinter) exec.Follower {
 	f := printer.follower(t)
-	byName := slices.Contains(o.selection.Refs, t.Name) || o.selection.IsSet() && t.Status.Active()
-	if t.Name != "" && byName && o.query.Attempt == 0 {
+	if o.selection.FollowsName(t) && o.query.Attempt == 0 {
 		f.Restarted = printer.restart
 	}
 	return f

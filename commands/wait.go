@@ -106,11 +106,11 @@ func (o *waitOptions) waitReady(ctx context.Context, m *exec.Manager, tasks []*e
 	defer m.Pin(tasks...)()
 	var code exitCode
 	for i, t := range tasks {
-		now, isReady, err := m.Waits.Ready(ctx, t, o.ready, func(text string) { o.note("%s", text) })
+		now, isReady, err := o.awaitReady(ctx, m, t, o.ownChecks && o.selection.FollowsName(t))
+		tasks[i] = now
 		if err != nil {
 			return explainTimeout(m, tasks[i:], err)
 		}
-		tasks[i] = now
 		if !isReady {
 			o.note("task %s ended before it was ready: %s", now.ID, render.Outcome(now))
 			code = exitNotReady(now)
@@ -121,6 +121,25 @@ func (o *waitOptions) waitReady(ctx context.Context, m *exec.Manager, tasks []*e
 		return err
 	}
 	return code
+}
+
+// awaitReady returns the task that it came to, even with an error. If it follows, a task that ends
+// unready gives way to its restart.
+func (o *waitOptions) awaitReady(ctx context.Context, m *exec.Manager, t *exec.Task, follows bool) (now *exec.Task, isReady bool, err error) {
+	now, isReady, err = m.Waits.Ready(ctx, t, o.ready, func(text string) { o.note("%s", text) })
+	if err != nil {
+		return t, false, err
+	}
+	if isReady || !follows {
+		return now, isReady, nil
+	}
+	next, err := m.Output.RestartOf(now)
+	if next == nil {
+		return now, false, err
+	}
+	defer m.Pin(next)()
+	o.noteRestarted(next)
+	return o.awaitReady(ctx, m, next, follows)
 }
 
 // explainTimeout adds to a timeout how the first unfinished task stands.

@@ -189,7 +189,7 @@ func (s OutputService) RestartOf(ended *Task) (*Task, error) {
 	}
 	next, err := s.successor(ended.record)
 	if err == nil && (next == nil || next.Name != ended.Name) { // a later task may have taken its id
-		s.engine.Warn(fmt.Errorf("task %s, which restarted %s, was removed before its output was read", ended.RestartedAs, ended.ID))
+		s.engine.Warn(fmt.Errorf("task %s, which restarted %s, was removed before it could be followed", ended.RestartedAs, ended.ID))
 		next, err = s.engine.Finder().NextOfName(ended.record)
 	}
 	if next == nil {

@@ -27,6 +27,12 @@ func (s Selection) IsBlank() bool { return len(s.Refs) == 0 && !s.IsSet() }
 // IsSingle reports whether exactly one task was named.
 func (s Selection) IsSingle() bool { return len(s.Refs) == 1 && !s.IsSet() }
 
+// FollowsName reports whether a task stands for its name, and so gives way to its restarts: it was
+// asked for by that, or is an active member of a set.
+func (s Selection) FollowsName(t *Task) bool {
+	return t.Name != "" && (slices.Contains(s.Refs, t.Name) || s.IsSet() && t.Status.Active())
+}
+
 // Check refuses a selection that has both names and a set.
 func (s Selection) Check() error {
 	if len(s.Refs) > 0 && s.IsSet() {
