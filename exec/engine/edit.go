@@ -28,16 +28,12 @@ var errStale = errors.New("the task has changed")
 // Edit changes queued tasks in one transaction. If some are refused, the others are still
 // changed, and both they and the errors come back.
 func (e *Engine) Edit(caller Caller, order EditOrder) ([]*task.Record, error) {
-	once := request.Files{RegularOnly: true} // a pipe can be read only once
-	if len(order.Keys) > 1 {
-		order.Files = once
-	}
+	order.Files = order.Files.Rereadable() // for each task, and each try
 	for {
 		edited, err := e.tryEdit(caller, order)
 		if !errors.Is(err, errStale) {
 			return edited, err
 		}
-		order.Files = once
 	}
 }
 

@@ -19,6 +19,24 @@ type Files struct {
 	// RegularOnly refuses pipes and devices. A server sets it, because one of them could
 	// block it for ever, or be its own stdin under another name.
 	RegularOnly bool
+
+	kept map[reading]contents // nil unless it is Rereadable
+}
+
+type reading struct {
+	name  string
+	limit units.Size
+}
+
+type contents struct {
+	data []byte
+	err  error
+}
+
+// Rereadable returns Files that keep in memory what they read, since a pipe can be read only once.
+func (f Files) Rereadable() Files {
+	f.kept = map[reading]contents{}
+	return f
 }
 
 func errUnreadable(name string, err error) error {
@@ -56,6 +74,27 @@ func (f Files) Open(name string) (*os.File, error) {
 
 // ReadAll reads a file, and stops as soon as it passes the limit. what names it in that error.
 func (f Files) ReadAll(name, what string, limit units.Size) ([]byte, error) {
+	data, err := f.head(name, limit)
+	if len(data) > int(limit) {
+		return nil, fault.Invalidf("the %s is longer than %s", what, limit)
+	}
+	return data, err
+}
+
+// head is a file up to one byte past the limit.
+func (f Files) head(name string, limit units.Size) ([]byte, error) {
+	key := reading{name, limit}
+	c, known := f.kept[key]
+	if !known {
+		c.data, c.err = f.readHead(name, limit)
+	}
+	if f.kept != nil {
+		f.kept[key] = c
+	}
+	return c.data, c.err
+}
+
+func (f Files) readHead(name string, limit units.Size) ([]byte, error) {
 	file, err := f.Open(name)
 	if err != nil {
 		return nil, err
@@ -66,9 +105,6 @@ func (f Files) ReadAll(name, what string, limit units.Size) ([]byte, error) {
 	data, err := io.ReadAll(io.LimitReader(file, int64(limit)+1))
 	if err != nil {
 		return nil, errUnreadable(name, err)
-	}
-	if len(data) > int(limit) {
-		return nil, fault.Invalidf("the %s is longer than %s", what, limit)
 	}
 	return data, nil
 }

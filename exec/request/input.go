@@ -1,6 +1,7 @@
 package request
 
 import (
+	"bytes"
 	"io"
 	"math"
 	"os"
@@ -37,7 +38,7 @@ func (f Files) input(name string) (*Input, error) {
 	if err := f.allow(name); err != nil {
 		return nil, err
 	}
-	input := &Input{Open: func() (io.ReadCloser, error) { return f.Open(name) }}
+	input := &Input{Open: func() (io.ReadCloser, error) { return f.openInput(name) }}
 	if name == StdinName {
 		input.IsStdin = true
 		return input, nil
@@ -56,6 +57,15 @@ func (f Files) input(name string) (*Input, error) {
 		input.Err = ErrStdinTooLong()
 	}
 	return input, nil
+}
+
+// openInput keeps no more of a Rereadable file than readInput takes.
+func (f Files) openInput(name string) (io.ReadCloser, error) {
+	if f.kept == nil {
+		return f.Open(name)
+	}
+	data, err := f.head(name, task.MaxPromptBytes)
+	return io.NopCloser(bytes.NewReader(data)), err
 }
 
 // reusable returns an Input that can be opened again and again, even if this one is a pipe.
