@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"math/rand/v2"
+	"strconv"
 	"time"
 
 	"tasks/commands/render"
@@ -52,6 +53,18 @@ func (b *bulk) formGroup(r *request.Request, owner string, needed bool) {
 	if b.jobs > 0 {
 		r.Jobs = b.jobs
 		r.Queue = task.GroupQueue(owner, r.Group)
+	}
+}
+
+// noteIgnoredJobs says so if the group's queue was made by hand, with other slots than -j asks for.
+func (b *bulk) noteIgnoredJobs(m *exec.Manager, r *request.Request) {
+	if !r.InGroupQueue() {
+		return
+	}
+	slots, _ := m.Queues.OwnSlots(r.Queue) // queues that cannot be read refuse the tasks, which says why
+	if slots != 0 && slots != r.Jobs {
+		b.note("-j %d is ignored: queue %s was made by hand, and runs %d at once; to change that: %s", r.Jobs, r.Queue, slots,
+			textutil.ShellLine([]string{"tasks", "queue", "set", r.Queue, "--slots", strconv.Itoa(r.Jobs)}))
 	}
 }
 

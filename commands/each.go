@@ -153,6 +153,9 @@ func (o *eachOptions) template(m *exec.Manager, command []string, width int) (*r
 		o.jobs = max(runtime.NumCPU(), base.Weight)
 	}
 	o.formGroup(&base, m.Owner(), true)
+	if o.flags.Find("jobs").Given() {
+		o.noteIgnoredJobs(m, &base)
+	}
 	if err := task.CheckName("group name", base.Group); err != nil {
 		return nil, err
 	}

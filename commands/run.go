@@ -61,6 +61,7 @@ func (o *runOptions) run(ctx context.Context, m *exec.Manager, args []string) er
 
 func (o *runOptions) runBatch(ctx context.Context, m *exec.Manager) error {
 	o.formGroup(&o.request, m.Owner(), false)
+	o.noteIgnoredJobs(m, &o.request)
 	if err := request.BindByDefault([]*request.Request{&o.request}); err != nil {
 		return err
 	}

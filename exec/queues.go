@@ -43,6 +43,15 @@ func (s QueueService) List() (list []Queue, err error) {
 	return list, f.Err()
 }
 
+// OwnSlots is the slots of a queue that was made by hand, which -j leaves alone, and otherwise 0.
+func (s QueueService) OwnSlots(name string) (int, error) {
+	queues, err := s.root.Settings().Queues()
+	if err != nil || queues[name].Transient {
+		return 0, err
+	}
+	return queues[name].Slots, nil
+}
+
 func describeQueue(f engine.Finder, scheduler *task.Scheduler, name string) Queue {
 	settings := scheduler.Queues.Get(name)
 	queue := Queue{
