@@ -58,7 +58,11 @@ func (a *admitter) admitAll(tx *Tx, addTasks func() error) error {
 		return err
 	}
 	tx.suspect(a.intent.FailFast)
-	if err := tx.Dispatch(); err != nil {
+	return a.dispatchAndCheck()
+}
+
+func (a *admitter) dispatchAndCheck() error {
+	if err := a.Dispatch(); err != nil {
 		return err
 	}
 	return a.checkAdmissions()

@@ -95,13 +95,16 @@ func (r *restarter) restartAll() error {
 			r.refuse(restart.Old, err)
 		}
 	}
-	if r.order.DryRun {
-		return errDryRun
-	}
 	if err := r.keepOrder(); err != nil {
 		return err
 	}
-	return r.stop(r.order.Stop, r.submission.Stopped...)
+	if !r.order.DryRun {
+		return r.stop(r.order.Stop, r.submission.Stopped...)
+	}
+	if err := r.dispatchAndCheck(); err != nil { // some refusals depend on who would start
+		return err
+	}
+	return errDryRun
 }
 
 func (r *restarter) findEnding() {
