@@ -71,8 +71,7 @@ func (d Dir) Result() (*task.Result, error) {
 
 // Report reads a running worker's latest turn.result. An unreadable one counts as none.
 func (d Dir) Report() (report task.Report) {
-	noted, _ := d.Outbox().read() // first, so that one on the move is not missed
-	if latest := noted.said().Sum().Report; latest != nil {
+	if latest := d.Outbox().LatestReport(nil); latest != nil { // first, so that one on the move is not missed
 		return *latest
 	}
 	_, _ = readJSON(d.file(reportFile), &report)

@@ -140,6 +140,13 @@ func (o Outbox) Received(seq int) bool {
 	return !noted.receivedAt(seq).IsZero()
 }
 
+// LatestReport is the last turn.result among the notes and what else was said, or nil. What cannot
+// be read counts as none.
+func (o Outbox) LatestReport(said task.Said) *task.Report {
+	noted, _ := o.read()
+	return noted.said().With(said).Sum().Report
+}
+
 // takeNotes empties a task's outbox, and returns what no earlier call has.
 func (tx *Tx) takeNotes(key task.Key) (notes, error) {
 	all, err := tx.root.Dir(key).Outbox().read()

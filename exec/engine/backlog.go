@@ -78,15 +78,28 @@ func (b *backlog) submit(c *change, timeout time.Duration) (stored bool) {
 	return b.await(timeout, func() bool { return c.stored })
 }
 
-// submitUpdate adds what the worker has said, and reports whether it was stored within lockTimeout.
-func (b *backlog) submitUpdate(update *task.WorkerUpdate) (stored bool) {
+// submitUpdate adds what the worker has said, and gives it lockTimeout to be stored.
+func (b *backlog) submitUpdate(update *task.WorkerUpdate) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	b.await(forever, func() bool { return !b.pending.full() })
 	b.pending.add(*update)
 	b.startWriter()
 	clears := b.clears
-	return b.await(lockTimeout, func() bool { return b.clears > clears })
+	b.await(lockTimeout, func() bool { return b.clears > clears })
+}
+
+func (b *backlog) unstoredReport() task.Report {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if !b.pending.waiting() {
+		return task.Report{}
+	}
+	latest := b.engine.root.Dir(b.key).Outbox().LatestReport(b.pending.said)
+	if latest == nil {
+		return task.Report{}
+	}
+	return *latest
 }
 
 // takeUpOutbox has the task's outbox stored, if anything is in it. Any update takes it along.

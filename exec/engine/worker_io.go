@@ -21,11 +21,11 @@ type WorkerIO struct {
 // WorkerIO returns the run's handle for the goroutines that serve its command.
 func (r *Run) WorkerIO() WorkerIO { return WorkerIO{r.backlog, &r.delivered} }
 
-// Apply takes what the worker has said, and reports whether that is stored already. It blocks
-// while the worker is far ahead of a busy lock.
-func (w WorkerIO) Apply(update *task.WorkerUpdate) (stored bool) {
-	return w.backlog.submitUpdate(update)
-}
+// Apply takes what the worker has said. It blocks while the worker is far ahead of a busy lock.
+func (w WorkerIO) Apply(update *task.WorkerUpdate) { w.backlog.submitUpdate(update) }
+
+// UnstoredReport is the worker's latest result, if it may be missing from the disk.
+func (w WorkerIO) UnstoredReport() task.Report { return w.backlog.unstoredReport() }
 
 // Undelivered returns the messages that wait, and whether no more can come. What cannot be
 // read now is read at the next call.

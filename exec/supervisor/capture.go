@@ -30,7 +30,6 @@ type capture struct {
 	listener func([]byte) // if set, it reads stdout in place of the stream
 
 	activeAt atomic.Int64
-	unstored task.Report // the worker's result, if it was not stored at once
 	done     chan struct{}
 }
 
@@ -128,16 +127,7 @@ func (c *capture) interpret(stream tasklog.Stream, data []byte, feeder *feeder) 
 	}
 }
 
-func (c *capture) apply(update task.WorkerUpdate) {
-	stored := c.worker.Apply(&update)
-	if update.Report == nil {
-		return
-	}
-	c.unstored = task.Report{}
-	if !stored {
-		c.unstored = *update.Report
-	}
-}
+func (c *capture) apply(update task.WorkerUpdate) { c.worker.Apply(&update) }
 
 // finish takes what is still in the pipes, and returns what the stream said of the
 // outcome. If processes were left alive, they can go on writing.
@@ -159,5 +149,5 @@ func (c *capture) finish(survivors bool) task.Report {
 	}
 	c.pacer.Add(c.stream.Flush())
 	c.pacer.Flush()
-	return c.unstored.Merge(c.stream.Report())
+	return c.worker.UnstoredReport().Merge(c.stream.Report())
 }

@@ -82,7 +82,13 @@ func TestOutboxOutlastsItsSupervisor(t *testing.T) {
 func TestNotesKeepTheirPlaceAmongAWorkersLines(t *testing.T) {
 	w := newWorld(t)
 	w.Tasks(t, "run", "--id", "job", "--agent", "envelope", "-c",
-		prelude+`await go; say "do "; tasks emit message.delta '{"text":"NOT "}'; say delete; touch said`)
+		prelude+`await go
+say "do "
+echo '{"version":1,"type":"turn.result","payload":{"status":"failed"}}'
+tasks emit message.delta '{"text":"NOT "}'
+say delete
+tasks emit turn.result '{"status":"succeeded"}'
+touch said`)
 	processes(t, w, "job")
 	release := stallRoot(t, w)
 	letGo(t, w)
