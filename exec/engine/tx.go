@@ -15,7 +15,6 @@ type Tx struct {
 	Find Finder // sees the transaction's own changes
 	Now  task.Moment
 
-	asked   time.Time // when it began to wait for the lock
 	engine  *Engine
 	queues  task.Queues    // once read
 	pending taskfs.Changes // what has changed, and has not been acted on
