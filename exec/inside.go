@@ -22,9 +22,8 @@ func (s *session) reconcile() {
 // storeOrNote runs store on the caller's own task. If the lock stays busy it calls note instead,
 // which posts to the task's outbox. Should that fail, it waits for the lock after all.
 func (s *session) storeOrNote(key task.Key, store func(*engine.Tx, *task.Record) error, note func() error) error {
-	record, err := s.root.Load(key)
-	// A task with no context may have a supervisor of the first release, which knows no outbox.
-	if err != nil || record.Status != task.Running || record.Caller.Context == "" {
+	record, ok := s.takesNotes(key)
+	if !ok {
 		return s.onKey(key, store)
 	}
 	if s.root.Dir(key).Outbox().Empty() { // or else it has waited already
@@ -35,10 +34,18 @@ func (s *session) storeOrNote(key task.Key, store func(*engine.Tx, *task.Record)
 			return err
 		}
 	}
-	if s.root.Ownership().Check() == nil && note() == nil {
+	_, ok = s.takesNotes(key) // it may have ended during the wait
+	if ok && s.root.Ownership().Check() == nil && note() == nil {
 		return nil
 	}
 	return s.onKey(key, store)
+}
+
+// takesNotes reports whether a task has a supervisor that will store its outbox. One with no context
+// may have the first release's. A record that cannot be read is for the transaction to report.
+func (s *session) takesNotes(key task.Key) (*task.Record, bool) {
+	record, err := s.root.Load(key)
+	return record, err == nil && record.Status == task.Running && record.Caller.Context != ""
 }
 
 // patience is how long a running task can afford to wait for the lock. Some wait is worth it,

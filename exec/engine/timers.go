@@ -53,7 +53,8 @@ func (tx *Tx) reprieveSince(asked time.Time) {
 	}
 	for _, key := range due {
 		record, err := tx.Load(key) // one that cannot be read is for the dispatcher to report
-		if err == nil && record.Reprieve(since, until) {
+		// The first release's helpers know no reprieve, so its tasks, which have no context, get none.
+		if err == nil && record.Caller.Context != "" && record.Reprieve(since, until) {
 			tx.Save(record)
 		}
 	}
