@@ -70,7 +70,11 @@ func (t trial) ledger() map[string]int {
 	t.Helper()
 	counts := map[string]int{}
 	for line := range strings.SplitSeq(t.asRoot("cat "+quote(t.dir+"/ledger")), "\n") {
-		counts[line]++
+		if note, whole := strings.CutSuffix(line, ";"); whole && !strings.Contains(note, "\x00") {
+			counts[note]++
+		} else if line != "" {
+			t.Logf("a cut has torn a line of the ledger: %q", line)
+		}
 	}
 	return counts
 }
@@ -84,7 +88,7 @@ func (t trial) record(id string) gjson.Result {
 // awaitNote waits for a line of the ledger. It does not invoke tasks, which would set the queue going.
 func (t trial) awaitNote(line string) {
 	t.Helper()
-	t.asRoot("await grep -aFx " + quote(line) + " " + quote(t.dir+"/ledger"))
+	t.asRoot("await grep -aFx " + quote(line+";") + " " + quote(t.dir+"/ledger"))
 }
 
 // session is a login of the ordinary user, through sshd, PAM and logind.
