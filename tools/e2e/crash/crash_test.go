@@ -50,9 +50,9 @@ func TestFaultAtEveryPoint(t *testing.T) {
 		t.Run(s.name, func(t *testing.T) {
 			t.Parallel()
 			var faults []fault
-			for _, p := range trace(t, s) {
+			for nth, p := range trace(t, s) {
 				points.Add(1)
-				for _, m := range mishapsAt(p) {
+				for _, m := range mishapsAt(p, nth) {
 					faults = append(faults, fault{p, m})
 				}
 			}

@@ -21,8 +21,9 @@ import (
 )
 
 var (
-	every = flag.Bool("every", false, "try every point, and not a sample")
-	seed  = flag.Uint64("seed", 1, "chooses the sample, and what each power cut drops")
+	every     = flag.Bool("every", false, "try every point, and not a sample")
+	alternate = flag.Bool("alternate", false, "outside the syncs and the journal, give the points one error each, in turns")
+	seed      = flag.Uint64("seed", 1, "chooses the sample, and what each power cut drops")
 )
 
 func TestMain(m *testing.M) { os.Exit(harness.Main(m, "crashpoints")) }

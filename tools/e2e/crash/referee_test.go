@@ -44,14 +44,17 @@ var (
 	oneEIO = mishap{"EIO", syscall.EIO, 1}
 )
 
-// mishapsAt lists what may befall a point. A run of errors also fails whatever is done about
-// the first. One EIO is for the syncs and the journal, where it matters most.
-func mishapsAt(p point) []mishap {
-	mishaps := []mishap{kill, {"ENOSPC", syscall.ENOSPC, 1}, {"EIOx4", syscall.EIO, 4}}
-	if p.isSync() || p.file == "journal" {
-		return append(mishaps, oneEIO)
+// mishapsAt lists what may befall the nth point of a story. A run of errors also fails whatever is
+// done about the first. One EIO is for the syncs and the journal, where it matters most.
+func mishapsAt(p point, nth int) []mishap {
+	failures := []mishap{{"ENOSPC", syscall.ENOSPC, 1}, {"EIOx4", syscall.EIO, 4}}
+	switch {
+	case p.isSync() || p.file == "journal":
+		return append(failures, kill, oneEIO)
+	case *alternate:
+		return []mishap{failures[nth%len(failures)], kill}
 	}
-	return mishaps
+	return append(failures, kill)
 }
 
 type fault struct {
