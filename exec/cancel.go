@@ -161,6 +161,9 @@ func (s *session) awaitStop(ctx context.Context, ref taskfs.Ref, stuck bool) (un
 		case !t.Status.Active():
 			unstored = t.unstored
 			return true, nil
+		case t.outOfReach:
+			return true, fault.Refusedf("task %s is to stop, but its processes cannot be ended from this sandbox", t.ID).
+				Hintf("any tasks command outside the sandbox ends them")
 		case s.engine.Inspector.EndedUnrecorded(key):
 			unstored = errors.New("the outcome could not be stored")
 			return true, nil

@@ -73,9 +73,10 @@ type Task struct {
 	Dir           string         `json:"dir"`
 	Result        *task.Result   `json:"result,omitempty"`
 
-	record   *task.Record
-	key      task.Key
-	unstored error // why the outcome shown is not yet on the disk
+	record     *task.Record
+	key        task.Key
+	unstored   error // why the outcome shown is not yet on the disk
+	outOfReach bool  // see engine.Observation
 }
 
 // Tasks is the JSON of a verb that answers with several tasks.
@@ -98,7 +99,7 @@ func NewTask(root *taskfs.Root, seen engine.Observation) *Task {
 		Spend: r.Worker.Spend, DeniedActions: r.Worker.DeniedActions,
 		Ready: r.IsReady(), ReadyCheck: r.Ready, Ports: []int{}, Restart: r.Restart, LastAttempt: r.LastAttempt,
 		StopLeader: r.StopLeader, Limits: limitsOf(r),
-		record: r, key: key, unstored: seen.Unstored,
+		record: r, key: key, unstored: seen.Unstored, outOfReach: seen.OutOfReach,
 	}
 	maps.Copy(t.Meta, r.Meta)
 	t.Project = r.ProjectDir()

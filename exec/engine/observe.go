@@ -16,6 +16,8 @@ type Observation struct {
 	Result *task.Result // nil while it is active
 	// Unstored says why the outcome is not on the disk yet, if so.
 	Unstored error
+	// OutOfReach means that it has lost its supervisor, and only a caller outside this sandbox can end it.
+	OutOfReach bool
 }
 
 // Observe reads a task. If its record is stale, that is put right on the way; and if it
@@ -33,8 +35,10 @@ func (e *Engine) Observe(key task.Key) (Observation, error) {
 		verdict := e.Inspector.inspectActive(record)
 		switch {
 		case verdict.Condition == task.Outdated:
-		case !verdict.Condition.Stale(), errors.Is(updateErr, backend.ErrStillAlive), errors.Is(updateErr, errMayBeAlive):
+		case !verdict.Condition.Stale(), errors.Is(updateErr, backend.ErrStillAlive):
 			return Observation{Record: record}, nil
+		case errors.Is(updateErr, errMayBeAlive):
+			return Observation{Record: record, OutOfReach: true}, nil
 		// The outcome will be stored, and dated, when the holder goes on. A cancel need not wait
 		// for that, and an outcome that others may have been told must not be taken back.
 		case errors.Is(updateErr, errHolderStopped) && record.Stop == nil && !verdict.Condition.Decided():
@@ -86,7 +90,7 @@ func (i *Inspector) projectOutcome(record *task.Record, verdict task.Verdict, ca
 	if cause != nil {
 		unstored = fmt.Errorf("%w: %w", unstored, cause)
 	}
-	return Observation{record, result, unstored}, err
+	return Observation{Record: record, Result: result, Unstored: unstored}, err
 }
 
 // FinalStatus is that of a task that has ended, whether or not its record says so yet.

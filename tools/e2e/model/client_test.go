@@ -248,12 +248,16 @@ func (c client) cancel(j *job) {
 	waits := c.oneIn(2)
 	if args := []string{"cancel", fmt.Sprint("--no-wait=", !waits), fmt.Sprint("--force=", c.oneIn(3))}; c.oneIn(8) {
 		c.swept = append(c.swept, j.owner)
-		a = c.call(j.owner, []int{0}, append(args, "--all")...)
+		a = c.call(j.owner, []int{0, 69}, append(args, "--all")...)
 	} else {
 		j.cancelAsked = true
 		a = c.ask(j, []int{69}, args...)
 	}
-	if a.Code == 69 {
+	switch {
+	case a.Code != 69:
+	case strings.Contains(a.Stderr, "cannot be ended from this sandbox"):
+		waits = false
+	default:
 		c.learn(j, &j.finished, "")
 	}
 	for _, id := range a.Field("cancelled_ids").Array() {
