@@ -255,7 +255,7 @@ func (c client) cancel(j *job) {
 	}
 	switch {
 	case a.Code != 69:
-	case strings.Contains(a.Stderr, "cannot be ended from this sandbox"):
+	case strings.Contains(a.Stdout, "cannot be ended from this sandbox"):
 		waits = false
 	default:
 		c.learn(j, &j.finished, "")
