@@ -107,6 +107,15 @@ func (r Runtime) UnmarkNoCommand() error { return disk.Remove(r.dir.file(noComma
 // MarkedNoCommand reports whether MarkNoCommand stands.
 func (r Runtime) MarkedNoCommand() bool { return r.readMarker(noCommandMarker) != "" }
 
+// NoCommandSince is when that marker was made, or the zero time.
+func (r Runtime) NoCommandSince() time.Time {
+	info, err := os.Lstat(r.dir.file(noCommandMarker))
+	if err != nil {
+		return time.Time{}
+	}
+	return info.ModTime().UTC().Truncate(time.Microsecond)
+}
+
 // warned ends the marker of an exit that has a warning, whose text would not fit.
 const warned = "!"
 

@@ -85,7 +85,7 @@ func (i *Inspector) projectOutcome(record *task.Record, verdict task.Verdict, ca
 	if err != nil {
 		return Observation{}, err
 	}
-	result, err := i.buildResult(record, verdict.Ending, verdict.At, log, answer)
+	result, err := i.buildResult(record, verdict.Ending, i.endTime(record, verdict, verdict.At), log, answer)
 	unstored := errors.New("the outcome is not stored yet")
 	if cause != nil {
 		unstored = fmt.Errorf("%w: %w", unstored, cause)

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"time"
 
 	"tasks/exec/backend"
 	"tasks/exec/backend/registry"
@@ -52,8 +53,8 @@ func (r reconciler) recoverTask(seen *task.Record, verdict task.Verdict) error {
 		}
 		return r.storeVerdict(tx, record, verdict)
 	})
-	// This caller may show the task as ended, so no later one may show it as running.
-	if err != nil && verdict.Condition == task.Lost {
+	// This caller may show the task as ended, so no later one may show it as running, or date it anew.
+	if err != nil && (verdict.Condition == task.Lost || seen.Stop != nil) {
 		r.WarnUnlessReadOnly(r.root.Dir(seen.Key()).Runtime().MarkNoCommand())
 	}
 	return err
@@ -149,19 +150,27 @@ func (r reconciler) storeVerdict(tx *Tx, record *task.Record, verdict task.Verdi
 		}
 		return tx.propagate(record, stored)
 	}
-	at := verdict.At
-	if verdict.Ending.Failure.Code == task.CodeWorkerLost {
-		at = tx.Now.Time // its processes lived until now
-	}
 	// A stop may have come since the verdict.
 	if verdict.Condition != task.Unstarted || record.Stop != nil {
-		return tx.settle(record, verdict.Ending, at)
+		return tx.settle(record, verdict.Ending, r.endTime(record, verdict, tx.Now.Time))
 	}
 	if err := record.Requeue(); err != nil {
 		return err
 	}
 	tx.KeepEnvironment(record)
 	return tx.saveWithEvent(record, task.EventQueued)
+}
+
+// endTime dates a verdict. A lost task's processes lived until now, unless it was stopped, and an
+// earlier caller, who could not store its outcome, has shown it.
+func (i *Inspector) endTime(record *task.Record, verdict task.Verdict, now time.Time) time.Time {
+	switch {
+	case verdict.Ending.Failure.Code != task.CodeWorkerLost:
+		return verdict.At
+	case record.Stop == nil:
+		return now
+	}
+	return cmp.Or(i.root.Dir(record.Key()).Runtime().NoCommandSince(), now)
 }
 
 // killIfUnreadable ends the processes of a task that only the index still knows.

@@ -204,3 +204,17 @@ func TestStoppedHolderTakesBackNoMarkedOutcome(t *testing.T) {
 	release()
 	expectField(t, w, "job", "status", "completed")
 }
+
+func TestLostTaskKeepsTheDateThatWasShown(t *testing.T) {
+	w := newWorld(t)
+	w.Tasks(t, "run", "--id", "job", "--grace", "1h", "-c", `trap "" TERM; echo up; exec sleep 1000`)
+	w.Tasks(t, "wait", "job", "--until-output", "up")
+	_, supervisor := processes(t, w, "job")
+	w.Tasks(t, "cancel", "job", "--no-wait")
+	release := stallRoot(t, w)
+	kill(t, supervisor)
+	shown := w.Tasks(t, "status", "job", "--field", "finished_at").ID()
+	release()
+	expectOutcome(t, w, "job", cancelled)
+	expectField(t, w, "job", "finished_at", shown)
+}
