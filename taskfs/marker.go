@@ -60,6 +60,9 @@ func (r Runtime) MarkStop(stop task.Stop) error {
 
 const sparesField = "s"
 
+// MarkedStop reports whether MarkStop has kept a final stop.
+func (r Runtime) MarkedStop() bool { return r.readMarker(stopMarker) != "" }
+
 // applyStopMarker adds what MarkStop kept to an active task's record.
 func (r Runtime) applyStopMarker(record *task.Record) {
 	if !record.Status.Active() {

@@ -218,3 +218,14 @@ func TestLostTaskKeepsTheDateThatWasShown(t *testing.T) {
 	expectOutcome(t, w, "job", cancelled)
 	expectField(t, w, "job", "finished_at", shown)
 }
+
+func TestQueuedTaskKeepsTheDateThatWasShown(t *testing.T) {
+	w := newWorld(t)
+	w.Tasks(t, "run", "--id", "job", "--hold", "--", "true")
+	release := stallRoot(t, w)
+	w.Tasks(t, "cancel", "job")
+	shown := w.Tasks(t, "status", "job", "--field", "finished_at").ID()
+	release()
+	expectOutcome(t, w, "job", cancelled)
+	expectField(t, w, "job", "finished_at", shown)
+}
