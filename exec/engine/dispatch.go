@@ -210,7 +210,7 @@ func (tx *Tx) settleIfUnstartable(record *task.Record) error {
 	case record.Status != task.Queued:
 		return nil
 	case record.Stop != nil:
-		return tx.settle(record, task.Ending{}, tx.engine.Inspector.queuedEndTime(record, tx.Now.Time))
+		return tx.settle(record, task.Ending{}, tx.Now.Time)
 	case bindingEnded(record.Bind):
 		return tx.stop(systemStop(task.OriginSession, tx.Now.Time), record)
 	case !expiry.IsZero() && tx.Now.Time.After(expiry):

@@ -3,8 +3,6 @@ package engine
 import (
 	"errors"
 	"fmt"
-	"slices"
-	"time"
 
 	"tasks/exec/backend"
 	"tasks/exec/proc"
@@ -60,18 +58,9 @@ func (i *Inspector) inspectActive(record *task.Record) task.Verdict {
 	case record.Status == task.Running:
 		return i.Inspect(record)
 	case record.Stop != nil:
-		return task.Verdict{Condition: task.Ended, At: i.queuedEndTime(record, proc.Now().Time)}
+		return task.Verdict{Condition: task.Ended, At: proc.Now().Time}
 	}
 	return task.Verdict{Condition: task.Supervised}
-}
-
-// queuedEndTime dates the end of a queued task that has a stop. One in a fallback marker ends it for
-// all readers at once, long before that is stored.
-func (i *Inspector) queuedEndTime(record *task.Record, now time.Time) time.Time {
-	if !i.root.Dir(record.Key()).Runtime().MarkedStop() {
-		return now
-	}
-	return slices.MaxFunc([]time.Time{record.CreatedAt, record.Stop.RequestedAt}, time.Time.Compare)
 }
 
 func (r reconciler) updateStale(record *task.Record, verdict task.Verdict) error {

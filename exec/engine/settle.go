@@ -45,11 +45,15 @@ func (tx *Tx) propagate(record *task.Record, result *task.Result) error {
 
 // buildResult makes a record final in memory, and returns its whole result.
 func (i *Inspector) buildResult(record *task.Record, end task.Ending, at time.Time, log, answer *tasklog.Log) (*task.Result, error) {
+	dir := i.root.Dir(record.Key())
+	// A stop in a fallback marker ends a queued task for all readers at once, long before it is stored.
+	if record.Status == task.Queued && record.Stop != nil && dir.Runtime().MarkedStop() {
+		at = record.CreatedAt // which finishTime raises to the time of the stop
+	}
 	at = finishTime(record, at)
 	if record.Status == task.Queued {
 		return record.Settle(end, at)
 	}
-	dir := i.root.Dir(record.Key())
 	end.Report = dir.Report().Merge(end.Report)
 	result, err := record.Settle(end, at)
 	if err != nil {
