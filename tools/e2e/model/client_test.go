@@ -244,18 +244,22 @@ func (c client) wait(j *job) {
 }
 
 func (c client) cancel(j *job) {
+	const outOfReach = "cannot be ended from this sandbox"
 	var a answer
 	waits := c.oneIn(2)
 	if args := []string{"cancel", fmt.Sprint("--no-wait=", !waits), fmt.Sprint("--force=", c.oneIn(3))}; c.oneIn(8) {
 		c.swept = append(c.swept, j.owner)
 		a = c.call(j.owner, []int{0, 69}, append(args, "--all")...)
+		if a.Code == 69 && !strings.Contains(a.Stdout, outOfReach) {
+			c.fail(j, "cancel --all was refused: %s", a.Stdout)
+		}
 	} else {
 		j.cancelAsked = true
 		a = c.ask(j, []int{69}, args...)
 	}
 	switch {
 	case a.Code != 69:
-	case strings.Contains(a.Stdout, "cannot be ended from this sandbox"):
+	case strings.Contains(a.Stdout, outOfReach):
 		waits = false
 	default:
 		c.learn(j, &j.finished, "")
