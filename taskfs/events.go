@@ -77,6 +77,9 @@ func readEvents(log io.ReaderAt, offset int64, visit func(StoredEvent) error) (i
 	}
 }
 
+// touch makes now the LastAt. If that fails, the task merely seems idle.
+func (e Events) touch() { _ = os.Chtimes(e.dir.file(eventsFile), time.Time{}, time.Now()) }
+
 // LastAt is when an event was last added to a task's log.
 func (e Events) LastAt() time.Time {
 	info, err := os.Stat(e.dir.file(eventsFile))

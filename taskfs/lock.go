@@ -184,7 +184,7 @@ func (r Runtime) announceWait() (end func()) {
 	began := time.Now()
 	return func() {
 		if time.Since(began) > longWait {
-			_ = os.Chtimes(file.Path, time.Time{}, time.Now())
+			r.dir.Events().touch()
 		}
 		file.Close()
 	}

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
-	"os"
 	"slices"
 	"strings"
 	"time"
@@ -59,10 +58,10 @@ func (o Outbox) Post(note Note) error {
 	if err := disk.ReplaceSynced(path, data); err != nil {
 		return err
 	}
-	// The note is in force even if its name is not durable, or the task seems idle.
+	// The note is in force even if its name is not durable.
 	_ = disk.SyncDirs([]string{o.dir.Path()})
 	_ = disk.SyncDir(o.dir.file(outboxDir))
-	_ = os.Chtimes(o.dir.file(eventsFile), time.Time{}, time.Now())
+	o.dir.Events().touch()
 	o.dir.Runtime().Notify(ipc.Notification{})
 	return nil
 }

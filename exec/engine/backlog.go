@@ -79,11 +79,11 @@ func (b *backlog) submit(c *change, timeout time.Duration) (stored bool) {
 }
 
 // submitUpdate adds what the worker has said, and gives it lockTimeout to be stored.
-func (b *backlog) submitUpdate(update *task.WorkerUpdate) {
+func (b *backlog) submitUpdate(update task.WorkerUpdate) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	b.await(forever, func() bool { return !b.pending.full() })
-	b.pending.add(*update)
+	b.pending.add(update)
 	b.startWriter()
 	clears := b.clears
 	b.await(lockTimeout, func() bool { return b.clears > clears })

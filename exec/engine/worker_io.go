@@ -22,7 +22,7 @@ type WorkerIO struct {
 func (r *Run) WorkerIO() WorkerIO { return WorkerIO{r.backlog, &r.delivered} }
 
 // Apply takes what the worker has said. It blocks while the worker is far ahead of a busy lock.
-func (w WorkerIO) Apply(update *task.WorkerUpdate) { w.backlog.submitUpdate(update) }
+func (w WorkerIO) Apply(update task.WorkerUpdate) { w.backlog.submitUpdate(update) }
 
 // UnstoredReport is the worker's latest result, if it may be missing from the disk.
 func (w WorkerIO) UnstoredReport() task.Report { return w.backlog.unstoredReport() }

@@ -51,7 +51,7 @@ func (j *job) newCapture(files []*os.File) (*capture, error) {
 	}
 	if a := j.record().Agent; a != nil {
 		c.stream = agent.NewStream(a)
-		c.pacer = agent.NewPacer(c.apply)
+		c.pacer = agent.NewPacer(c.worker.Apply)
 	}
 	if j.terminal != nil {
 		c.tap = &terminalTap{server: j.terminal, master: files[0]}
@@ -126,8 +126,6 @@ func (c *capture) interpret(stream tasklog.Stream, data []byte, feeder *feeder) 
 		feeder.turnEnded()
 	}
 }
-
-func (c *capture) apply(update task.WorkerUpdate) { c.worker.Apply(&update) }
 
 // finish takes what is still in the pipes, and returns what the stream said of the
 // outcome. If processes were left alive, they can go on writing.

@@ -37,7 +37,7 @@ const exitTimeout = units.Duration(3 * time.Second)
 func (j *job) newConversation(stdin *os.File, prompt []byte) *conversation {
 	record := j.record()
 	c := &conversation{worker: j.run.WorkerIO(), loop: j.loop, interactive: record.Interactive, inbox: make(chan struct{}, 1)}
-	c.pacer = agent.NewPacer(func(update task.WorkerUpdate) { c.worker.Apply(&update) })
+	c.pacer = agent.NewPacer(c.worker.Apply)
 	options := acp.Options{Agent: record.Agent, Dir: j.dir, Prompt: string(prompt), Interactive: record.Interactive}
 	if record.ResumedFrom != "" { // any other task starts afresh at each attempt
 		options.Conversation = record.Worker.Conversation

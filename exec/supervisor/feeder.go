@@ -72,7 +72,7 @@ func (f *feeder) deliver() bool {
 		}
 		if f.spec.Agent != nil && !message.EOF {
 			// Before the write, or it could undo the end of the turn that the message starts.
-			f.worker.Apply(&task.WorkerUpdate{Prompted: true})
+			f.worker.Apply(task.WorkerUpdate{Prompted: true})
 		}
 		if _, err := f.pipe.Write(line); err != nil {
 			return false
