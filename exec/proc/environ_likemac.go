@@ -13,7 +13,7 @@ func environ(pid int) []string {
 	if err != nil || strings.HasPrefix(program, "/bin/") || strings.HasPrefix(program, "/usr/bin/") {
 		return nil
 	}
-	return readEnviron(pid)
+	return Environ(pid)
 }
 
 func sessionTag(int) string { return "" }

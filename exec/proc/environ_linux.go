@@ -4,7 +4,7 @@ package proc
 
 import "strings"
 
-func environ(pid int) []string { return readEnviron(pid) }
+func environ(pid int) []string { return Environ(pid) }
 
 // sessionTag is the scheduler's autogroup, which every setsid numbers afresh.
 func sessionTag(pid int) string {

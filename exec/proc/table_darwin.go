@@ -80,7 +80,10 @@ func signalDescendant(pid int, sig unix.Signal) error {
 	return unix.Kill(pid, sig)
 }
 
-func environ(pid int) []string {
+func environ(pid int) []string { return Environ(pid) }
+
+// Environ is the environment that a process was started with, if the system shows it.
+func Environ(pid int) []string {
 	raw, err := unix.SysctlRaw("kern.procargs2", pid)
 	if err != nil {
 		return nil

@@ -138,9 +138,9 @@ func childPIDs(pid int) (pids []int) {
 	return pids
 }
 
-// readEnviron allows for a process that is in the middle of an exec, when it has no environment,
-// and a file opened before reads as ended. So it is read in one call, and again if empty.
-func readEnviron(pid int) []string {
+// Environ is the environment that a process was started with. In the middle of an exec it has
+// none, and a file opened before reads as ended. So it is read in one call, and again if empty.
+func Environ(pid int) []string {
 	buf := make([]byte, 64<<10)
 	data := readProcWith(procPath(pid, "environ"), buf)
 	for tries, loading := 0, true; len(data) == 0 && loading && tries < execTimeout; tries++ {

@@ -21,7 +21,7 @@ func TestMarkIsSeenDuringExec(t *testing.T) {
 	})
 	missed := 0
 	for range 1000 {
-		if !slices.Contains(readEnviron(tablePID(cmd.Process.Pid)), mark) {
+		if !slices.Contains(Environ(tablePID(cmd.Process.Pid)), mark) {
 			missed++
 		}
 	}

@@ -219,20 +219,9 @@ func (c *client) awaitStart(ids ...string) {
 	}
 }
 
-// quiet looks more than once, since a process can hand over to another in mid-search.
-func (c *client) quiet() bool {
-	calls := c.referee.callCount()
-	for range 3 {
-		if !c.Quiet() {
-			return false
-		}
-	}
-	return c.referee.callCount() == calls
-}
-
 func (c *client) awaitQuiet() {
 	c.t.Helper()
-	c.await("the end of all processes", c.quiet)
+	c.await("the end of all processes", c.Quiet)
 }
 
 // letRun leaves the background to itself, until it is done or has met the fault.
@@ -240,7 +229,7 @@ func (c *client) letRun() {
 	c.t.Helper()
 	c.await("the end of all processes", func() bool {
 		_, struck := c.referee.struck()
-		return struck || c.quiet()
+		return struck || c.Quiet()
 	})
 }
 

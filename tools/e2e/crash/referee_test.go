@@ -77,7 +77,6 @@ type referee struct {
 	victim   task.Process // where the fault struck
 	failures int          // how many more of the victim's calls fail
 	launches int          // how many commands supervisors were about to start
-	calls    int
 	// witness, if set, sees each call that goes ahead, while its process waits.
 	witness func(action, path string)
 	// noRoom, if set, picks the calls that fail as on a full disk.
@@ -136,7 +135,6 @@ var randomName = regexp.MustCompile(`[0-9a-f]{12,}`)
 func (r *referee) rule(pid int, verb, action, path string) (answer string) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.calls++
 	if action == "boot" {
 		return r.boot
 	}
@@ -188,11 +186,6 @@ func (r *referee) locked(f func()) {
 func (r *referee) struck() (victim task.Process, struck bool) {
 	r.locked(func() { victim = r.victim })
 	return victim, victim.PID != 0
-}
-
-func (r *referee) callCount() (calls int) {
-	r.locked(func() { calls = r.calls })
-	return calls
 }
 
 func must(t *testing.T, err error) {

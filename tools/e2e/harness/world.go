@@ -1,25 +1,19 @@
 package harness
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"strconv"
 	"strings"
 	"syscall"
 	"testing"
 
 	"github.com/tidwall/gjson"
 
-	"tasks/exec/engine"
 	"tasks/exec/proc"
-	"tasks/taskfs"
-	"tasks/taskfs/ipc"
-	"tasks/taskfs/task"
 	"tasks/taskfs/textutil"
 )
 
@@ -100,47 +94,6 @@ func (w *World) Tasks(t testing.TB, args ...string) Outcome {
 		t.Fatalf("tasks %s: exit code %d\n%s%s", textutil.ShellLine(args), outcome.Code, outcome.Stdout, outcome.Stderr)
 	}
 	return outcome
-}
-
-// Processes lists the living processes that this world started, where there is a /proc.
-func (w *World) Processes() (processes []task.Process) {
-	entries, _ := os.ReadDir("/proc")
-	for _, entry := range entries {
-		pid, err := strconv.Atoi(entry.Name())
-		if err != nil {
-			continue
-		}
-		env, _ := os.ReadFile("/proc/" + entry.Name() + "/environ")
-		if !bytes.Contains(env, []byte(w.mark()+"\x00")) {
-			continue
-		}
-		if p, err := proc.Identify(pid); err == nil && proc.Alive(p) {
-			processes = append(processes, p)
-		}
-	}
-	return processes
-}
-
-// Quiet reports whether no process is left. It dismisses any supervisor that stands by for
-// another task, which spares a test the wait.
-func (w *World) Quiet() bool {
-	sockets, _ := os.ReadFile("/proc/net/unix") // without it, the supervisor leaves by itself
-	prefix := engine.StandbyPrefix(taskfs.TagOf(w.Root))
-	for word := range strings.FieldsSeq(string(sockets)) {
-		if !strings.HasPrefix(word, prefix) {
-			continue
-		}
-		if standby := ipc.CallStandby(word); standby != nil {
-			standby.Close()
-		}
-	}
-	return len(w.Processes()) == 0
-}
-
-// commandLine has a NUL after each argument.
-func commandLine(p task.Process) string {
-	args, _ := os.ReadFile(fmt.Sprintf("/proc/%d/cmdline", p.PID)) // one that has gone has none
-	return string(args)
 }
 
 // end stops what is still active, then checks the root and the process table.

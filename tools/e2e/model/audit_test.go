@@ -1,7 +1,6 @@
 package model
 
 import (
-	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
@@ -139,8 +138,7 @@ func (m *model) awaitHooks() {
 	m.adoptStrandedHooks()
 	if !harness.Eventually(quiet) {
 		for _, p := range m.world.Processes() {
-			env, _ := os.ReadFile(fmt.Sprintf("/proc/%d/environ", p.PID)) // it may have just gone
-			id := proc.Getenv(strings.Split(string(env), "\x00"), "TASKS_ID")
+			id := proc.Getenv(proc.Environ(p.PID), "TASKS_ID")
 			m.t.Errorf("every task has finished, and %q of task %q still runs", commandLine(p.PID), id)
 			if id != "" {
 				j := m.find(id)

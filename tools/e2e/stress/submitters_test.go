@@ -97,8 +97,7 @@ func TestFiftySubmittersWhileSupervisorsAreKilled(t *testing.T) {
 
 	// One command notices the last losses. From there the queues must drain by themselves.
 	w.Tasks(t, "ls")
-	busy := func() bool { return len(w.Processes())+len(w.Processes()) > 0 } // one search can miss a process that hands over to another
-	for busy() {
+	for len(w.Processes()) > 0 {
 		heard := len(testimony(w))
 		if !harness.Eventually(func() bool { return len(testimony(w)) > heard || len(w.Processes()) == 0 }) {
 			t.Fatal("the tasks have come to a standstill")

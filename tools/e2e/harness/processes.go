@@ -1,0 +1,82 @@
+package harness
+
+import (
+	"fmt"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+
+	"tasks/exec/engine"
+	"tasks/exec/proc"
+	"tasks/taskfs"
+	"tasks/taskfs/ipc"
+	"tasks/taskfs/task"
+)
+
+// Processes lists the living processes that this world started, where there is a /proc.
+//
+// A process may fork and exit while the table is searched. So none is the answer only once two
+// listings in a row have nothing new: a single one can miss a child whose pid has wrapped around.
+func (w *World) Processes() (processes []task.Process) {
+	const mostListings = 20 // other tests may start processes without a pause
+	seen := map[int]bool{}
+	unchanged := 0
+	for range mostListings {
+		unchanged++
+		for _, pid := range listPIDs() {
+			if seen[pid] {
+				continue
+			}
+			seen[pid], unchanged = true, 0
+			if p, ok := w.identify(pid); ok {
+				processes = append(processes, p)
+			}
+		}
+		if len(processes) > 0 || unchanged == 2 {
+			break
+		}
+	}
+	return processes
+}
+
+func listPIDs() (pids []int) {
+	entries, _ := os.ReadDir("/proc") // without it, there is nothing to find
+	for _, entry := range entries {
+		if pid, err := strconv.Atoi(entry.Name()); err == nil {
+			pids = append(pids, pid)
+		}
+	}
+	return pids
+}
+
+// identify reports false unless the process is alive and this world's.
+func (w *World) identify(pid int) (task.Process, bool) {
+	if !slices.Contains(proc.Environ(pid), w.mark()) {
+		return task.Process{}, false
+	}
+	p, err := proc.Identify(pid)
+	return p, err == nil && proc.Alive(p)
+}
+
+// Quiet reports whether no process is left. It dismisses any supervisor that stands by for
+// another task, which spares a test the wait.
+func (w *World) Quiet() bool {
+	sockets, _ := os.ReadFile("/proc/net/unix") // without it, the supervisor leaves by itself
+	prefix := engine.StandbyPrefix(taskfs.TagOf(w.Root))
+	for word := range strings.FieldsSeq(string(sockets)) {
+		if !strings.HasPrefix(word, prefix) {
+			continue
+		}
+		if standby := ipc.CallStandby(word); standby != nil {
+			standby.Close()
+		}
+	}
+	return len(w.Processes()) == 0
+}
+
+// commandLine has a NUL after each argument.
+func commandLine(p task.Process) string {
+	args, _ := os.ReadFile(fmt.Sprintf("/proc/%d/cmdline", p.PID)) // one that has gone has none
+	return string(args)
+}
