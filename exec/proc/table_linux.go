@@ -144,7 +144,10 @@ func Environ(pid int) []string {
 	buf := make([]byte, 64<<10)
 	data := readProcWith(procPath(pid, "environ"), buf)
 	for tries, loading := 0, true; len(data) == 0 && loading && tries < execTimeout; tries++ {
-		row, _ := lookup(pid)
+		row, found := lookup(pid)
+		if !found || row.memoryless { // a zombie, or a thread of the kernel
+			break
+		}
 		loading = row.loading
 		if loading {
 			time.Sleep(time.Millisecond)
