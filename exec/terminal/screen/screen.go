@@ -70,8 +70,8 @@ func (s *Screen) Write(data []byte) (shown, answers []byte) {
 // NewProgram undoes what the last program left set, and starts a fresh line. It returns what to
 // send to a terminal that shows the screen.
 func (s *Screen) NewProgram() []byte {
-	const endSequence, useASCII = "\x18", "\x0f\x1b(B"
-	shown, _ := s.Write([]byte(endSequence + useASCII + LeaveAlternate + Reset)) // these ask nothing
+	const endSequence, resetFilter = "\x18", "\x1b[!p"
+	shown, _ := s.Write([]byte(endSequence + LeaveAlternate + Reset + resetFilter)) // these ask nothing
 	shown = bytes.Clone(shown)
 	if s.MidLine() {
 		newline, _ := s.Write([]byte("\r\n"))

@@ -211,3 +211,19 @@ func TestNoiseLeavesWholeSequences(t *testing.T) {
 		s.Text()
 	}
 }
+
+func TestNewProgramInheritsNoMode(t *testing.T) {
+	for _, c := range []struct{ name, left, output, want string }{
+		{"the origin", "\x1b[?6h", "\x1b[2;3r\x1b[1;1Ha", "a"},
+		{"line drawing", "\x1b(0\x1b)0\x0e", "q\x0eq", "qq"},
+		{"an unfinished title", "\x1b]0;", "a", "a"},
+	} {
+		s := New(Size{6, 3})
+		s.Write([]byte(c.left))
+		s.NewProgram()
+		s.Write([]byte(c.output))
+		if got := strings.TrimRight(s.Text(), "\n"); got != c.want {
+			t.Errorf("after %s, the screen is %q, want %q", c.name, got, c.want)
+		}
+	}
+}
