@@ -7,6 +7,7 @@ linters:
   enable:
     - copyloopvar
     - errorlint
+    - forbidigo
     - gocritic
     - gocyclo
     - misspell
@@ -17,10 +18,17 @@ linters:
     - unparam
     - wastedassign
   settings:
+    forbidigo:
+      forbid:
+        - pattern: ^(syscall|unix)\.Kill$|^tea\.Suspend$
+          msg: signal through package proc, which refuses pid 0, pid 1 and process groups
     gocyclo:
       min-complexity: 22
   exclusions:
     presets: [std-error-handling]
+    rules:
+      - linters: [forbidigo]
+        path: ^exec/proc/
 
 issues:
   max-issues-per-linter: 0

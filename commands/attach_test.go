@@ -60,11 +60,7 @@ func TestAttachRestoresTheTerminal(t *testing.T) {
 		"TERM":   {signal(syscall.SIGTERM), 143, "running"},
 		"QUIT":   {signal(syscall.SIGQUIT), 0, "running"},
 		"a lost supervisor": {func(s *session, w *harness.World) error {
-			pid := int(w.Tasks(s.t, "status", "it", "--json").Field("supervisor_pid").Int())
-			if pid <= 1 {
-				s.t.Fatal("no supervisor")
-			}
-			return syscall.Kill(pid, syscall.SIGKILL)
+			return w.Kill(int(w.Tasks(s.t, "status", "it", "--json").Field("supervisor_pid").Int()))
 		}, 125, "failed"},
 	} {
 		t.Run(name, func(t *testing.T) {

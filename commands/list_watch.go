@@ -10,6 +10,7 @@ import (
 
 	"tasks/commands/render"
 	"tasks/exec"
+	"tasks/exec/proc"
 	"tasks/taskfs/task"
 	"tasks/taskfs/textutil"
 	"tasks/taskfs/units"
@@ -128,11 +129,11 @@ func readKeys(keyboard *os.File, keys chan<- byte) {
 	}
 }
 
-// suspend does what Ctrl-Z does outside raw mode, and returns when the shell resumes the job.
 func suspend(display *render.Display) {
+	if !proc.CanSuspend() {
+		return
+	}
 	display.Leave()
-	_ = syscall.Kill(0, syscall.SIGTSTP) // our own job, as the terminal would; if it fails, the watch goes on
-	// The stop may come a moment later, or, with no shell to resume the job, never.
-	time.Sleep(watchInterval / 5)
+	proc.Suspend()
 	display.Enter()
 }

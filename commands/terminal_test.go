@@ -35,7 +35,12 @@ type session struct {
 
 func inTerminal(t *testing.T, w *harness.World, columns int, args ...string) *session {
 	t.Helper()
-	s := &session{t: t, cmd: w.Command(t.Context(), args...), closed: make(chan struct{})}
+	return startInTerminal(t, w.Command(t.Context(), args...), columns)
+}
+
+func startInTerminal(t *testing.T, cmd *exec.Cmd, columns int) *session {
+	t.Helper()
+	s := &session{t: t, cmd: cmd, closed: make(chan struct{})}
 	var err error
 	if s.master, err = pty.StartWithSize(s.cmd, &pty.Winsize{Rows: 24, Cols: uint16(columns)}); err != nil {
 		t.Skipf("no terminal can be opened: %v", err)

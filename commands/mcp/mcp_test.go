@@ -9,7 +9,6 @@ import (
 	"runtime"
 	"strings"
 	"sync"
-	"syscall"
 	"testing"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
@@ -150,7 +149,8 @@ func TestTasksCanBeBound(t *testing.T) {
 
 func TestEachCallReconciles(t *testing.T) {
 	t.Parallel()
-	c := connect(t, harness.NewWorld(t))
+	w := harness.NewWorld(t)
+	c := connect(t, w)
 	c.call("task_run", `{"id":"first","queue":"one","command":["sh","-c","echo up; sleep 1000"]}`)
 	c.expect("task_run", `{"id":"second","queue":"one","command":["true"]}`, "status", "queued")
 	c.call("task_wait", `{"task_id":"first","until_output":"up"}`)
@@ -161,7 +161,7 @@ func TestEachCallReconciles(t *testing.T) {
 	}) {
 		t.Fatal("the task names no supervisor")
 	}
-	c.check(syscall.Kill(supervisor, syscall.SIGKILL))
+	c.check(w.Kill(supervisor))
 	// Nothing but the server is there to notice the loss, and it is asked only of the other task.
 	if !harness.Eventually(func() bool { return c.call("task_status", `{"task_id":"second"}`).Get("status").Str == "completed" }) {
 		t.Fatal("the lost task's slot was never freed")

@@ -43,7 +43,7 @@ func bindings() []binding {
 		{[]string{"D"}, "", "", askToAnswer("Deny", task.Denied)},
 		{[]string{"?"}, "?", "list these keys", showHelp},
 		{[]string{"q", "ctrl+c"}, "q", "quit; the tasks go on", func(*model) tea.Cmd { return tea.Quit }},
-		{[]string{"ctrl+z"}, "", "", func(*model) tea.Cmd { return tea.Suspend }},
+		{[]string{"ctrl+z"}, "", "", suspend},
 		{[]string{"ctrl+l"}, "", "", func(*model) tea.Cmd { return tea.ClearScreen }},
 	}
 }

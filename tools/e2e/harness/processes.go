@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"syscall"
 
 	"tasks/exec/engine"
 	"tasks/exec/proc"
@@ -79,4 +80,13 @@ func (w *World) Quiet() bool {
 func commandLine(p task.Process) string {
 	args, _ := os.ReadFile(fmt.Sprintf("/proc/%d/cmdline", p.PID)) // one that has gone has none
 	return string(args)
+}
+
+// Kill sends KILL to one of this world's processes, and refuses any other.
+func (w *World) Kill(pid int) error {
+	p, ok := w.identify(pid)
+	if !ok {
+		return fmt.Errorf("process %d is not one of this test's", pid)
+	}
+	return proc.Signal(p, syscall.SIGKILL)
 }
