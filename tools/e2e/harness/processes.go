@@ -21,7 +21,7 @@ import (
 // listings in a row have nothing new: a single one can miss a child whose pid has wrapped around.
 func (w *World) Processes() (processes []task.Process) {
 	const mostListings = 20 // other tests may start processes without a pause
-	seen := map[int]bool{}
+	seen := kernelThreads()
 	unchanged := 0
 	for range mostListings {
 		unchanged++
@@ -41,14 +41,37 @@ func (w *World) Processes() (processes []task.Process) {
 	return processes
 }
 
-func listPIDs() (pids []int) {
-	entries, _ := os.ReadDir("/proc") // without it, there is nothing to find
-	for _, entry := range entries {
-		if pid, err := strconv.Atoi(entry.Name()); err == nil {
-			pids = append(pids, pid)
+// kernelThreads are most of a quiet machine's table, and one read names them all.
+func kernelThreads() map[int]bool {
+	threads := map[int]bool{}
+	// Where either file cannot be read, each thread is looked at like any process.
+	if name, _ := os.ReadFile("/proc/2/comm"); string(name) != "kthreadd\n" {
+		return threads
+	}
+	children, _ := os.ReadFile("/proc/2/task/2/children")
+	for _, pid := range numbersAmong(strings.Fields(string(children))) {
+		threads[pid] = true
+	}
+	return threads
+}
+
+func listPIDs() []int {
+	dir, err := os.Open("/proc")
+	if err != nil {
+		return nil
+	}
+	defer dir.Close()
+	names, _ := dir.Readdirnames(0) // the next listing has any that this one lacks
+	return numbersAmong(names)
+}
+
+func numbersAmong(words []string) (numbers []int) {
+	for _, word := range words {
+		if n, err := strconv.Atoi(word); err == nil {
+			numbers = append(numbers, n)
 		}
 	}
-	return pids
+	return numbers
 }
 
 // identify reports false unless the process is alive and this world's.
