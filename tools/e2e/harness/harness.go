@@ -3,6 +3,7 @@
 package harness
 
 import (
+	"flag"
 	"fmt"
 	"os"
 	"os/exec"
@@ -11,6 +12,7 @@ import (
 	"runtime"
 	"runtime/debug"
 	"slices"
+	"strconv"
 	"strings"
 	"syscall"
 	"testing"
@@ -33,6 +35,7 @@ var Bin string
 // Main builds the binary with the given build tags, and runs the tests. It is all of a TestMain.
 func Main(m *testing.M, tags ...string) int {
 	linkProduct()
+	fillSmallMachine()
 	if signal.Ignored(syscall.SIGHUP) { // under nohup; a signal that is caught is not ignored by children
 		signal.Notify(make(chan os.Signal, 1), syscall.SIGHUP)
 	}
@@ -47,6 +50,15 @@ func Main(m *testing.M, tags ...string) int {
 		return 1
 	}
 	return m.Run()
+}
+
+// fillSmallMachine raises the default of -parallel: tests spend a third of their time waiting for
+// processes and syncs. Under the race detector they keep the cores busy as it is.
+func fillSmallMachine() {
+	const least = 4
+	if runtime.GOMAXPROCS(0) < least && !Racing() {
+		_ = flag.Set("test.parallel", strconv.Itoa(least)) // without it they only take longer
+	}
 }
 
 // linkProduct keeps the binary's code in the test's own. Go caches a result for as long as the
