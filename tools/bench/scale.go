@@ -112,7 +112,8 @@ func listGroup(r *runner, bin string) (rows []row) {
 			return contended(r, root, bin, args...)
 		})...)
 	}
-	return rows
+	firstRow := r.timing(root, "sh", "-c", `"$0" ls --all | head -n 2`, bin) // the closed pipe ends ls
+	return append(rows, timed("`ls --all` of "+count(n)+", to its first row", 3, firstRow))
 }
 
 // sweepGroup cancels a long queue, and then prunes what that leaves.

@@ -39,22 +39,29 @@ func drained(r *runner, bin string, n int) trial {
 	}
 }
 
+// submitLoop is how a tool with no batches takes a file of jobs.
+func submitLoop(jobs, submit, wait string) []string {
+	return []string{"sh", "-ec", fmt.Sprintf("while read -r job; do %s $job; done <%s; %s", submit, textutil.SingleQuote(jobs), wait)}
+}
+
+// spooled times a file of jobs through a fresh task-spooler.
+func spooled(r *runner, jobs string) rival {
+	_, hasSpooler := startSpooler(r)
+	return when(hasSpooler, "task-spooler", func() time.Duration {
+		tsp, _ := startSpooler(r)
+		return r.run(tsp, submitLoop(jobs, "tsp", "tsp -w")...)
+	})
+}
+
 func batchGroup(r *runner, bin string) []row {
 	n := scaled(1000)
 	jobs := linesFile(r, n, "true")
-	loop := func(submit, wait string) []string {
-		return []string{"sh", "-ec", fmt.Sprintf("while read -r job; do %s $job; done <%s; %s", submit, textutil.SingleQuote(jobs), wait)}
-	}
-	_, hasSpooler := startSpooler(r)
 	_, hasNq := newNq(r)
 	return []row{timed(count(n)+" jobs by `--batch`, 2 slots", 5, drained(r, bin, n),
-		when(hasSpooler, "task-spooler", func() time.Duration {
-			tsp, _ := startSpooler(r)
-			return r.run(tsp, loop("tsp", "tsp -w")...)
-		}),
+		spooled(r, jobs),
 		when(hasNq, "nq (1 slot)", func() time.Duration {
 			nq, _ := newNq(r)
-			return r.run(nq, loop("nq", "nq -w")...)
+			return r.run(nq, submitLoop(jobs, "nq", "nq -w")...)
 		}),
 		when(installed("parallel", "apt-get install parallel"), "GNU parallel", r.timing(ownHome(r), "parallel", "-j2", "-a", jobs)),
 		rival{"`xargs -P2`", r.timing(tool{}, "xargs", "-P2", "-n1", "-a", jobs, "true")})}
@@ -70,6 +77,7 @@ func eachGroup(r *runner, bin string) []row {
 	return []row{timed(count(n)+" items by `each`, 2 slots", 5, ours,
 		when(installed("parallel", "apt-get install parallel"), "GNU parallel", r.timing(ownHome(r), "parallel", "-j2", "-a", items, "true")),
 		when(installed("rush", "micromamba install -c conda-forge rush"), "rush", r.timing(ownHome(r), "rush", "-j2", "-i", items, "true {}")),
+		spooled(r, linesFile(r, n, "true item")),
 		rival{"`xargs -P2`", r.timing(tool{}, "xargs", "-P2", "-n1", "-a", items, "true")})}
 }
 
