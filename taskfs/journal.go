@@ -52,7 +52,7 @@ func (j Journal) Checkpoint() error {
 func (j Journal) AwaitPublished() {
 	entry := journal.Publishing(&j.root.tree)
 	goesOn := func() bool { return journal.Publishing(&j.root.tree) == entry && j.root.txLock.Busy() }
-	for began := time.Now(); entry != 0 && goesOn() && time.Since(began) < standstill; { // its writer may be stopped
+	for began := time.Now(); entry != 0 && goesOn() && time.Since(began) < stallTimeout; { // its writer may be stopped
 		time.Sleep(200 * time.Microsecond)
 	}
 }

@@ -17,9 +17,9 @@ import (
 	"tasks/taskfs/task"
 )
 
-// standstill is how long the lock must be held, with nothing committed, before anyone asks who
+// stallTimeout is how long the lock must be held, with nothing committed, before anyone asks who
 // has it. Asking is costly, so a queue of waiters that moves never does.
-const standstill = time.Second
+const stallTimeout = time.Second
 
 // longWait is more than a wait behind an ordinary transaction.
 const longWait = 100 * time.Millisecond
@@ -106,7 +106,7 @@ func (l *TxLock) await(lock *flock.Flock) error {
 	}
 	acquired := make(chan error, 1)
 	go func() { acquired <- lock.Lock() }()
-	for pause := standstill; ; pause = min(2*pause, 16*standstill) {
+	for pause := stallTimeout; ; pause = min(2*pause, 16*stallTimeout) {
 		select {
 		case err := <-acquired:
 			return err
@@ -144,7 +144,7 @@ func (l *TxLock) Stuck() error {
 		return nil
 	}
 	info, err := os.Stat(journal.Path(&l.root.tree))
-	if err == nil && time.Since(info.ModTime()).Abs() < standstill {
+	if err == nil && time.Since(info.ModTime()).Abs() < stallTimeout {
 		return nil
 	}
 	return l.stuck(l.path())

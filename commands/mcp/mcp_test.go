@@ -170,7 +170,8 @@ func TestEachCallReconciles(t *testing.T) {
 }
 
 func TestConcurrentCallsLeaveNoZombies(t *testing.T) {
-	if t.Parallel(); runtime.GOOS != "linux" {
+	t.Parallel()
+	if runtime.GOOS != "linux" {
 		t.Skip("it reads /proc")
 	}
 	c := connect(t, harness.NewWorld(t))

@@ -71,7 +71,8 @@ func TestOutcome(t *testing.T) {
 				record.RequestStop(NewStop(c.stop, ByUser, time.Time{}), 0)
 			}
 			var update WorkerUpdate
-			if update.Add(Event{Type: EventResult, Payload: []byte(c.said)}); update.Report != nil {
+			update.Add(Event{Type: EventResult, Payload: []byte(c.said)})
+			if update.Report != nil {
 				end.Report = *update.Report
 			}
 			result, err := record.Settle(end, time.Time{})

@@ -17,8 +17,8 @@ import (
 
 // Processes lists the living processes that this world started, where there is a /proc.
 //
-// A process may fork and exit while the table is searched. So none is the answer only once two
-// listings in a row have nothing new: a single one can miss a child whose pid has wrapped around.
+// A process may fork and exit while the table is searched. So while it finds none, it looks again,
+// up to a bound, until two listings in a row have nothing new: one can miss a pid that has wrapped.
 func (w *World) Processes() (processes []task.Process) {
 	const mostListings = 20 // other tests may start processes without a pause
 	seen := kernelThreads()
