@@ -17,8 +17,9 @@ var fullScreenLines = []string{"tasks ls --watch", "tasks top"}
 func inShell(t *testing.T, script string) *session {
 	t.Helper()
 	w := harness.NewWorld(t)
+	w.Env = append(w.Env, "TERM=xterm")
 	sh := exec.CommandContext(t.Context(), "sh", "-c", script)
-	sh.Dir, sh.Env = w.Dir, append(w.Env, "TERM=xterm")
+	sh.Dir, sh.Env = w.Dir, w.Env
 	return startInTerminal(t, sh, 80)
 }
 
