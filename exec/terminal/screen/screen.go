@@ -70,8 +70,8 @@ func (s *Screen) Write(data []byte) (shown, answers []byte) {
 // NewProgram undoes what the last program left set, and starts a fresh line. It returns what to
 // send to a terminal that shows the screen.
 func (s *Screen) NewProgram() []byte {
-	const endSequence = "\x18"
-	const resetFilter = "\x1b[!p"                                                   // Reset lacks what only the filter keeps: the origin and the character sets
+	// Reset lacks what only the filter keeps: the origin and the character sets.
+	const endSequence, resetFilter = "\x18", "\x1b[!p"
 	shown, _ := s.Write([]byte(endSequence + LeaveAlternate + Reset + resetFilter)) // these ask nothing
 	shown = bytes.Clone(shown)
 	if s.MidLine() {
