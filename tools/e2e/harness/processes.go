@@ -99,8 +99,8 @@ func (w *World) Quiet() bool {
 	return len(w.Processes()) == 0
 }
 
-// commandLine has a NUL after each argument.
-func commandLine(p task.Process) string {
+// CommandLine has a NUL after each argument.
+func CommandLine(p task.Process) string {
 	args, _ := os.ReadFile(fmt.Sprintf("/proc/%d/cmdline", p.PID)) // one that has gone has none
 	return string(args)
 }

@@ -212,7 +212,7 @@ func killLauncherCmd(ts *testscript.TestScript, _ []string) {
 	var launchers []task.Process
 	started := func() bool {
 		launchers = slices.DeleteFunc(world.Processes(), func(p task.Process) bool {
-			return !strings.Contains(commandLine(p), "\x00"+engine.RoleLauncher+"\x00")
+			return !strings.Contains(CommandLine(p), "\x00"+engine.RoleLauncher+"\x00")
 		})
 		return len(launchers) == 1
 	}

@@ -107,7 +107,7 @@ func (w *World) end() (err error) {
 	}
 	if !Eventually(w.Quiet) {
 		for _, p := range w.Processes() {
-			err = errors.Join(err, fmt.Errorf("process %d was left behind: %q", p.PID, commandLine(p)))
+			err = errors.Join(err, fmt.Errorf("process %d was left behind: %q", p.PID, CommandLine(p)))
 			_ = proc.Signal(p, syscall.SIGKILL)
 		}
 	}

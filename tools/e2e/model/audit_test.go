@@ -139,7 +139,7 @@ func (m *model) awaitHooks() {
 	if !harness.Eventually(quiet) {
 		for _, p := range m.world.Processes() {
 			id := proc.Getenv(proc.Environ(p.PID), "TASKS_ID")
-			m.t.Errorf("every task has finished, and %q of task %q still runs", commandLine(p.PID), id)
+			m.t.Errorf("every task has finished, and %q of task %q still runs", harness.CommandLine(p), id)
 			if id != "" {
 				j := m.find(id)
 				m.fail(j, "it came from %v: %s", j.from.surroundings, m.world.Try("status", "--owner", j.owner, id, "--field", "result").Stdout)

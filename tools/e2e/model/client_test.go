@@ -1,11 +1,9 @@
 package model
 
 import (
-	"bytes"
 	"encoding/json"
 	"fmt"
 	"math/rand/v2"
-	"os"
 	"slices"
 	"strings"
 	"syscall"
@@ -15,6 +13,7 @@ import (
 
 	"tasks/exec/proc"
 	"tasks/taskfs/textutil"
+	"tasks/tools/e2e/harness"
 )
 
 const (
@@ -68,7 +67,7 @@ func (c client) strike() {
 	c.Shuffle(len(processes), func(a, b int) { processes[a], processes[b] = processes[b], processes[a] })
 	role := pick(c, "__supervise", "__supervise", "__", workerRole)
 	for _, p := range processes {
-		if args := commandLine(p.PID); !bytes.Contains(args, []byte("\x00"+role)) || bytes.Contains(args, []byte("--owner")) {
+		if args := harness.CommandLine(p); !strings.Contains(args, "\x00"+role) || strings.Contains(args, "--owner") {
 			continue
 		}
 		if role == "__supervise" && leadsSession(p.PID) && c.oneIn(5) {
@@ -86,12 +85,6 @@ func (c client) strike() {
 func leadsSession(pid int) bool {
 	session, err := unix.Getsid(pid)
 	return err == nil && session == pid
-}
-
-// commandLine is empty for a process that has gone.
-func commandLine(pid int) []byte {
-	args, _ := os.ReadFile(fmt.Sprintf("/proc/%d/cmdline", pid))
-	return args
 }
 
 // origin picks where the next task comes from.

@@ -1,7 +1,6 @@
 package model
 
 import (
-	"bytes"
 	"fmt"
 	"maps"
 	"os"
@@ -48,7 +47,7 @@ func (c client) backUp(j *job) {
 		}
 	}
 	for _, p := range c.world.Processes() {
-		if args := commandLine(p.PID); bytes.Contains(args, []byte(backup+"\x00")) {
+		if args := harness.CommandLine(p); strings.Contains(args, backup+"\x00") {
 			c.t.Errorf("reading a copy started %q", args)
 		}
 	}

@@ -141,10 +141,10 @@ func killSupervisors(t *testing.T, w *harness.World, want int, random *rand.Rand
 			time.Sleep(time.Duration(random.IntN(10)) * time.Millisecond)
 			processes := w.Processes()
 			for _, i := range random.Perm(len(processes)) {
-				args, _ := os.ReadFile(fmt.Sprintf("/proc/%d/cmdline", processes[i].PID))
+				args := harness.CommandLine(processes[i])
 				// Until its exec, a command has its supervisor's arguments, but leads no session.
 				session, _ := unix.Getsid(processes[i].PID)
-				if session == processes[i].PID && strings.Contains(string(args), "\x00__supervise\x00") && proc.Signal(processes[i], syscall.SIGKILL) == nil {
+				if session == processes[i].PID && strings.Contains(args, "\x00__supervise\x00") && proc.Signal(processes[i], syscall.SIGKILL) == nil {
 					return harness.Eventually(func() bool { return !proc.Alive(processes[i]) })
 				}
 			}
