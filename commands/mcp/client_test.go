@@ -56,7 +56,7 @@ func (c *client) check(err error) {
 // try returns a tool's text, and whether that tells of an error.
 func (c *client) try(tool, arguments string) (document gjson.Result, failed bool) {
 	c.t.Helper()
-	ctx, cancel := context.WithTimeout(c.t.Context(), harness.Timeout)
+	ctx, cancel := harness.WithTimeout(c.t.Context())
 	defer cancel()
 	result, err := c.session.CallTool(ctx, &sdk.CallToolParams{Name: tool, Arguments: json.RawMessage(arguments)})
 	c.check(err)

@@ -46,7 +46,7 @@ type wire struct {
 }
 
 func dial(t *testing.T, w *harness.World) *wire {
-	ctx, cancel := context.WithTimeout(context.Background(), harness.Timeout)
+	ctx, cancel := harness.WithTimeout(context.Background())
 	server := w.Command(ctx, "mcp")
 	in, err := server.StdinPipe()
 	if err != nil {

@@ -1,7 +1,6 @@
 package care
 
 import (
-	"context"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -96,7 +95,7 @@ func TestLimits(t *testing.T) {
 		{[]string{"config", "max_waiting_messages", "10001"}, "1 to 10000"},
 		{[]string{"ls", "--dir", filepath.Dir(file("config.json", "", 1<<40))}, ""},
 	} {
-		ctx, cancel := context.WithTimeout(t.Context(), harness.Timeout)
+		ctx, cancel := harness.WithTimeout(t.Context())
 		cmd := w.Command(ctx, c.args...)
 		cmd.Stdin, cmd.Env = endless("x"), append(slices.Clip(cmd.Env), "TASKS_ID=job")
 		outcome, what := harness.Finish(cmd), textutil.Clip(strings.Join(c.args, " "), 100)

@@ -110,7 +110,7 @@ func (c *client) learn(s stage, r request, tasks ...string) {
 // try runs a command, which may fail only if the fault was its own.
 func (c *client) try(env []string, args ...string) harness.Outcome {
 	c.t.Helper()
-	ctx, cancel := context.WithTimeout(context.Background(), harness.Timeout)
+	ctx, cancel := harness.WithTimeout(context.Background())
 	defer cancel()
 	cmd := c.Command(ctx, args...)
 	cmd.Env = slices.Concat(cmd.Env, env)

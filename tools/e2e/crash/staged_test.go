@@ -95,7 +95,7 @@ func (c *client) stage(moment func(verb, action, path string) bool, lines string
 func (c *client) hold(moment func(verb, action, path string) bool, stdin string, args ...string) heldCommand {
 	c.t.Helper()
 	c.referee.locked(func() { c.referee.hold = moment })
-	ctx, cancel := context.WithTimeout(context.Background(), harness.Timeout)
+	ctx, cancel := harness.WithTimeout(context.Background())
 	c.t.Cleanup(cancel)
 	cmd := c.Command(ctx, args...)
 	cmd.Env = slices.Concat(cmd.Env, []string{smallSizes})

@@ -2,12 +2,12 @@ package harness
 
 import (
 	"bytes"
+	"context"
 	"os"
 	"os/exec"
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/creack/pty"
 	"github.com/rogpeppe/go-internal/testscript"
@@ -60,15 +60,15 @@ func exampleTypingCmd(ts *testscript.TestScript, args []string) {
 	prompt := []byte(args[1])
 	keys, err := strconv.Unquote(`"` + args[2] + `"`)
 	ts.Check(err)
-	sh := exec.Command("sh", "-ec", findBlock(ts, args[0]).Text)
+	// The shell leads the session, so its death at the timeout hangs up on the rest.
+	ctx, cancel := WithTimeout(context.Background())
+	defer cancel()
+	sh := exec.CommandContext(ctx, "sh", "-ec", findBlock(ts, args[0]).Text)
 	sh.Dir = ts.MkAbs(".")
 	sh.Env = slices.Concat(ts.Value(worldKey{}).(*World).Env, []string{"TERM=xterm", "PATH=" + ts.Getenv("PATH")})
 	terminal, err := pty.StartWithSize(sh, &pty.Winsize{Rows: 24, Cols: 80})
 	ts.Check(err)
 	defer terminal.Close()
-	// The shell leads the session, so its death hangs up on the rest. Kill fails only if it has ended.
-	watchdog := time.AfterFunc(Timeout, func() { _ = sh.Process.Kill() })
-	defer watchdog.Stop()
 
 	var shown []byte
 	for piece := make([]byte, 4096); ; {

@@ -16,7 +16,6 @@ import (
 	"strings"
 	"syscall"
 	"testing"
-	"time"
 
 	"tasks/commands"
 	"tasks/exec/launcher"
@@ -24,10 +23,6 @@ import (
 	"tasks/exec/retention"
 	"tasks/exec/supervisor"
 )
-
-// Timeout is how long a condition may take before a test fails. It is never waited out
-// by a test that passes.
-var Timeout = 30 * time.Second
 
 // Bin is the binary under test, once Main has built it.
 var Bin string
@@ -89,16 +84,4 @@ func build(dir string, tags []string) error {
 func Racing() bool {
 	info, ok := debug.ReadBuildInfo()
 	return ok && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
-}
-
-// Eventually reports whether a condition came to hold within Timeout.
-func Eventually(holds func() bool) bool {
-	giveUp := time.Now().Add(Timeout)
-	for pause := time.Millisecond; !holds(); pause = min(2*pause, 50*time.Millisecond) {
-		if time.Now().After(giveUp) {
-			return false
-		}
-		time.Sleep(pause)
-	}
-	return true
 }

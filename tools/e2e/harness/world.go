@@ -71,7 +71,7 @@ func (w *World) Command(ctx context.Context, args ...string) *exec.Cmd {
 
 // Try runs the binary, and kills it if it takes longer than Timeout.
 func (w *World) Try(args ...string) Outcome {
-	ctx, cancel := context.WithTimeout(context.Background(), Timeout)
+	ctx, cancel := WithTimeout(context.Background())
 	defer cancel()
 	return Finish(w.Command(ctx, args...))
 }
