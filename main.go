@@ -14,7 +14,6 @@ import (
 	"tasks/exec/supervisor"
 	"tasks/taskfs/task"
 	"tasks/taskfs/units"
-	_ "tasks/taskfs/warmup"
 )
 
 func main() { os.Exit(run(os.Args[1:])) }

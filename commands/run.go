@@ -40,7 +40,10 @@ func runVerb(e *env) *cli.Verb {
 		Example: "id=$(tasks run --timeout 10m -- make test)\n" +
 			"tasks run --name web -c 'npm run build && npm start'\n" +
 			"tasks run --queue builds --batch jobs.txt --wait",
-		Run: e.managed(o.run),
+		Run: func(ctx context.Context, args []string) error {
+			exec.ExpectSubmission()
+			return e.managed(o.run)(ctx, args)
+		},
 	}
 }
 

@@ -60,6 +60,9 @@ type Submission struct {
 	stopped    []*task.Record
 }
 
+// ExpectSubmission makes a Submit quicker, if it is called before Open.
+func ExpectSubmission() { engine.ExpectSubmission() }
+
 // Submit admits all the requests or none. Those that may start have their slots when it returns.
 func (m *Manager) Submit(requests []*request.Request, intent Intent) (*Submission, error) {
 	made, err := m.engine.Submit(m.caller(), requests, intent)

@@ -10,6 +10,7 @@ import (
 	"tasks/taskfs/fault"
 	"tasks/taskfs/task"
 	"tasks/taskfs/units"
+	"tasks/taskfs/warmup"
 )
 
 // WaitService waits for tasks.
@@ -87,6 +88,7 @@ func (s SelectService) outstanding() (tasks []*Task, err error) {
 
 // Wait waits for the tasks to finish, and acknowledges their outcomes.
 func (s WaitService) Wait(ctx context.Context, tasks []*Task, options WaitOptions) (*Waited, error) {
+	warmup.Result()
 	defer s.Pin(tasks...)()
 	waited := &Waited{Tasks: append([]*Task{}, tasks...)}
 	if err := s.checkDeadlock(tasks, options.Any); err != nil {

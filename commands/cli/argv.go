@@ -28,6 +28,11 @@ func (l *Line) sorted() []string {
 	return slices.Concat(l.path.names(), l.flags, []string{"--"}, l.args)
 }
 
+func (l *Line) lacks(flag urfave.Flag) bool {
+	prefix := "--" + flag.Names()[0] + "="
+	return !slices.ContainsFunc(l.flags, func(given string) bool { return strings.HasPrefix(given, prefix) })
+}
+
 // Flag returns the last value that the line gives a flag, as it was typed.
 func (l *Line) Flag(name string) string {
 	for _, flag := range slices.Backward(l.flags) {

@@ -85,9 +85,11 @@ func (p *Program) newCommand(v *Verb) *urfave.Command {
 	return command
 }
 
-// Run has the library parse a sorted line and call its verb.
+// Run has the library parse a sorted line and call its verb. The program is of no further use.
 func (p *Program) Run(ctx context.Context, line *Line) error {
 	urfave.HelpFlag = nil // help is ours, and the library would run a regexp to look for its own
+	command := line.path.last()
+	command.Flags = slices.DeleteFunc(command.Flags, line.lacks) // it compares each flag with every other
 	app := &urfave.App{
 		Name: p.root.Name, Commands: p.root.Subcommands,
 		HideHelp: true, HideVersion: true, Writer: io.Discard, ErrWriter: io.Discard,

@@ -31,9 +31,6 @@ const StandbyFlag = "--standby"
 // commands of a script.
 const StandbyTime = 250 * time.Millisecond
 
-// minStandbyFiles is enough open files for a search and a transaction at once.
-const minStandbyFiles = 64
-
 // standbySearch is a caller's side. A nil one finds nothing.
 type standbySearch struct {
 	searching sync.WaitGroup
@@ -49,7 +46,7 @@ func (s spawner) findStandby(requests []*request.Request) *standbySearch {
 		return nil
 	case os.Getenv(envID) != "": // it would stay among the processes of the caller's task
 		return nil
-	case s.scopesHelpers() || proc.InheritedDescriptorLimit() < minStandbyFiles:
+	case s.scopesHelpers() || !hasFilesToSpare():
 		return nil
 	}
 	search := &standbySearch{}

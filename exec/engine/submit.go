@@ -10,6 +10,7 @@ import (
 	"tasks/exec/request"
 	"tasks/taskfs"
 	"tasks/taskfs/ipc"
+	"tasks/taskfs/stack"
 	"tasks/taskfs/task"
 )
 
@@ -59,6 +60,24 @@ type Admission struct {
 
 	request    *request.Request // nil if another admission is checked in its stead
 	supersedes []request.Try    // as the request has it
+}
+
+// ExpectSubmission starts reading this process's context, which admitting a task needs and
+// opening the root does not.
+func ExpectSubmission() {
+	if hasFilesToSpare() {
+		go func() {
+			stack.Grow()
+			proc.Context()
+		}()
+	}
+}
+
+// hasFilesToSpare reports whether other work may go on beside a transaction, and neither run out
+// of descriptors.
+func hasFilesToSpare() bool {
+	const enough = 64
+	return proc.InheritedDescriptorLimit() >= enough
 }
 
 // Submit admits all the requests or none. Those that may start have their slots when it returns.

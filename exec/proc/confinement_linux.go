@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
 	"golang.org/x/sys/unix"
 
@@ -76,8 +75,11 @@ func isInitialNamespace(number uint64) bool {
 // mount is a line of a mountinfo file: see proc_pid_mountinfo(5).
 type mount struct{ id, root, point, access, kind string }
 
-func readMounts(path string) (mounts []mount) {
-	for line := range strings.Lines(string(readProcWith(path, make([]byte, 16<<10)))) {
+func readMounts(path string) []mount { return parseMounts(readProcWith(path, make([]byte, 16<<10))) }
+
+// parseMounts may be given a last line that is cut short. Its mount point is whole, if it is listed.
+func parseMounts(text []byte) (mounts []mount) {
+	for line := range strings.Lines(string(text)) {
 		before, after, _ := strings.Cut(line, " - ")
 		if fields := strings.Fields(before); len(fields) > 5 {
 			access, _, _ := strings.Cut(fields[5], ",")
@@ -89,7 +91,8 @@ func readMounts(path string) (mounts []mount) {
 }
 
 // sharesFirstRoot is a quicker proof than isChrooted that this process is not: its root directory
-// is the mount that the first process has there.
+// is the mount that the first process has there. That is usually among the first few, and the
+// kernel takes its time over each line.
 func sharesFirstRoot() bool {
 	var root unix.Statx_t
 	err := unix.Statx(unix.AT_FDCWD, "/", 0, unix.STATX_MNT_ID, &root)
@@ -97,10 +100,11 @@ func sharesFirstRoot() bool {
 		return false
 	}
 	id := strconv.FormatUint(root.Mnt_id, 10)
-	return slices.ContainsFunc(firstMounts(), func(m mount) bool { return m.id == id && m.point == "/" })
+	earliest := parseMounts(readProcStart(firstMountinfo, 640))
+	return slices.ContainsFunc(earliest, func(m mount) bool { return m.id == id && m.point == "/" })
 }
 
-var firstMounts = sync.OnceValue(func() []mount { return readMounts("/proc/1/mountinfo") })
+const firstMountinfo = "/proc/1/mountinfo"
 
 // isChrooted compares this process's root directory with that of the first process. A root
 // that is not a mount point has no line at all.
@@ -110,7 +114,7 @@ func isChrooted(own []mount) bool {
 	if i < 0 {
 		return true
 	}
-	first := firstMounts()
+	first := readMounts(firstMountinfo)
 	return slices.ContainsFunc(first, isRoot) && !slices.Contains(first, own[i])
 }
 

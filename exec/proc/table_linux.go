@@ -39,6 +39,18 @@ func readProcWith(path string, buf []byte) []byte {
 	}
 }
 
+// readProcStart is readProc for no more than the first n bytes.
+func readProcStart(path string, n int) []byte {
+	fd, err := unix.Open(path, unix.O_RDONLY|unix.O_CLOEXEC, 0)
+	if err != nil {
+		return nil
+	}
+	defer unix.Close(fd)
+	buf := make([]byte, n)
+	n, _ = unix.Read(fd, buf)
+	return buf[:max(n, 0)]
+}
+
 func procPath(pid int, name string) string { return "/proc/" + strconv.Itoa(pid) + "/" + name }
 
 // Here is the space that this process lives in.

@@ -25,6 +25,7 @@ import (
 	"tasks/exec/engine"
 	"tasks/exec/proc"
 	"tasks/taskfs/task"
+	"tasks/taskfs/warmup"
 )
 
 // supervisor is what outlasts a task, when one supervisor carries on with the next.
@@ -78,6 +79,7 @@ func newSupervisor() *supervisor {
 	signal.Notify(p.exitSignals, exitRequests...)
 	signal.Notify(p.childEnded, unix.SIGCHLD)
 	proc.AdoptOrphans()
+	warmup.Result()
 	return p
 }
 

@@ -1,5 +1,6 @@
-// Package warmup is imported for its side effect: the JSON package learns the types of a task's
-// files, which takes most of a millisecond, on another core while the libraries are initialised.
+// Package warmup has the JSON package learn the types of a task's files, which takes most of a
+// millisecond, while nobody waits for that. Importing it starts the work on another core, while
+// the libraries are initialised.
 package warmup
 
 import (
@@ -14,6 +15,15 @@ func init() { go learnTypes() }
 func learnTypes() {
 	stack.Grow()
 	_, _ = textutil.JSON(&task.Identity{})
+	_, _ = textutil.JSON(&task.Queue{})
 	_, _ = textutil.JSON(&task.Envelope{})
 	_, _ = textutil.JSON(&task.Record{Run: &task.Run{}, Programs: []task.Program{{}}, Caller: task.Caller{Limits: task.Limits{Nice: 1}}})
+}
+
+// Result is for a process that is going to wait for a command, and then read or write its outcome.
+func Result() {
+	go func() {
+		stack.Grow()
+		_, _ = textutil.JSON(&task.Result{})
+	}()
 }
