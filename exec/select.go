@@ -69,11 +69,14 @@ func (s SelectService) ToChange(selection Selection) (tasks []*Task, err error) 
 
 // latestRuns leaves out each member of a set whose restart is in the set too, and stands for it.
 func latestRuns(members []*Task) []*Task {
-	seqOf := make(map[string]int64, len(members))
+	byID := make(map[string]*task.Record, len(members))
 	for _, t := range members {
-		seqOf[t.ID] = t.record.Seq
+		byID[t.ID] = t.record
 	}
-	return slices.DeleteFunc(members, func(t *Task) bool { return seqOf[t.RestartedAs] > t.record.Seq })
+	return slices.DeleteFunc(members, func(t *Task) bool {
+		next := byID[t.RestartedAs]
+		return next != nil && t.record.SucceededBy(next)
+	})
 }
 
 // ToRead is ToChange for a verb that only reads. Its sets are those of List: they keep the

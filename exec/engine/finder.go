@@ -217,7 +217,7 @@ func (f Finder) Successor(record *task.Record) (*task.Record, error) {
 		return nil, nil
 	}
 	next, err := f.Load(record.Sibling(record.RestartedAs))
-	if errors.Is(err, taskfs.ErrNoTask) || err == nil && next.Seq <= record.Seq { // an older task cannot be it
+	if errors.Is(err, taskfs.ErrNoTask) || err == nil && !record.SucceededBy(next) {
 		return nil, nil
 	}
 	return next, err

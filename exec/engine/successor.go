@@ -110,18 +110,14 @@ func (r *restarter) checkSuccessor(record *task.Record, stops bool) error {
 
 // LatestRun follows a task's restarts to the last. It is nil if one of them has been removed.
 func (f Finder) LatestRun(key task.Key) *task.Record {
-	var seq int64
-	for {
-		record, err := f.Load(key)
-		if err != nil || record.Seq <= seq { // it was removed, and its id may be another's now
-			return nil
-		}
-		if record.RestartedAs == "" {
-			return record
-		}
-		seq = record.Seq
-		key = record.Sibling(record.RestartedAs)
+	record, err := f.Load(key)
+	for err == nil && record != nil && record.RestartedAs != "" {
+		record, err = f.Successor(record)
 	}
+	if err != nil { // one that cannot be read is as good as removed
+		return nil
+	}
+	return record
 }
 
 // replacementFor returns the restart that takes the place of a task's dependency, or nil. That is one made
