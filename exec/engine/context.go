@@ -56,6 +56,14 @@ func (c *Contexts) routeTo(id task.ContextID) route {
 	return routeNone
 }
 
+// reaches reports whether a task of that caller can be started from here, by any route.
+func (c *Contexts) reaches(caller task.Caller) bool {
+	if caller.Context == "" { // the first release's rule
+		return c.here.CanManage(caller.Space)
+	}
+	return c.routeTo(caller.Context) != routeNone
+}
+
 // minLauncherFiles is how many open files a launcher needs to start a task or a hook.
 const minLauncherFiles = 24
 

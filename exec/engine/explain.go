@@ -29,17 +29,22 @@ func (tx *Tx) explainer() (*WaitExplainer, error) {
 // Explain completes "waiting for …" for a queued task.
 func (x *WaitExplainer) Explain(record *task.Record) string {
 	contexts, caller := x.find.inspector.contexts, record.Caller
-	if contexts.stranded(caller.Context) {
+	if contexts.stranded(caller.Context) && x.stillQueued(record) {
 		return "the sandbox that it was submitted from, which has gone; tasks doctor --repair runs it here"
 	}
-	block := x.Block(record)
-	switch {
-	case block != nil:
+	if block := x.Block(record); block != nil {
 		return x.describe(block, record.Owner)
-	case caller.Context == "" && !contexts.here.CanManage(caller.Space), caller.Context != "" && contexts.routeTo(caller.Context) == routeNone:
+	}
+	if !contexts.reaches(caller) && x.stillQueued(record) {
 		return "a caller outside this sandbox to start it"
 	}
 	return "its turn in queue " + record.Queue
+}
+
+// stillQueued is asked after a launcher was found missing: one leaves when it has started its last task.
+func (x *WaitExplainer) stillQueued(record *task.Record) bool {
+	now, err := x.find.Load(record.Key())
+	return err == nil && now.Status == task.Queued
 }
 
 // Block is what keeps a queued task from starting. It is nil for one that only awaits its turn.
