@@ -54,6 +54,9 @@ func (a *admitter) checkAdmitted(record *task.Record, noQueue bool) error {
 }
 
 func (a *admitter) errWouldWait(record *task.Record) error {
+	if record.OnHold() {
+		return fault.Refusedf("the task cannot start now: it would be held").Hintf("drop --hold or --no-queue")
+	}
 	explainer, err := a.explainer()
 	if err != nil {
 		return err

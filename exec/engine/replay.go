@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 
 	"tasks/exec/request"
 	"tasks/taskfs"
@@ -59,11 +60,21 @@ func (a *admitter) findByName(r *request.Request, replaced task.Key) (*task.Reco
 		return nil, err
 	}
 	if differs := difference(r, holder); differs != "" || r.Previous != nil {
-		return nil, fault.Refusedf("the name %s is held by task %s, which is %s with %s: %s",
-			textutil.Quote(r.Name), holder.ID, holder.Status, cmp.Or(differs, "another conversation"), summarize(holder)).
-			Hintf("stop it with: tasks cancel %s", holder.ID)
+		return nil, a.errNameHeld(holder, cmp.Or(differs, "another conversation"))
 	}
 	return holder, nil
+}
+
+// errNameHeld gives no id for a holder that this very call adds, since that may be taken back.
+func (a *admitter) errNameHeld(holder *task.Record, differs string) error {
+	name := textutil.Quote(holder.Name)
+	adds := func(earlier Admission) bool { return earlier.ID == holder.ID && !earlier.Replayed }
+	if slices.ContainsFunc(a.submission.Admissions, adds) {
+		return fault.Refusedf("the name %s is wanted twice, first with %s: %s", name, differs, summarize(holder)).
+			Hintf("only one active task can have a name")
+	}
+	return fault.Refusedf("the name %s is held by task %s, which is %s with %s: %s", name, holder.ID, holder.Status, differs, summarize(holder)).
+		Hintf("stop it with: tasks cancel %s", holder.ID)
 }
 
 // checkSameID refuses a request whose id is taken by a task that is not its replay.
