@@ -64,8 +64,7 @@ func evaluatedIn(node, child syntax.Node, line *syntax.File) string {
 	case *syntax.UnaryTest:
 		return when(node.Op == syntax.TsVarSet || node.Op == syntax.TsRefVar, "in a variable's name")
 	case *syntax.BinaryTest:
-		numeric := []syntax.BinTestOperator{syntax.TsEql, syntax.TsNeq, syntax.TsLeq, syntax.TsGeq, syntax.TsLss, syntax.TsGtr}
-		return when(slices.Contains(numeric, node.Op), "in the arithmetic of [[ ]] (use [ ])")
+		return when(comparesNumbers(node), "in the arithmetic of [[ ]] (use [ ])")
 	case *syntax.CallExpr:
 		return evaluatedInCall(node.Args, slices.IndexFunc(node.Args, func(word *syntax.Word) bool { return word == child }))
 	case *syntax.ArithmExp, *syntax.ArithmCmd, *syntax.LetClause, *syntax.CStyleLoop:
