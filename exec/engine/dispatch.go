@@ -150,8 +150,8 @@ func (d *dispatcher) offer(key task.Key) (tryLane bool) {
 
 func (d *dispatcher) routeTo(caller task.Caller) route {
 	e, id := d.tx.engine, caller.Context
-	if id == "" { // the first release's rule
-		if e.here.CanManage(caller.Space) {
+	if id == "" { // a task of the first release has no launcher
+		if e.Contexts.reaches(caller) {
 			return routeHere
 		}
 		d.leaveUnfinished()
