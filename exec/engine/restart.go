@@ -146,7 +146,7 @@ func (r *restarter) restart(restart Restart) error {
 		return r.unlessOfSet(fault.Errorf(fault.Unknown, "task %s has been removed", restart.Old.ID))
 	case err != nil:
 		return err
-	case r.order.Once && old.RestartedAs != "", r.order.OfSet && r.endsWithAncestor(old):
+	case r.order.Once && old.RestartedAs != "":
 		return nil
 	}
 	existing, err := r.findAnswer(restart, old)
@@ -161,17 +161,6 @@ func (r *restarter) restart(restart Restart) error {
 		r.enlist(restart.Request, Admission{Record: existing, Replayed: true, Restarts: old})
 	}
 	return nil
-}
-
-// endsWithAncestor reports whether an active task is stopped by the restart of one above it. That
-// one's successor starts children of its own.
-func (r *restarter) endsWithAncestor(record *task.Record) bool {
-	if !record.Status.Active() || record.Parent == "" {
-		return false
-	}
-	return slices.ContainsFunc(r.Find.Lineage(record.Key()), func(ancestor *task.Record) bool {
-		return ancestor.Status == task.Running && r.successors[ancestor.ID] != nil
-	})
 }
 
 func (r *restarter) unlessOfSet(err error) error {

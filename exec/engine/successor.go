@@ -58,6 +58,9 @@ func (r *restarter) chooseTies(old *task.Record, req *request.Request, stops boo
 		parent = r.standingParent(old)
 		req.Bind = old.Bind
 	}
+	if next := r.successors[parent]; stops && next != nil && r.ending[old.Sibling(parent)] { // a tree stays one
+		parent = next.ID
+	}
 	req.Parent = parent
 	req.NoParent = parent == "" || r.ending[old.Sibling(parent)]
 }
