@@ -15,6 +15,24 @@ func comparesNumbers(test *syntax.BinaryTest) bool {
 	return slices.Contains(numeric, test.Op)
 }
 
+// variableHolding names the variable that is set to the text at the end of a path, or is "". What a
+// command prints when it is given that text is something else.
+func variableHolding(path []syntax.Node) (name string) {
+	for _, node := range path {
+		switch node := node.(type) {
+		case *syntax.Assign:
+			if node.Name != nil {
+				name = node.Name.Value
+			}
+		case *syntax.WordIter:
+			name = node.Name.Value
+		case *syntax.CmdSubst:
+			name = ""
+		}
+	}
+	return name
+}
+
 // computesWith reports whether a line uses a variable in one of those ways.
 func computesWith(line *syntax.File, name string) bool {
 	for node := range syntax.Preorder(line) {
@@ -45,7 +63,7 @@ func expressionsOf(node syntax.Node) []syntax.Node {
 		if node.Slice != nil {
 			parts = append(parts, node.Slice.Offset, node.Slice.Length)
 		}
-		if node.Excl && node.Index == nil && node.Param != nil { // with a subscript it lists keys
+		if node.Excl && node.Param != nil && !isEveryIndex(node.Index) { // ${!a[@]} lists keys
 			parts = append(parts, node.Param)
 		}
 		return parts
@@ -53,9 +71,13 @@ func expressionsOf(node syntax.Node) []syntax.Node {
 	return nil
 }
 
+func isEveryIndex(index syntax.ArithmExpr) bool {
+	word, ok := index.(*syntax.Word)
+	return ok && (word.Lit() == "@" || word.Lit() == "*")
+}
+
 // mentions passes over a length and a command's output, which are not the value.
 func mentions(expression syntax.Node, name string) (found bool) {
-	endsName := func(r rune) bool { return !strings.ContainsRune(nameBytes, r) }
 	syntax.Walk(expression, func(node syntax.Node) bool {
 		switch node := node.(type) {
 		case *syntax.CmdSubst:
@@ -63,9 +85,16 @@ func mentions(expression syntax.Node, name string) (found bool) {
 		case *syntax.ParamExp:
 			return !node.Length
 		case *syntax.Lit:
-			found = found || slices.Contains(strings.FieldsFunc(node.Value, endsName), name)
+			found = found || hasName(node.Value, name)
+		case *syntax.SglQuoted:
+			found = found || hasName(node.Value, name)
 		}
 		return true
 	})
 	return found
+}
+
+func hasName(text, name string) bool {
+	endsName := func(r rune) bool { return !strings.ContainsRune(nameBytes, r) }
+	return slices.Contains(strings.FieldsFunc(text, endsName), name)
 }

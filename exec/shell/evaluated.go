@@ -30,6 +30,9 @@ func checkPath(nodes []syntax.Node, line *syntax.File) error {
 			return errEvaluated(where)
 		}
 	}
+	if name := variableHolding(nodes); name != "" && computesWith(line, name) {
+		return errEvaluated("in the value of " + name + ", and so in arithmetic or a variable's name")
+	}
 	return nil
 }
 

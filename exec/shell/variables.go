@@ -27,9 +27,6 @@ func evaluatedIfInherited(name string) bool {
 
 // evaluatedInValueOf judges an assignment to a variable, within a line.
 func evaluatedInValueOf(name string, line *syntax.File) string {
-	if computesWith(line, name) {
-		return "in the value of " + name + ", and so in arithmetic or a variable's name"
-	}
 	special := []string{"RANDOM", "SRANDOM", "SECONDS", "OPTIND", "HISTCMD", "BASHPID", "BASH_ALIASES", "BASH_CMDS"}
 	return when(evaluatedIfInherited(name) || slices.Contains(special, name) || isDeclaredToEvaluate(name, line), "in the value of "+name)
 }

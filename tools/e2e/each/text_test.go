@@ -139,6 +139,7 @@ func TestPlacesThatEvaluateAreRefused(t *testing.T) {
 		"BASH_ENV={} x", "PS1={} x", "env BASH_ENV={} x", "nice env -u A B=1 ENV={} x", "BASH_CMDS[x]={}",
 		"a=(); declare a={}", "f() { local a={}; }", "declare -i n; n={}", "typeset -n r; for r in {}; do :; done",
 		`n={}; [[ "$n" -gt 1 ]]`, "for i in {}; do (( i > 1 )); done", "x={}; echo $((x))", "x={}; echo ${!x}", `x={}; let "y=x+1"`,
+		"x={}; let 'y = x + 1'", "x={}; echo ${!x[0]}", "y=$(x={}; echo $((x)))",
 		"x={}; echo ${a[x]}", "x={}; a[$x]=1", "x={}; a=([x]=1)", "x={}; echo ${y:1:x}", "export x={}; for ((i = 0; i < x; i++)); do :; done",
 	} {
 		commands = append(commands, []string{"-c", line})
@@ -171,6 +172,7 @@ func TestOrdinaryLinesAreNotRefused(t *testing.T) {
 		"echo {} | timeout 5 sh x.sh", "echo {} | nice sh -c 'wc -c' sh", "echo {} | jq .", "grep bash -c {}", "/bin/grep bash -c {}", "echo {} > >(wc)", ". ./lib.sh bash {}",
 		"make ENV={}", "env A={} x", "export A={}", "declare -i n; f={}", "declare -a a; a+=({})",
 		`n={}; [ "$n" -gt 1 ]`, "f={}; echo $((${#f} + ff)) ${f:1}", `f={}; echo $(($(wc -l <"$f") + 1))`, "a=({}); echo ${!a[@]} ${a[0]}",
+		"n=$(wc -l <{}); echo $((n + 1))", "for n in $(cat {}); do (( n > 0 )); done",
 	} {
 		commands = append(commands, []string{"-c", line})
 	}
