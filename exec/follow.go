@@ -188,7 +188,7 @@ func (s OutputService) RestartOf(ended *Task) (*Task, error) {
 		return nil, nil
 	}
 	next, err := s.successor(ended.record)
-	if err == nil && (next == nil || next.Name != ended.Name) { // a later task may have taken its id
+	if err == nil && (next == nil || next.Name != ended.Name) { // a follower stays with the name
 		s.engine.Warn(fmt.Errorf("task %s, which restarted %s, was removed before it could be followed", ended.RestartedAs, ended.ID))
 		next, err = s.engine.Finder().NextOfName(ended.record)
 	}

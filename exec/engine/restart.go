@@ -190,7 +190,7 @@ func (r *restarter) findAnswer(restart Restart, old *task.Record) (*task.Record,
 	}
 	holder, err := r.findByName(restart.Request, old.Key())
 	if holder != nil && old.RestartedAs == "" && holder.Seq > old.Seq { // it has been run again by hand
-		old.RestartedAs = holder.ID
+		old.SetSuccessor(holder)
 		r.Save(old)
 	}
 	return holder, err

@@ -40,7 +40,7 @@ func (r *restarter) succeed(old *task.Record, req *request.Request) error {
 	if stops {
 		r.submission.Stopped = append(r.submission.Stopped, old)
 	}
-	old.RestartedAs = record.ID
+	old.SetSuccessor(record)
 	r.Save(old)
 	r.successors[old.ID] = record
 	r.enlist(req, Admission{Record: record, Restarts: old})

@@ -46,7 +46,14 @@ func linkTry(tx *Tx, owner string, try request.Try, successorID string) error {
 	if successor != nil || err != nil {
 		return err
 	}
-	old.RestartedAs = successorID
+	next, err := tx.Load(old.Sibling(successorID))
+	if errors.Is(err, taskfs.ErrNoTask) { // a task of a staged batch may have come and gone
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	old.SetSuccessor(next)
 	tx.Save(old)
 	return nil
 }

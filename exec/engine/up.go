@@ -192,13 +192,15 @@ func (u *projectStarter) start(entry *project.Entry) error {
 		if err := checkReplaceable(old, record); err != nil {
 			return err
 		}
-		old.RestartedAs = record.ID
-		u.Save(old)
 	}
 	u.tasks[entry.Name] = record
 	u.enlist(&entry.Request, admission)
 	if err := u.enter(&entry.Request, record, dependencies); err != nil {
 		return err
+	}
+	for _, old := range replaced {
+		old.SetSuccessor(record)
+		u.Save(old)
 	}
 	u.submission.Stopped = append(u.submission.Stopped, replaced...)
 	return u.stop(u.order, replaced...)

@@ -57,8 +57,9 @@ type Record struct {
 
 	// The two ends of a restart are stored in one transaction. When that stops a running task,
 	// RestartedAs is therefore there before the task ends. Either task may since have been removed.
-	RestartOf   string `json:"restart_of,omitempty"`
-	RestartedAs string `json:"restarted_as,omitempty"` // the newest, if there were several
+	RestartOf    string `json:"restart_of,omitempty"`
+	RestartedAs  string `json:"restarted_as,omitempty"`  // the newest, if there were several
+	SuccessorSeq int64  `json:"successor_seq,omitempty"` // the Seq of RestartedAs
 	// OnceAfter is the dependencies that earlier restarts have dropped. They order a later one of both tasks.
 	OnceAfter Dependencies `json:"once_after,omitempty"`
 

@@ -156,16 +156,15 @@ func (r *Record) Precondition() string {
 // Replaces reports whether this task is the restart of the one with the given id.
 func (r *Record) Replaces(id string) bool { return id == r.RestartOf }
 
-// SucceededBy reports whether next is the task that RestartedAs names. That one may have been
-// removed, and its id be another's now.
+// SetSuccessor notes the task that restarts this one, which must have its Seq.
+func (r *Record) SetSuccessor(next *Record) {
+	r.RestartedAs = next.ID
+	r.SuccessorSeq = next.Seq
+}
+
+// SucceededBy tells that task from one which has taken its id, after it was removed.
 func (r *Record) SucceededBy(next *Record) bool {
-	if next.ID != r.RestartedAs || next.Seq <= r.Seq {
-		return false
-	}
-	// One task may succeed several, of one name or one piece of a group's work, and names only one.
-	sameName := r.Name != "" && r.Name == next.Name
-	sameWork := r.Member != "" && r.Member == next.Member
-	return next.Replaces(r.ID) || sameName || sameWork
+	return next.Seq == r.SuccessorSeq && next.Seq > r.Seq
 }
 
 // AwaitsReplaced reports whether the task that this one restarts has yet to stop.
