@@ -29,18 +29,23 @@ func (l *Line) sorted() []string {
 }
 
 func (l *Line) lacks(flag urfave.Flag) bool {
-	prefix := "--" + flag.Names()[0] + "="
-	return !slices.ContainsFunc(l.flags, func(given string) bool { return strings.HasPrefix(given, prefix) })
+	_, given := l.lookUp(flag.Names()[0])
+	return !given
 }
 
 // Flag returns the last value that the line gives a flag, as it was typed.
 func (l *Line) Flag(name string) string {
+	value, _ := l.lookUp(name)
+	return value
+}
+
+func (l *Line) lookUp(name string) (value string, given bool) {
 	for _, flag := range slices.Backward(l.flags) {
 		if value, found := strings.CutPrefix(flag, "--"+name+"="); found {
-			return value
+			return value, true
 		}
 	}
-	return ""
+	return "", false
 }
 
 // sorter reads words one by one.

@@ -55,14 +55,20 @@ func (r *restarter) chooseTies(old *task.Record, req *request.Request, stops boo
 	}
 	parent := r.caller.Enclosing
 	if stops {
-		parent = r.standingParent(old)
+		parent = r.parentAfterRestart(old)
 		req.Bind = old.Bind
-	}
-	if next := r.successors[parent]; stops && next != nil && r.ending[old.Sibling(parent)] { // a tree stays one
-		parent = next.ID
 	}
 	req.Parent = parent
 	req.NoParent = parent == "" || r.ending[old.Sibling(parent)]
+}
+
+// parentAfterRestart is standingParent, or its successor if it is stopped too: a tree stays one.
+func (r *restarter) parentAfterRestart(record *task.Record) string {
+	parent := r.standingParent(record)
+	if next := r.successors[parent]; next != nil && r.ending[record.Sibling(parent)] {
+		return next.ID
+	}
+	return parent
 }
 
 // standingParent is the id of a task's parent, unless that has been stopped or removed.

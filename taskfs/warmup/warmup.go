@@ -4,6 +4,8 @@
 package warmup
 
 import (
+	"sync"
+
 	"tasks/taskfs/stack"
 	"tasks/taskfs/task"
 	"tasks/taskfs/textutil"
@@ -21,9 +23,9 @@ func learnTypes() {
 }
 
 // Result is for a process that is going to wait for a command, and then read or write its outcome.
-func Result() {
+var Result = sync.OnceFunc(func() {
 	go func() {
 		stack.Grow()
 		_, _ = textutil.JSON(&task.Result{})
 	}()
-}
+})
