@@ -9,9 +9,9 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/creack/pty"
 	"golang.org/x/term"
 
+	"tasks/exec/proc"
 	"tasks/exec/terminal/screen"
 	"tasks/tools/e2e/harness"
 )
@@ -29,7 +29,7 @@ func modesOf(t *testing.T, master *os.File) term.State {
 	if master == nil {
 		var slave *os.File
 		var err error
-		if master, slave, err = pty.Open(); err != nil {
+		if master, slave, err = proc.OpenTerminal(); err != nil {
 			t.Fatal(err)
 		}
 		defer master.Close()

@@ -13,13 +13,14 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/creack/pty"
 	"github.com/mattn/go-runewidth"
 	"golang.org/x/term"
 
 	"tasks/commands"
+	"tasks/exec/proc"
 	"tasks/taskfs/textutil"
 	"tasks/tools/e2e/harness"
+	"tasks/tools/pty"
 )
 
 // session is the binary running in a terminal.
@@ -42,7 +43,7 @@ func startInTerminal(t *testing.T, cmd *exec.Cmd, columns int) *session {
 	t.Helper()
 	s := &session{t: t, cmd: cmd, closed: make(chan struct{})}
 	var err error
-	if s.master, err = pty.StartWithSize(s.cmd, &pty.Winsize{Rows: 24, Cols: uint16(columns)}); err != nil {
+	if s.master, err = pty.Start(s.cmd, columns, 24); err != nil {
 		t.Skipf("no terminal can be opened: %v", err)
 	}
 	t.Cleanup(func() { _ = s.master.Close() })
@@ -179,7 +180,7 @@ func TestWatch(t *testing.T) {
 			s.await("0 active")
 			w.Tasks(t, "run", "-d", strings.Repeat("wide ", 15)+"end", "--", "sleep", "1000")
 			s.await("running.*wide end")
-			if err := pty.Setsize(s.master, &pty.Winsize{Rows: 24, Cols: 60}); err != nil {
+			if err := proc.SetTerminalSize(s.master, 60, 24); err != nil {
 				t.Fatal(err)
 			}
 			s.await("…")

@@ -5,8 +5,6 @@ import (
 	"os"
 	"time"
 
-	"github.com/creack/pty"
-
 	"tasks/exec/proc"
 	"tasks/exec/terminal"
 	"tasks/taskfs/task"
@@ -55,7 +53,7 @@ func (j *job) disconnectTerminal() {
 }
 
 func (j *job) wireTerminal(w *wiring) error {
-	master, slave, err := pty.Open()
+	master, slave, err := proc.OpenTerminal()
 	if err != nil {
 		return err
 	}

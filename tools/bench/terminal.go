@@ -11,8 +11,7 @@ import (
 	"time"
 
 	"tasks/taskfs/textutil"
-
-	"github.com/creack/pty"
+	"tasks/tools/pty"
 )
 
 // seat is a terminal at which a client is attached to a shell line.
@@ -29,7 +28,7 @@ func attach(r *runner, t tool, args ...string) *seat {
 	}
 	cmd := t.command(r.ctx, args...)
 	cmd.Env = append(cmd.Env, "TERM=xterm-256color")
-	master, err := pty.StartWithSize(cmd, &pty.Winsize{Cols: 120, Rows: 40})
+	master, err := pty.Start(cmd, 120, 40)
 	r.check(err)
 	s := &seat{r: r, master: master, buf: make([]byte, 64<<10)}
 	if err == nil {

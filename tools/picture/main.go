@@ -15,7 +15,8 @@ import (
 	"time"
 
 	"github.com/charmbracelet/x/vt"
-	"github.com/creack/pty"
+
+	"tasks/tools/pty"
 )
 
 const columns, rows = 100, 20
@@ -81,7 +82,7 @@ func run(binary string) (err error) {
 
 // capture runs top on a terminal until its screen is complete.
 func capture(top *exec.Cmd) (*vt.Emulator, error) {
-	terminal, err := pty.StartWithSize(top, &pty.Winsize{Cols: columns, Rows: rows})
+	terminal, err := pty.Start(top, columns, rows)
 	if err != nil {
 		return nil, err
 	}

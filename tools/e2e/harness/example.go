@@ -9,10 +9,10 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/creack/pty"
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"tasks/tools/manual/pages"
+	"tasks/tools/pty"
 )
 
 func findBlock(ts *testscript.TestScript, name string) pages.Block {
@@ -66,7 +66,7 @@ func exampleTypingCmd(ts *testscript.TestScript, args []string) {
 	sh := exec.CommandContext(ctx, "sh", "-ec", findBlock(ts, args[0]).Text)
 	sh.Dir = ts.MkAbs(".")
 	sh.Env = slices.Concat(ts.Value(worldKey{}).(*World).Env, []string{"TERM=xterm", "PATH=" + ts.Getenv("PATH")})
-	terminal, err := pty.StartWithSize(sh, &pty.Winsize{Rows: 24, Cols: 80})
+	terminal, err := pty.Start(sh, 80, 24)
 	ts.Check(err)
 	defer terminal.Close()
 
