@@ -9,15 +9,20 @@ import (
 // by a test that passes.
 var Timeout = time.Minute
 
-// WithTimeout returns a context that ends after Timeout. A virtual machine can stand still for
-// as long as that, so the time is counted in ticks, and a stall is only one.
+// WithTimeout returns a context that ends after Timeout.
 func WithTimeout(parent context.Context) (context.Context, context.CancelFunc) {
+	return WithRunningTime(parent, Timeout)
+}
+
+// WithRunningTime returns a context that ends after so many whole seconds. A virtual machine can
+// stand still for a long time, so they are counted in ticks, and a stall is only one.
+func WithRunningTime(parent context.Context, limit time.Duration) (context.Context, context.CancelFunc) {
 	ctx, cancel := context.WithCancel(parent)
 	go func() {
 		defer cancel()
 		ticker := time.NewTicker(time.Second)
 		defer ticker.Stop()
-		for range Timeout / time.Second {
+		for range limit / time.Second {
 			select {
 			case <-ticker.C:
 			case <-ctx.Done():

@@ -33,15 +33,17 @@ func (c client) call(owner string, codes []int, args ...string) answer {
 
 // invoke runs a command, and may kill it. Its code is -1 if nothing is known of what it did.
 func (c client) invoke(in invocation) answer {
-	fuse := harness.Timeout + *longestFreeze
+	ctx, cancel := harness.WithRunningTime(context.Background(), harness.Timeout+*longestFreeze)
+	defer cancel()
 	doomed := !c.calm && in.meddle == nil && c.oneIn(5)
 	if doomed {
-		fuse = time.Duration(c.Int64N(int64(longestFuse)))
+		fuse := time.Duration(c.Int64N(int64(longestFuse)))
+		time.AfterFunc(fuse, cancel)
 	}
 	thawed := c.longFreezes.ended
 	c.mu.Unlock()
 	a := answer{began: c.clock.Add(1)}
-	a.Outcome = c.execute(in, fuse)
+	a.Outcome = c.execute(ctx, in)
 	c.mu.Lock()
 	metFrozenLock := c.longFreezes.begun > thawed
 	switch {
@@ -61,9 +63,7 @@ func hasUnexpectedWarning(stderr string) bool {
 	})
 }
 
-func (m *model) execute(in invocation, fuse time.Duration) harness.Outcome {
-	ctx, cancel := context.WithTimeout(context.Background(), fuse)
-	defer cancel()
+func (m *model) execute(ctx context.Context, in invocation) harness.Outcome {
 	cmd := in.from.command(ctx, m.world, append([]string{harness.Bin, "--json", "--owner", in.owner}, in.args...)...)
 	var stdout, stderr strings.Builder
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(in.stdin), &stdout, &stderr
