@@ -22,6 +22,8 @@ linters:
       forbid:
         - pattern: ^(syscall|unix)\.Kill$|^tea\.Suspend$
           msg: signal through package proc, which refuses pid 0, pid 1 and process groups
+        - pattern: ^tea\.Exec(Process)?$
+          msg: the screen can freeze afterwards; quit the program and run it again
     gocyclo:
       min-complexity: 22
   exclusions:

@@ -8,6 +8,7 @@ import (
 
 	"tasks/commands/render"
 	"tasks/exec"
+	"tasks/exec/proc"
 	"tasks/taskfs/fault"
 	"tasks/taskfs/task"
 )
@@ -143,6 +144,16 @@ func goBack(m *model) tea.Cmd {
 		return m.setFilter("")
 	}
 	return nil
+}
+
+// suspend quits the toolkit. Its own suspension signals the whole process group, and after its
+// Exec the old renderer can stop the new one's ticker, which freezes the screen.
+func suspend(m *model) tea.Cmd {
+	if !proc.CanSuspend() {
+		return nil
+	}
+	m.suspending = true
+	return tea.Quit
 }
 
 // attach does as the verb does: it follows a task that has no terminal, and sends it lines.

@@ -29,6 +29,7 @@ type model struct {
 	footer          footer
 	zoomed, helping bool
 	attachTo        *exec.Task // set on quitting, to lend the terminal
+	suspending      bool       // set on quitting, to go on when the shell resumes the job
 }
 
 func newModel(manager *exec.Manager, options Options, warnings <-chan error) *model {
@@ -38,7 +39,7 @@ func newModel(manager *exec.Manager, options Options, warnings <-chan error) *mo
 	}
 }
 
-// Init is called again after each attach. The readings that were under way are lost by then.
+// Init is called again after each attach or suspension. The readings that were under way are lost by then.
 func (m *model) Init() tea.Cmd {
 	m.listPoller = &poller{shortest: 500 * time.Millisecond, longest: 3 * time.Second}
 	m.outputPoller = &poller{shortest: 100 * time.Millisecond, longest: time.Second}

@@ -18,6 +18,7 @@ import (
 
 	"tasks/commands/render"
 	"tasks/exec"
+	"tasks/exec/proc"
 	"tasks/exec/terminal"
 )
 
@@ -51,6 +52,11 @@ func Run(ctx context.Context, options Options) error {
 	for {
 		if err := show(ctx, m, options); err != nil {
 			return err
+		}
+		if m.suspending {
+			m.suspending = false
+			proc.Suspend()
+			continue
 		}
 		t := m.attachTo
 		if t == nil {

@@ -2,7 +2,7 @@
 // and signal them.
 //
 // Invariants:
-//   - Signal is the only way to signal. It refuses pid 1 and below, and any process
+//   - Signal is the only way to signal another process. It refuses pid 1 and below, and any
 //     whose start time is not the recorded one. One whose start time is hidden it signals
 //     only if that is the caller's own descendant.
 //   - A zombie is dead. A hidden process is not.

@@ -2,7 +2,6 @@ package proc
 
 import (
 	"os"
-	"time"
 
 	"golang.org/x/sys/unix"
 )
@@ -13,10 +12,4 @@ func CanSuspend() bool { return unix.Getpgrp() == os.Getpid() }
 
 // Suspend does for a program in raw mode what Ctrl-Z does for any other. It returns when the shell
 // resumes the job, or soon if there is no shell to do so.
-func Suspend() {
-	const stopTime = 100 * time.Millisecond // another thread may take the signal, a moment later
-	self, err := Identify(os.Getpid())
-	if err == nil && Signal(self, unix.SIGTSTP) == nil { // otherwise it goes on running, which harms nothing
-		time.Sleep(stopTime)
-	}
-}
+func Suspend() { _ = raise(unix.SIGTSTP) } // after an error it goes on running, which harms nothing

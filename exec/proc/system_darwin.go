@@ -41,3 +41,16 @@ func SleepUntil(ctx context.Context, t time.Time) { sleepRoughlyUntil(ctx, t) }
 
 // ProgramID is empty: the file at a process's path need not be the one that it runs.
 func ProgramID() string { return "" }
+
+// raise signals this process, and then pauses, since another thread may take the signal.
+func raise(sig unix.Signal) error {
+	self, err := Identify(os.Getpid())
+	if err != nil {
+		return err
+	}
+	if err := Signal(self, sig); err != nil {
+		return err
+	}
+	time.Sleep(100 * time.Millisecond)
+	return nil
+}

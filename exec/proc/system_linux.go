@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"os"
+	"runtime"
 	"time"
 	"unsafe"
 
@@ -90,4 +91,11 @@ func SleepUntil(ctx context.Context, t time.Time) {
 	}
 	_ = unix.TimerfdSettime(fd, unix.TFD_TIMER_ABSTIME, &unix.ItimerSpec{Value: unix.NsecToTimespec(max(t.UnixNano(), 1))}, nil) // a valid time on a new timer cannot fail
 	awaitReadable(ctx, fd)
+}
+
+// raise signals the calling thread, and so returns only once the signal has had its effect.
+func raise(sig unix.Signal) error {
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
+	return unix.Tgkill(os.Getpid(), unix.Gettid(), sig)
 }
