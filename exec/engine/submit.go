@@ -77,7 +77,7 @@ func ExpectSubmission() {
 // of descriptors.
 func hasFilesToSpare() bool {
 	const enough = 64
-	return proc.InheritedDescriptorLimit() >= enough
+	return proc.DescriptorLimit() >= enough
 }
 
 // Submit admits all the requests or none. Those that may start have their slots when it returns.

@@ -20,11 +20,11 @@ func Detach(h Helper) error {
 	attr := &syscall.ProcAttr{Dir: "/", Env: h.Env, Sys: &syscall.SysProcAttr{Setsid: true}}
 	args := append([]string{programName}, h.Args...)
 	files := append([]*os.File{nil, nil, h.Stderr}, h.Files...)
-	if h.BeforeExec == nil {
+	if h.BeforeExec == nil && !fileLimit.crowded() {
 		if h.Relaxed {
 			attr.Env = slices.Concat(h.Env, relaxedEnv())
 		}
-		pid, err := fork(selfPath(), args, attr, files, h.Relaxed)
+		pid, err := fork(selfPath(), args, attr, files, forkOptions{relaxed: h.Relaxed})
 		if err == nil {
 			reapLater(pid)
 		}
@@ -36,7 +36,9 @@ func Detach(h Helper) error {
 	}
 	defer g.close()
 	defer reapLater(g.pid)
-	h.BeforeExec(g.pid)
+	if h.BeforeExec != nil {
+		h.BeforeExec(g.pid)
+	}
 	return g.exec(selfPath(), args, h.Env, 0)
 }
 

@@ -14,7 +14,13 @@ import (
 
 const programName = "tasks"
 
-func fork(path string, args []string, attr *syscall.ProcAttr, files []*os.File, relaxed bool) (int, error) {
+// forkOptions says what a child need not inherit as this process did.
+type forkOptions struct {
+	relaxed      bool // see Helper
+	anyFileLimit bool // it runs no command of the user's, or is told its limit later
+}
+
+func fork(path string, args []string, attr *syscall.ProcAttr, files []*os.File, options forkOptions) (int, error) {
 	null, err := devNull()
 	if err != nil {
 		return 0, err
@@ -34,8 +40,10 @@ func fork(path string, args []string, attr *syscall.ProcAttr, files []*os.File, 
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
 	unblockSignals()
-	defer passOnSlack(relaxed)()
-	defer fileLimit.lower()()
+	defer passOnSlack(options.relaxed)()
+	if !options.anyFileLimit {
+		defer fileLimit.lower()()
+	}
 	return syscall.ForkExec(path, args, attr)
 }
 

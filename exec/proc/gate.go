@@ -35,6 +35,7 @@ type execOrder struct {
 	Path      textutil.Bytes
 	Args, Env []textutil.Bytes
 	Nice      int // to add to its niceness
+	FileLimit unix.Rlimit
 }
 
 // execFailure is a gate's only answer. An exec that succeeds closes the socket.
@@ -62,7 +63,7 @@ func startGate(attr syscall.ProcAttr, files []*os.File) (*gate, error) {
 	marks := slices.DeleteFunc(slices.Clone(attr.Env), func(setting string) bool { return !strings.HasPrefix(setting, MarkPrefix) })
 	attr.Env = slices.Concat(marks, []string{"GOMAXPROCS=1", "GORACE=atexit_sleep_ms=0"})
 	args := []string{programName, RoleGate, strconv.Itoa(len(files))}
-	pid, err := fork(selfPath(), args, &attr, append(slices.Clip(files), far), false)
+	pid, err := fork(selfPath(), args, &attr, append(slices.Clip(files), far), forkOptions{anyFileLimit: true})
 	if err != nil {
 		near.Close()
 		return nil, err
@@ -72,7 +73,7 @@ func startGate(attr syscall.ProcAttr, files []*os.File) (*gate, error) {
 
 // exec turns the gate into a program. After an error it may be tried again.
 func (g *gate) exec(path string, args, env []string, nice int) error {
-	order := execOrder{textutil.Bytes(path), textutil.Strings[textutil.Bytes](args), textutil.Strings[textutil.Bytes](env), nice}
+	order := execOrder{textutil.Bytes(path), textutil.Strings[textutil.Bytes](args), textutil.Strings[textutil.Bytes](env), nice, fileLimit.learn()}
 	if err := json.NewEncoder(g.socket).Encode(order); err != nil {
 		return err
 	}
@@ -123,6 +124,7 @@ func (o execOrder) carryOut(inheritedNice int) (failure execFailure) {
 			return failure
 		}
 	}
+	setFileLimit(o.FileLimit)
 	unblockSignals()
 	err := syscall.Exec(string(o.Path), textutil.Strings[string](o.Args), textutil.Strings[string](o.Env))
 	errors.As(err, &failure.Errno)

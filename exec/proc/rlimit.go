@@ -50,7 +50,7 @@ var fileLimit inheritedFileLimit
 
 // The Go runtime raises the soft limit on open files at start-up, puts it back in each
 // child, and does not tell what it was. It also puts it back before an exec, even one that
-// fails. That is how the value is learnt; from then on, putting it back is up to fork.
+// fails. That is how the value is learnt; from then on, putting it back is up to fork, or to a gate.
 type inheritedFileLimit struct {
 	mu                sync.Mutex
 	known             bool
@@ -83,18 +83,24 @@ func (l *inheritedFileLimit) lower() (restore func()) {
 	}
 }
 
+// crowded reports whether so many files are open that lower could fail the fork, or another
+// goroutine's open. Descriptors are given out lowest first, so it looks at the middle one.
+func (l *inheritedFileLimit) crowded() bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.inherited == l.raised {
+		return false
+	}
+	_, err := unix.FcntlInt(uintptr(l.inherited.Cur/2), unix.F_GETFD, 0)
+	return err == nil
+}
+
 func setFileLimit(limit unix.Rlimit) {
-	_ = unix.Setrlimit(unix.RLIMIT_NOFILE, &limit) // the process has had this value, so it is allowed
+	_ = unix.Setrlimit(unix.RLIMIT_NOFILE, &limit) // this process or its parent has had this value, so it is allowed
 }
 
-// InheritedDescriptorLimit is the soft limit on open files that this process was given.
-func InheritedDescriptorLimit() uint64 { return fileLimit.learn().Cur }
-
-// DescriptorLimit is how many files this process may have open when it forks.
-func DescriptorLimit() int {
-	defer fileLimit.lower()()
-	return int(min(currentLimit(unix.RLIMIT_NOFILE).Cur, 1<<20))
-}
+// DescriptorLimit is the soft limit on open files that this process was given, up to a million.
+func DescriptorLimit() int { return int(min(fileLimit.learn().Cur, 1<<20)) }
 
 // CPUTimeLeft is how much more CPU time this process may use before a limit ends it, as a
 // share of that limit. It reports false if there is no limit.

@@ -39,8 +39,8 @@ func Start(c Command) (int, error) {
 	attr := &syscall.ProcAttr{Dir: c.Dir, Env: c.Env, Sys: &syscall.SysProcAttr{Setpgid: !c.Terminal, Setsid: c.Terminal, Setctty: c.Terminal}}
 	defer unix.Umask(unix.Umask(c.Umask))
 	files := append(c.Stdio[:], c.Extra...)
-	run := func(path string, args []string) (int, error) { return fork(path, args, attr, files, false) }
-	if c.Nice != 0 || c.BeforeExec != nil {
+	run := func(path string, args []string) (int, error) { return fork(path, args, attr, files, forkOptions{}) }
+	if c.Nice != 0 || c.BeforeExec != nil || fileLimit.crowded() {
 		g, err := startGate(*attr, files)
 		if err != nil {
 			return 0, fmt.Errorf("cannot run %s: %w", textutil.Quote(path), err)

@@ -30,7 +30,7 @@ func busctl(env []string, args ...string) (string, error) {
 	defer read.Close()
 	timeout := "--timeout=" + strconv.Itoa(int(systemdTimeout.Seconds()))
 	args = append([]string{"busctl", "--json=short", timeout}, args...)
-	pid, err := fork(path, args, &syscall.ProcAttr{Dir: "/", Env: env}, []*os.File{nil, write, write}, false)
+	pid, err := fork(path, args, &syscall.ProcAttr{Dir: "/", Env: env}, []*os.File{nil, write, write}, forkOptions{anyFileLimit: true})
 	write.Close()
 	if err != nil {
 		return "", err
