@@ -25,10 +25,13 @@ func submitGroup(r *runner, bin string) []row {
 		slow.repeat = true
 		rows = append(rows, slow)
 	}
-	return append(rows, timed("`run -- true`", samples(), r.timing(root, bin, "run", "--", "true"),
-		when(hasPueue, "`pueue add`", r.timing(pueue, "pueue", "add", "true")),
-		when(hasSpooler, "`tsp`", r.timing(tsp, "tsp", "true")),
-		when(hasNq, "`nq`", r.timing(nq, "nq", "true"))))
+	submit := func(how string, pace func(trial) trial) row {
+		return timed("`run -- true`, "+how, samples(), pace(r.timing(root, bin, "run", "--", "true")),
+			when(hasPueue, "`pueue add`", pace(r.timing(pueue, "pueue", "add", "true"))),
+			when(hasSpooler, "`tsp`", pace(r.timing(tsp, "tsp", "true"))),
+			when(hasNq, "`nq`", pace(r.timing(nq, "nq", "true"))))
+	}
+	return append(rows, submit("back to back", trial.again), submit("no helper alive", trial.afresh))
 }
 
 // drained times n jobs through two slots of a fresh root, until all have settled.
