@@ -67,9 +67,9 @@ func keepSubmitting(r *runner, root tool, bin string) (stop func() (time.Duratio
 	}
 }
 
-// costRows makes a row for each part of a cost. The first does the work, once, and the others
-// report on the same run.
-func costRows(work string, do func() cost) []row {
+// costRows makes a row for each part of a cost. The first does the work, and the others report
+// on its last run.
+func costRows(work string, runs int, do func() cost) []row {
 	var c cost
 	took := func() time.Duration {
 		c = do()
@@ -80,7 +80,7 @@ func costRows(work string, do func() cost) []row {
 		return figure{megabytes, fmt.Sprintf("%.0f MB", megabytes)}
 	}
 	return []row{
-		timed(work, 1, took),
+		timed(work, runs, took),
 		{work: work + ": peak memory", runs: 1, measure: peak},
 		timed(work+": another caller's slowest `run`", 1, func() time.Duration { return c.worstWait }),
 	}

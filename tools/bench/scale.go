@@ -97,7 +97,7 @@ func admitGroup(r *runner, bin string) []row {
 	n := scaled(bulkSize)
 	jobs := linesFile(r, n, "true")
 	admit := func() cost { return contended(r, pausedRoot(r, bin), bin, "run", "--queue", "two", "--batch", jobs) }
-	return costRows("admit "+count(n), admit)
+	return costRows("admit "+count(n), 1, admit)
 }
 
 // listGroup prints every task of a large root, in each form.
@@ -107,7 +107,7 @@ func listGroup(r *runner, bin string) (rows []row) {
 	for _, command := range []string{"ls --all", "ls --all --json", "ls --all -q"} {
 		work := fmt.Sprintf("`%s` of %s", command, count(n))
 		args := strings.Fields(command)
-		rows = append(rows, costRows(work, func() cost {
+		rows = append(rows, costRows(work, 5, func() cost {
 			contended(r, root, bin, args...) // whichever root was made first may have left the cache
 			return contended(r, root, bin, args...)
 		})...)
@@ -120,8 +120,8 @@ func listGroup(r *runner, bin string) (rows []row) {
 func sweepGroup(r *runner, bin string) []row {
 	n := scaled(bulkSize)
 	root := queuedRoot(r, bin, n)
-	cancel := costRows("`cancel --all` of "+count(n), func() cost { return contended(r, root, bin, "cancel", "--all") })
-	prune := costRows("`prune` of "+count(n), func() cost { return contended(r, root, bin, "prune", "--older-than", "0") })
+	cancel := costRows("`cancel --all` of "+count(n), 1, func() cost { return contended(r, root, bin, "cancel", "--all") })
+	prune := costRows("`prune` of "+count(n), 1, func() cost { return contended(r, root, bin, "prune", "--older-than", "0") })
 	return append(cancel, prune...)
 }
 
