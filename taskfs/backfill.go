@@ -12,7 +12,8 @@ import (
 // tasks. Its processes outlive an upgrade, so the sets are defined to survive them:
 //
 //   - A task that it admitted is in none. The counter "indexed" is the Seq up to which every
-//     task has been entered, and CompleteIndex enters the rest. Until then they are not used.
+//     task has been entered, and CompleteIndex enters the rest. Until then they are not used,
+//     so a selection on a read-only root reads every record.
 //   - Once a task has been entered, nothing that its supervisors do could add it to another.
 //   - A task that it fails or removes stays in them, as a false lead.
 

@@ -30,31 +30,46 @@ const (
 
 // The names in a task's directory.
 const (
-	recordFile      = "task.json"
-	resultFile      = "result.json"
-	eventsFile      = "events.jsonl"
-	reportFile      = "report.json"
-	cursorFile      = "cursor.json"
-	stdinFile       = "stdin"
-	patchFile       = "changes.patch"
-	hookLogFile     = "on-finish.log"
-	screenFile      = "screen.txt"
-	inboxDir        = "inbox"
-	outboxDir       = "outbox"
-	scratchDir      = "scratch"
-	worktreeDir     = "worktree"
-	wakeFIFO        = "wake"
-	relayFIFO       = "relay"
-	witnessFIFO     = "stdout"
-	terminalSocket  = "terminal"
-	attachingMark   = "attaching"
-	unlaunchedMark  = "unlaunched"
-	launchedPrefix  = "launched."
-	disownedMark    = "disowned"
-	stopMarker      = "unstored-stop"
-	deadlineMarker  = "unstored-deadline"
-	exitMarker      = "unstored-exit"
+	recordFile  = "task.json"
+	resultFile  = "result.json"
+	eventsFile  = "events.jsonl"
+	cursorFile  = "cursor.json"
+	stdinFile   = "stdin"
+	patchFile   = "changes.patch"
+	hookLogFile = "on-finish.log"
+	screenFile  = "screen.txt"
+	scratchDir  = "scratch"
+	worktreeDir = "worktree"
+)
+
+// The names that are there only while the task is active.
+const (
+	wakeFIFO       = "wake"        // the supervisor reads it; its closing tells waiters that the task has ended
+	relayFIFO      = "relay"       // carries output to run --wait
+	witnessFIFO    = "stdout"      // in a sandbox, the command's stdout, by which another can tell that it lives
+	terminalSocket = "terminal"    // where the supervisor serves the task's terminal
+	reportFile     = "report.json" // the worker's latest turn.result
+	inboxDir       = "inbox"       // a file a message
+	outboxDir      = "outbox"      // what emit and recv did while the lock was busy, a JSON file each
+
+	// attachingMark says that run -wit is about to attach, so that the command starts at its size.
+	attachingMark = "attaching"
+	// unlaunchedMark proves that the command has not started. Before the fork it is renamed to
+	// launched.PID.START.SESSION, which says who the supervisor is until the record does.
+	unlaunchedMark = "unlaunched"
+	launchedPrefix = "launched."
+	// disownedMark is a symbolic link that says why a task, which ran in another root or on another
+	// host, is to be settled without a signal.
+	disownedMark = "disowned"
+	// noCommandMarker says that no command of the task runs, so that a supervisor which waits for
+	// the lock is not taken for overdue.
 	noCommandMarker = "no-command"
+
+	// Fallback markers are symbolic links, whose targets hold what a full disk or a busy lock kept
+	// from being stored.
+	stopMarker     = "unstored-stop"
+	deadlineMarker = "unstored-deadline"
+	exitMarker     = "unstored-exit"
 )
 
 // shardLength leading characters of an id name a subdirectory, so that looking up

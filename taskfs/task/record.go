@@ -43,7 +43,7 @@ type Record struct {
 
 	Caller   Caller    `json:"caller"`
 	Requires Features  `json:"requires,omitempty"`
-	Programs []Program `json:"programs,omitempty"`
+	Programs []Program `json:"programs,omitempty"` // the files that its command stood for at its admission
 
 	Parent      string       `json:"parent_task_id,omitempty"`
 	Depth       int          `json:"depth"`
@@ -53,7 +53,7 @@ type Record struct {
 	After       Dependencies `json:"after,omitempty"`
 	NotBefore   time.Time    `json:"not_before,omitzero"` // cleared once it has passed
 	Bind        *Binding     `json:"bind,omitempty"`
-	FailFast    FailFast     `json:"fail_fast,omitzero"`
+	FailFast    FailFast     `json:"fail_fast,omitzero"` // ties the tasks of one each or batch
 
 	// The two ends of a restart are stored in one transaction. When that stops a running task,
 	// RestartedAs is therefore there before the task ends. Either task may since have been removed.
@@ -128,8 +128,8 @@ type Run struct {
 
 	Deadline    Uptime    `json:"deadline_uptime,omitempty"`
 	KillAt      Uptime    `json:"kill_uptime,omitempty"` // when a stop's grace ends
-	Phase       Phase     `json:"phase,omitempty"`
-	PhaseDetail string    `json:"waiting,omitempty"` // for people: completes "waiting for …"
+	Phase       Phase     `json:"phase,omitempty"`       // why no command is running, if none is
+	PhaseDetail string    `json:"waiting,omitempty"`     // for people: completes "waiting for …"
 	Readiness   Readiness `json:"readiness,omitempty"`
 	Paused      bool      `json:"paused,omitempty"`
 	Signals     int       `json:"signals,omitempty"` // how many `tasks signal` requests were served

@@ -16,7 +16,7 @@ type Worker struct {
 	Totals        Spend     `json:"totals,omitzero"` // the conversation's running totals, as last told
 	DeniedActions int       `json:"denied_actions,omitempty"`
 
-	Approvals []Approval `json:"approvals,omitempty"`
+	Approvals []Approval `json:"approvals,omitempty"` // the requests that an agent waits for
 }
 
 // MaxUnstoredBytes is how much a worker may say ahead of a busy lock, before it is made to wait.

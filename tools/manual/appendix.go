@@ -5,7 +5,7 @@ import "tasks/commands/render"
 // appendix is what a manual says beyond the help of each command.
 func appendix() []render.Section {
 	return []render.Section{
-		values, environment, taskEnvironment, settings, exitStatus, waitStatus, documents, taskFields, profileFields, selectorFields,
+		values, environment, taskEnvironment, settings, exitStatus, waitStatus, documents, taskFields, resultFields, profileFields, selectorFields,
 	}
 }
 

@@ -38,6 +38,18 @@ var taskFields = render.Section{Heading: "Fields of a task", Entries: []render.E
 	{Term: "result", Text: "its result, once it has finished"},
 }}
 
+var resultFields = render.Section{Heading: "Fields of a result", Entries: []render.Entry{
+	{Term: "version, task_id, status, created_at", Text: "which task, and how and when it ended"},
+	{Term: "exit_code, signal, signal_number", Text: "how the command ended, if that was seen"},
+	{Term: "error, shutdown_origin", Text: "why it did not complete; an error has a code and a message"},
+	{Term: "output, output_truncated", Text: "a preview of its answer or log: the last 4 KiB and 50 lines at most"},
+	{Term: "output_bytes", Text: "how much it wrote, kept or not"},
+	{Term: "summary, structured, artifacts, changed_files, usage", Text: "what its worker reported"},
+	{Term: "resources", Text: "cpu_seconds of all its processes, and peak_memory_bytes of the largest, which on Linux is never below the supervisor's few MiB"},
+	{Term: "leftovers_killed, undelivered_messages, dropped_events", Text: "what was cleared away"},
+	{Term: "kept_worktree, warning", Text: "what could not be cleared away, or stored"},
+}}
+
 var profileFields = render.Section{Heading: "Fields of an agent profile", Entries: []render.Entry{
 	{Term: "start", Text: "the command for a new conversation, and the only field that is required; the word {options} stands for the arguments of the model, --allow, the attachments and the caller, which otherwise go last"},
 	{Term: "resume", Text: "the command that continues {conversation}"},

@@ -14,8 +14,9 @@ import (
 	"tasks/tools/manual/pages"
 )
 
-// maxWords bounds the manual as wc -w counts it, less the generated reference. To add, cut.
-const maxWords = 20_000
+// maxWords bounds the manual as wc -w counts it, less the generated reference. It is the size of the
+// first release's. To add, cut.
+const maxWords = 16_854
 
 func inCheckout(t *testing.T, name string) string {
 	t.Helper()
