@@ -53,25 +53,29 @@ func Run(ctx context.Context, options Options) error {
 		if err := show(ctx, m, options); err != nil {
 			return err
 		}
-		if m.suspending {
-			m.suspending = false
+		t, suspending := m.attachTo, m.suspending
+		m.attachTo, m.suspending = nil, false
+		switch {
+		case suspending:
 			proc.Suspend()
-			continue
-		}
-		t := m.attachTo
-		if t == nil {
+		case t != nil:
+			noteAttachment(m, t, options.Attach(ctx, manager, t))
+		default:
 			return nil
 		}
-		m.attachTo = nil
-		err := options.Attach(ctx, manager, t)
-		switch {
-		case ctx.Err() != nil:
+		if ctx.Err() != nil {
 			return context.Cause(ctx)
-		case errors.Is(err, terminal.ErrDetached):
-			m.footer.say(render.Detached(t))
-		case err != nil:
-			m.footer.fail(err)
 		}
+	}
+}
+
+// noteAttachment says in the footer how an attach ended.
+func noteAttachment(m *model, t *exec.Task, err error) {
+	switch {
+	case errors.Is(err, terminal.ErrDetached):
+		m.footer.say(render.Detached(t))
+	case err != nil:
+		m.footer.fail(err)
 	}
 }
 
