@@ -12,7 +12,7 @@ type Helper struct {
 	Stderr     *os.File
 	Files      []*os.File    // descriptors from 3 on
 	BeforeExec func(pid int) // as in a Command
-	Relaxed    bool          // its timers may be a few milliseconds late, which saves it much work
+	Relaxed    bool          // its timers may be a few milliseconds late, which saves it much work; not through a gate
 }
 
 // Detach starts a helper in a session of its own, with nothing else of the caller's.

@@ -53,7 +53,7 @@ var fileLimit inheritedFileLimit
 // fails. That is how the value is learnt; from then on, putting it back is up to fork, or to a gate.
 type inheritedFileLimit struct {
 	mu                sync.Mutex
-	known             bool
+	known, wasCrowded bool
 	inherited, raised unix.Rlimit
 }
 
@@ -84,15 +84,19 @@ func (l *inheritedFileLimit) lower() (restore func()) {
 }
 
 // crowded reports whether so many files are open that lower could fail the fork, or another
-// goroutine's open. Descriptors are given out lowest first, so it looks at the middle one.
+// goroutine's open. It then stays so, since a descriptor that forks use may lie above the limit.
 func (l *inheritedFileLimit) crowded() bool {
+	const spare = 16
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.inherited == l.raised {
 		return false
 	}
-	_, err := unix.FcntlInt(uintptr(l.inherited.Cur/2), unix.F_GETFD, 0)
-	return err == nil
+	for fd := max(l.inherited.Cur, spare) - spare; fd < l.inherited.Cur && !l.wasCrowded; fd++ {
+		_, err := unix.FcntlInt(uintptr(fd), unix.F_GETFD, 0)
+		l.wasCrowded = err == nil
+	}
+	return l.wasCrowded
 }
 
 func setFileLimit(limit unix.Rlimit) {
