@@ -1,36 +1,26 @@
-package disk
+package disk_test
 
 import (
-	"errors"
-	"os/exec"
+	"os"
 	"path/filepath"
-	"strconv"
 	"testing"
+
+	"tasks/taskfs/disk"
+	"tasks/tools/e2e/harness"
 )
 
-// fuseDir mounts bindfs in a namespace of its own. A mount of the machine's would be copied into the
-// sandboxes of other tests, and make one that is started again a different place.
-func fuseDir(t *testing.T) string {
-	t.Helper()
-	view := t.TempDir()
-	const script = `bindfs "$0" "$1" && echo mounted && cat && umount -l "$1"`
-	holder := exec.Command("unshare", "-m", "sh", "-c", script, t.TempDir(), view)
-	release, inErr := holder.StdinPipe()
-	said, outErr := holder.StdoutPipe()
-	if err := errors.Join(inErr, outErr, holder.Start()); err != nil {
-		t.Skipf("needs unshare: %v", err)
-	}
-	t.Cleanup(func() { _, _ = release.Close(), holder.Wait() }) // it fails if nothing was mounted
-	if _, err := said.Read(make([]byte, 16)); err != nil {
-		t.Skip("needs root, and bindfs")
-	}
-	return filepath.Join("/proc", strconv.Itoa(holder.Process.Pid), "root", view)
-}
-
 func TestFileThatIsReplacedThroughFUSEIsNeverMissing(t *testing.T) {
-	path := filepath.Join(fuseDir(t), "record")
+	if os.Geteuid() != 0 {
+		t.Skip("needs root")
+	}
+	view, unmount, err := harness.MountPrivately(t.TempDir(), "bindfs", t.TempDir())
+	if err != nil {
+		t.Skipf("needs bindfs: %v", err)
+	}
+	t.Cleanup(unmount)
+	path := filepath.Join(view, "record")
 	replace := func() {
-		if err := ReplaceFile(path, []byte("whole")); err != nil {
+		if err := disk.ReplaceFile(path, []byte("whole")); err != nil {
 			t.Error(err)
 		}
 	}
@@ -49,7 +39,7 @@ func TestFileThatIsReplacedThroughFUSEIsNeverMissing(t *testing.T) {
 				done = true
 			default:
 			}
-			if data, err := ReadFile(path); string(data) != "whole" {
+			if data, err := disk.ReadFile(path); string(data) != "whole" {
 				t.Errorf("read %q: %v", data, err)
 			}
 		}

@@ -1,11 +1,9 @@
 package crash
 
 import (
-	"bufio"
 	"fmt"
 	"io/fs"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -28,29 +26,19 @@ type smallDisk struct {
 func newSmallDisk(t *testing.T) *smallDisk {
 	begin(t)
 	var unmount func()
-	t.Cleanup(func() { unmount() }) // after the world's own checks
-	c, namespaces := newClient(t, fault{}), "-Urm"
-	dir := filepath.Join(c.Dir, "disk")
-	if os.Geteuid() == 0 {
-		namespaces = "-m"
+	t.Cleanup(func() { // after the world's own checks
+		if unmount != nil {
+			unmount()
+		}
+	})
+	c := newClient(t, fault{})
+	mount, unmount, err := harness.MountPrivately(filepath.Join(c.Dir, "disk"), "mount", "-t", "tmpfs", "-o", "size=1m,nr_inodes=200,mode=700", "small")
+	if err != nil && *every {
+		t.Fatalf("cannot mount a tmpfs: %v", err)
+	} else if err != nil {
+		t.Skipf("cannot mount a tmpfs: %v", err)
 	}
-	holder := exec.Command("unshare", namespaces, "sh", "-c", `mount -t tmpfs -o size=1m,nr_inodes=200,mode=700 small "$0" && echo mounted && exec cat`, dir)
-	release, err := holder.StdinPipe()
-	must(t, err)
-	says, err := holder.StdoutPipe()
-	must(t, err)
-	holder.Stderr = holder.Stdout
-	unmount = func() { _, _ = release.Close(), holder.Wait() }
-	line := "no unshare"
-	if holder.Start() == nil {
-		line, _ = bufio.NewReader(says).ReadString('\n')
-	}
-	if line != "mounted\n" && *every {
-		t.Fatalf("cannot mount a tmpfs: %s", line)
-	} else if line != "mounted\n" {
-		t.Skipf("cannot mount a tmpfs: %s", line)
-	}
-	d := &smallDisk{c, fmt.Sprintf("/proc/%d/root%s", holder.Process.Pid, dir)}
+	d := &smallDisk{c, mount}
 	d.Root = filepath.Join(d.mount, "root")
 	d.Env = append(d.Env, "TASKS_DIR="+d.Root)
 	t.Cleanup(d.makeRoom)
