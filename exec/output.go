@@ -54,7 +54,14 @@ func (s OutputService) readAgain(ref taskfs.Ref, query output.Query) (*Excerpt, 
 	if err != nil {
 		return nil, err
 	}
-	return s.read(t, query)
+	excerpt, err := s.read(t, query)
+	if err != nil || excerpt.Empty() {
+		return excerpt, err
+	}
+	if err := s.checkNotReplaced(ref); err != nil {
+		return nil, err
+	}
+	return excerpt, nil
 }
 
 // read takes a task that has just been observed: if that had finished, the log is complete.

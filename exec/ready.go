@@ -64,6 +64,9 @@ func (r *readyWait) look(w *taskfs.Watcher) (done bool, err error) {
 	}
 	r.task = now
 	matched, err := r.output.Matches(r.root.Dir(now.key), now.record)
+	if err == nil && matched {
+		err = r.checkNotReplaced(now.ref())
+	}
 	if err != nil {
 		return false, err
 	}

@@ -46,6 +46,16 @@ func (s *session) observeAgain(ref taskfs.Ref) (*Task, error) {
 	return t, err
 }
 
+// checkNotReplaced follows the reading of a task's files, which are found by its id: since it was
+// observed, it may have been removed and the id given to another.
+func (s *session) checkNotReplaced(ref taskfs.Ref) error {
+	record, err := s.root.Load(ref.Key)
+	if err == nil && record.Seq != ref.Seq { // after an error there is no other task to have read
+		return unknownIfGone(ref.Key, taskfs.ErrNoTask)
+	}
+	return nil
+}
+
 // successor is Finder.Successor for a reader with no lock, to whom the old record may show first.
 func (s *session) successor(record *task.Record) (*task.Record, error) {
 	if record.RestartedAs != "" {
