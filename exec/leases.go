@@ -25,8 +25,12 @@ type Lease struct {
 
 // List lists the leases that any owner's tasks hold, by name.
 func (s LeaseService) List() ([]Lease, error) {
-	view, leases := s.root.View(), []Lease{}
-	for _, run := range view.Running() {
+	running, err := s.root.RunningAtOnce()
+	if err != nil {
+		return nil, err
+	}
+	leases := []Lease{}
+	for _, run := range running {
 		if len(run.Leases) == 0 {
 			continue
 		}
@@ -42,7 +46,7 @@ func (s LeaseService) List() ([]Lease, error) {
 		}
 	}
 	slices.SortFunc(leases, func(a, b Lease) int { return strings.Compare(a.Name, b.Name) })
-	return leases, view.Err()
+	return leases, nil
 }
 
 // Release drops a lease that the task which the caller is inside still holds, and

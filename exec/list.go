@@ -68,12 +68,34 @@ func (s ListService) List(filter Filter) (*List, error) {
 
 // detailed adds what a list says of its tasks, and drops those that have ceased to match.
 func (s *session) detailed(tasks []*Task, match *matcher, line waitingLine) []*Task {
+	s.refreshEnded(tasks)
 	s.addDetails(tasks)
-	// A task that had just started may have finished by now.
+	// A task that was running may have finished by now.
 	tasks = slices.DeleteFunc(tasks, func(t *Task) bool { return !match.matches(t.record) })
 	s.addPorts(tasks)
 	line.number(tasks)
 	return tasks
+}
+
+// refreshEnded reads again the tasks that have stopped running since they were read. Otherwise a
+// list could show one as running beside the task that took its slot.
+func (s *session) refreshEnded(tasks []*Task) {
+	if !slices.ContainsFunc(tasks, func(t *Task) bool { return t.Status == task.Running }) {
+		return
+	}
+	running, _ := s.root.RunningAtOnce() // whatever it misses is read again
+	stillRuns := map[taskfs.Ref]bool{}
+	for _, run := range running {
+		stillRuns[run.Ref()] = true
+	}
+	for i, t := range tasks {
+		if t.Status != task.Running || stillRuns[t.ref()] {
+			continue
+		}
+		if fresh, err := s.observeAgain(t.ref()); err == nil { // else the task is shown as it was
+			tasks[i] = fresh
+		}
+	}
 }
 
 // lister fills a List.

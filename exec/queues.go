@@ -29,6 +29,11 @@ type Queue struct {
 
 // List lists the queues by name, with the default one first.
 func (s QueueService) List() (list []Queue, err error) {
+	s.root.Journal().ReadBetweenCommits(func() { list, err = s.describeAll() })
+	return list, err
+}
+
+func (s QueueService) describeAll() (list []Queue, err error) {
 	f := s.engine.Finder()
 	scheduler, err := s.engine.Scheduler(f)
 	if err != nil {

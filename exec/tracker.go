@@ -135,8 +135,9 @@ func (k *tracker) listed() map[taskfs.Ref]task.Status {
 			listed[ref] = task.Queued
 		}
 	}
-	k.root.Journal().AwaitPublished() // or a dependent might be seen to end before its cause
-	for _, run := range view.Running() {
+	// Midway through a commit, a dependent might be seen to end before its cause.
+	running, _ := k.root.RunningAtOnce()
+	for _, run := range running {
 		listed[run.Ref()] = task.Running
 	}
 	return listed

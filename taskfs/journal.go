@@ -57,6 +57,22 @@ func (j Journal) AwaitPublished() {
 	}
 }
 
+// maxReadings bounds ReadBetweenCommits, which a stream of commits could otherwise hold up for good.
+const maxReadings = 100
+
+// ReadBetweenCommits calls read again if a transaction showed its changes meanwhile. It is for a
+// short reading whose parts must add up: midway, a slot shows both its old task and its next one.
+func (j Journal) ReadBetweenCommits(read func()) {
+	for range maxReadings {
+		before := j.Revision()
+		read()
+		j.AwaitPublished()
+		if j.Revision() == before {
+			return
+		}
+	}
+}
+
 // Revision stands for all the transactions so far. Two are equal if none came between them.
 type Revision journal.Mark
 

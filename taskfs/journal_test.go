@@ -2,8 +2,10 @@ package taskfs
 
 import (
 	"os"
+	"sync"
 	"testing"
 
+	"tasks/taskfs/disk"
 	"tasks/taskfs/journal"
 )
 
@@ -33,6 +35,41 @@ func TestAwaitPublishedSeesTheWholeTransaction(t *testing.T) {
 	}
 	if journal.Publishing(&root.tree) != 0 {
 		t.Error("a finished transaction shows as under way")
+	}
+}
+
+func TestAReadingThatACommitDividesIsRepeated(t *testing.T) {
+	root := newRoot(t)
+	var first, second bool
+	midway := make(chan struct{})
+	read := make(chan struct{})
+	root.tree.Wake = func(string) {
+		close(midway)
+		<-read
+	}
+	committed := make(chan error)
+	go func() {
+		committed <- root.Update(func(tx *Tx) error {
+			tx.files.put("first", nil)
+			tx.files.add(journal.Wake, "fifo")
+			tx.last.put("second", nil)
+			return nil
+		})
+	}()
+	<-midway
+	finishCommit := sync.OnceValue(func() error {
+		close(read)
+		return <-committed
+	})
+	root.Journal().ReadBetweenCommits(func() {
+		first = disk.Exists(root.abs("first"))
+		second = disk.Exists(root.abs("second"))
+		if err := finishCommit(); err != nil {
+			t.Fatal(err)
+		}
+	})
+	if !first || !second {
+		t.Errorf("the last reading saw first: %v, second: %v", first, second)
 	}
 }
 

@@ -82,6 +82,16 @@ func (v *View) Owners() []string { return v.index.Subsets("all") }
 // Running lists the running tasks of all owners, oldest first.
 func (v *View) Running() []Running { return parseRunningLines(v.index.Lines(runningSet, runningPage)) }
 
+// RunningAtOnce is View.Running for a caller who shows the tasks together: all ran at the same moment.
+func (r *Root) RunningAtOnce() (running []Running, err error) {
+	r.Journal().ReadBetweenCommits(func() {
+		view := r.View()
+		running = view.Running()
+		err = view.Err()
+	})
+	return running, err
+}
+
 // RunsFirstRelease reports whether a task of the first release is running.
 func (v *View) RunsFirstRelease() bool {
 	return slices.ContainsFunc(v.Running(), Running.OfFirstRelease)
