@@ -11,8 +11,8 @@ import (
 	"tasks/tools/e2e/harness"
 )
 
+// It runs alone: until its exec, another test's fork holds the listener too, and may be named for it.
 func TestAnEarlierListenerIsNotReadiness(t *testing.T) {
-	t.Parallel()
 	w := harness.NewWorld(t)
 	stale, err := net.Listen("tcp", "127.0.0.1:0")
 	must(t, err)
@@ -36,14 +36,8 @@ func TestAnEarlierListenerIsNotReadiness(t *testing.T) {
 
 	// A new socket counts though an old process holds it, as a container's daemon would.
 	must(t, stale.Close())
-	var fresh net.Listener
-	reopened := harness.Eventually(func() bool { // another test's fork may hold the old one for an instant
-		fresh, err = net.Listen("tcp", address)
-		return err == nil
-	})
-	if !reopened {
-		t.Fatal(err)
-	}
+	fresh, err := net.Listen("tcp", address)
+	must(t, err)
 	defer fresh.Close()
 	w.Tasks(t, "wait", "server", "--until-port", port)
 }

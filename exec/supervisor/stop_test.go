@@ -2,7 +2,8 @@ package supervisor_test
 
 import (
 	"fmt"
-	"net"
+	"strconv"
+	"syscall"
 	"testing"
 	"time"
 
@@ -98,13 +99,22 @@ func TestDeadlineCountsFromTheStart(t *testing.T) {
 	}
 }
 
+// reservePort keeps a port on loopback from others. It takes no connection until listen is called.
+func reservePort(t *testing.T) (port string, listen func()) {
+	t.Helper()
+	socket, err := syscall.Socket(syscall.AF_INET, syscall.SOCK_STREAM, 0)
+	must(t, err)
+	syscall.CloseOnExec(socket)
+	t.Cleanup(func() { _ = syscall.Close(socket) })
+	must(t, syscall.Bind(socket, &syscall.SockaddrInet4{Addr: [4]byte{127, 0, 0, 1}}))
+	address, err := syscall.Getsockname(socket)
+	must(t, err)
+	return strconv.Itoa(address.(*syscall.SockaddrInet4).Port), func() { must(t, syscall.Listen(socket, syscall.SOMAXCONN)) }
+}
+
 func TestWaitUntilPort(t *testing.T) {
 	w := newWorld(t)
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	must(t, err)
-	address := listener.Addr().String()
-	_, port, _ := net.SplitHostPort(address)
-	must(t, listener.Close())
+	port, listen := reservePort(t)
 
 	w.Tasks(t, "run", "--id", "server", "--", "sleep", "1000")
 	w.Tasks(t, "run", "--id", "crashed", "-c", "exit 3")
@@ -115,9 +125,7 @@ func TestWaitUntilPort(t *testing.T) {
 	if ended := w.Try("wait", "crashed", "--until-port", port); ended.Code != 3 {
 		t.Errorf("for a task that ended first: %+v", ended)
 	}
-	listener, err = net.Listen("tcp", address)
-	must(t, err)
-	defer listener.Close()
+	listen()
 	if got := ready(); got.Code != 0 {
 		t.Errorf("once it listens: %+v", got)
 	}
