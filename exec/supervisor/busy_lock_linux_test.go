@@ -70,14 +70,22 @@ func expectField(t *testing.T, w *harness.World, id, field, want string) {
 	}
 }
 
+func runtimeOf(t *testing.T, w *harness.World, id string) taskfs.Runtime {
+	t.Helper()
+	root, err := taskfs.Open(w.Root, taskfs.Host{})
+	must(t, err)
+	return root.Dir(task.KeyOf("default", id)).Runtime()
+}
+
 func TestStoppedHolderCostsNoAnswerAndNoHook(t *testing.T) {
 	w := newWorld(t)
 	w.Tasks(t, "run", "--id", "job", "--agent", "envelope", "--on-finish", "touch hooked", "-c",
 		prelude+`say "do "; await go; say "NOT "; head -c 300000 /dev/zero >&2; say delete`)
-	command, _ := processes(t, w, "job")
+	processes(t, w, "job")
+	job := runtimeOf(t, w, "job")
 	release := stallRoot(t, w)
 	letGo(t, w)
-	await(t, "the command to end", func() bool { return !proc.Alive(command) })
+	await(t, "the supervisor to see the command end", job.MarkedNoCommand)
 	outlastCallers(t, w)
 	released := time.Now()
 	release()
@@ -113,11 +121,12 @@ func TestWorkerFarAheadOfTheLockIsMadeToWait(t *testing.T) {
 func TestDeadlineUnderAStoppedHolderKillsTheTreeAndLeavesARetry(t *testing.T) {
 	w := newWorld(t)
 	w.Tasks(t, "run", "--id", "job", "--idle-timeout", "4s", "--grace", "100ms", "--retries", "1", "--backoff", "0", "-c",
-		`[ -e go ] && exit; trap "" TERM; until [ -e go ]; do echo; sleep .02; done; exec sleep 1000`)
+		`[ -e go ] && exit; trap "" TERM; touch begun; until [ -e go ]; do echo; sleep .02; done; exec sleep 1000`)
 	w.Tasks(t, "run", "--id", "child", "--parent", "job", "--", "sleep", "1000")
 	w.Tasks(t, "run", "--id", "later", "--parent", "job", "--delay", "1h", "--", "true")
 	command, supervisor := processes(t, w, "job")
 	child, _ := processes(t, w, "child")
+	awaitFile(t, w, "begun")
 	release := stallRoot(t, w)
 	letGo(t, w)
 	await(t, "the KILL", func() bool { return !proc.Alive(command) && !proc.Alive(child) })
@@ -189,8 +198,7 @@ func TestStoppedHolderTakesBackNoMarkedOutcome(t *testing.T) {
 	w := newWorld(t)
 	w.Tasks(t, "run", "--id", "job", "-c", prelude+"await go")
 	command, supervisor := processes(t, w, "job")
-	root, err := taskfs.Open(w.Root, taskfs.Host{})
-	must(t, err)
+	job := runtimeOf(t, w, "job")
 	release := stallRoot(t, w)
 
 	// As a supervisor leaves a task whose outcome it could not store.
@@ -198,7 +206,7 @@ func TestStoppedHolderTakesBackNoMarkedOutcome(t *testing.T) {
 	letGo(t, w)
 	await(t, "both to end", func() bool { return !proc.Alive(command) && !proc.Alive(supervisor) })
 	success := task.Ending{Exit: task.Exit{Code: new(0)}}
-	must(t, root.Dir(task.KeyOf("default", "job")).Runtime().MarkExit(success, time.Now()))
+	must(t, job.MarkExit(success, time.Now()))
 
 	expectField(t, w, "job", "status", "completed")
 	release()

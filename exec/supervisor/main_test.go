@@ -108,6 +108,7 @@ const (
 	completed = "completed"
 	cancelled = "cancelled shutdown targeted"
 	timedOut  = "failed deadline_exceeded deadline"
+	expired   = "failed queue_timeout"
 	lost      = "failed worker_lost"
 )
 

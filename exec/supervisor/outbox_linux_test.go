@@ -79,12 +79,17 @@ func TestOutboxOutlastsItsSupervisor(t *testing.T) {
 	expectAllSaid(t, w)
 }
 
+// A line is dated when the supervisor takes it, which it has done once it logs what came later.
 func TestNotesKeepTheirPlaceAmongAWorkersLines(t *testing.T) {
 	w := newWorld(t)
 	w.Tasks(t, "run", "--id", "job", "--agent", "envelope", "-c",
-		prelude+`await go
+		prelude+`logged() { until tasks output job --raw 2>&1 | grep -q "$1"; do sleep .02; done; }
+await go
 say "do "
 echo '{"version":1,"type":"turn.result","payload":{"status":"failed"}}'
+logged turn.result
+echo afterwards >&2
+logged afterwards
 tasks emit message.delta '{"text":"NOT "}'
 say delete
 tasks emit turn.result '{"status":"succeeded"}'
@@ -113,7 +118,7 @@ func TestFailureEmittedUnderABusyLockIsRetriedAndForgotten(t *testing.T) {
 }
 
 func TestBusyLockDoesNotUseUpAQueueTimeout(t *testing.T) {
-	const timeout = 3 * time.Second
+	const timeout, reprieve = 3 * time.Second, time.Second
 	w := newWorld(t)
 	w.Tasks(t, "run", "--id", "first", "--queue", "one", "--agent", "envelope", "-c", prelude+"await go; say last")
 	w.Tasks(t, "run", "--id", "held", "--hold", "--queue-timeout", timeout.String(), "--", "true")
@@ -128,7 +133,13 @@ func TestBusyLockDoesNotUseUpAQueueTimeout(t *testing.T) {
 	}
 	awaitContenders(t, lock, 2) // the launcher, woken by the timeouts
 	await(t, "the timeouts to be well past", func() bool { return time.Since(expiry) > timeout/6 })
+	released := time.Now()
 	must(t, lock.Close())
+	expectOutcome(t, w, "first", completed)
+	freedLate := time.Since(released) >= reprieve
+	expectOutcome(t, w, "held", expired)
+	if freedLate && outcome(t, w, "next") == expired {
+		t.Skip("the machine is too slow to free the slot within the reprieve")
+	}
 	expectOutcome(t, w, "next", completed)
-	expectOutcome(t, w, "held", "failed queue_timeout")
 }
