@@ -31,10 +31,11 @@ come_back() {
 # processes_in DIR lists those that work in a directory or below it.
 processes_in() { find /proc/[0-9]*/cwd -maxdepth 0 \( -lname "$1" -o -lname "$1/*" \) 2>/dev/null || true; }
 
-read -ra ports < <(python3 -c '
+# The ports are free only once Python has exited, which $(...) waits for.
+read -ra ports <<<"$(python3 -c '
 import socket
 held = [socket.create_server(("127.0.0.1", 0)) for _ in range(6)]
-print(*(s.getsockname()[1] for s in held))')
+print(*(s.getsockname()[1] for s in held))')"
 for checkout in one two; do
 	cp -r app $checkout
 	printf 'PGHOST=127.0.0.1\nPGDATABASE=postgres\nPGPORT=%s\nREDIS_PORT=%s\nWEB_PORT=%s\n' "${ports[@]:0:3}" >$checkout/.env
