@@ -10,13 +10,6 @@ type release struct {
 	mends []excuse
 }
 
-// helpersGone is a line that waits until the root has no supervisor and no launcher. Where there
-// is no /proc, it does not wait.
-const helpersGone = `eventually '' sh -c '! grep -qszxF "$TASKS_DIR" /proc/[0-9]*/cmdline'`
-
-// freeze, with a pid after it, is a line that stops a helper outside any transaction.
-const freeze = `exec flock root/lock sh -c 'kill -STOP $0; while grep -qv ") T " /proc/$0/task/*/stat; do sleep 0.01; done'`
-
 var releases = []release{
 	{name: "format1", commit: "a3a4791b59533b4f0f3e436732d546adca8a5b0c", excuses: []excuse{{
 		scenario:   "agents/claude",
@@ -76,7 +69,7 @@ var releases = []release{
 	}, {
 		scenario:   "queues/lease_ttl",
 		lines:      "tasks run --id heir --lease tape -- true\nsend STOP $SUPERVISOR",
-		instead:    freeze + " $SUPERVISOR\ntasks run --id heir --lease tape -- true",
+		instead:    "freeze $SUPERVISOR\ntasks run --id heir --lease tape -- true",
 		correction: "the supervisor may be stopped in a transaction",
 	}, {
 		scenario:   "queues/timeouts",
@@ -91,29 +84,29 @@ var releases = []release{
 	}, {
 		scenario:   "hostile/read-only",
 		lines:      "tasks run --wait --id done -- echo kept",
-		instead:    "tasks run --wait --id done -- echo kept\n" + helpersGone,
+		instead:    "tasks run --wait --id done -- echo kept\nquiet",
 		correction: "the supervisor of a finished task may find the next one lost",
 	}, {
 		scenario:   "help/complete",
 		lines:      "tasks run --id live --name web --queue gpu -- sleep 1000\ntasks run --id theirs --owner other -- true",
-		instead:    "tasks run --id theirs --owner other -- true\n" + helpersGone + "\ntasks run --id live --name web --queue gpu -- sleep 1000",
+		instead:    "tasks run --id theirs --owner other -- true\nquiet\ntasks run --id live --name web --queue gpu -- sleep 1000",
 		correction: "the supervisor of a finished task may find the next one lost",
 	}, {
 		scenario:   "damage/formats",
 		lines:      "tasks wait job",
-		instead:    "tasks wait job\n" + helpersGone,
+		instead:    "tasks wait job\nquiet",
 		correction: "the launcher writes to the journal as it leaves",
 	}, {
 		scenario:   "damage/index",
 		lines:      "eventually '^failed$' tasks status bad --field status",
-		instead:    "eventually '^failed$' tasks status bad --field status\n" + helpersGone,
+		instead:    "eventually '^failed$' tasks status bad --field status\nquiet",
 		correction: "the supervisor of a finished task may act on the spoilt index",
 	}, {
 		scenario: "damage/index",
 		lines:    "# A missing index is rebuilt by the next command.",
 		instead: `[linux] eventually . sh -c 'grep -lszxF __launch $(grep -lszxF "$TASKS_DIR" /proc/[0-9]*/cmdline) | cut -d/ -f3'
 [linux] capture LAUNCHER
-[linux] ` + freeze + " $LAUNCHER",
+[linux] freeze $LAUNCHER`,
 		correction: "a launcher that has only just started may give away a slot that the spoilt index shows as free",
 	}, {
 		scenario:   "damage/index",
@@ -133,7 +126,7 @@ var releases = []release{
 	}, {
 		scenario:   "damage/doctor",
 		lines:      "rm root/journal root/lock",
-		instead:    helpersGone + "\nrm root/journal root/lock",
+		instead:    "quiet\nrm root/journal root/lock",
 		correction: "the supervisor of a finished task may still hold the lock",
 	}}},
 }

@@ -3,6 +3,8 @@ package harness
 import (
 	"fmt"
 	"os"
+	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -113,3 +115,16 @@ func (w *World) Kill(pid int) error {
 	}
 	return proc.Signal(p, syscall.SIGKILL)
 }
+
+// hasRunningThread reports whether a thread of a process is neither stopped nor dead. Without
+// /proc it is false.
+func hasRunningThread(pid int) bool {
+	threads, _ := filepath.Glob(fmt.Sprintf("/proc/%d/task/*/stat", pid)) // the pattern is sound
+	return slices.ContainsFunc(threads, func(path string) bool {
+		stat, err := os.ReadFile(path)
+		return err == nil && !haltedState.Match(stat)
+	})
+}
+
+// haltedState matches the third field of a stat file.
+var haltedState = regexp.MustCompile(`\) [TtZX] [^)]*$`)

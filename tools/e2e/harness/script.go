@@ -4,6 +4,7 @@ import (
 	"errors"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"regexp"
 	"runtime"
 	"slices"
@@ -12,6 +13,7 @@ import (
 	"syscall"
 	"testing"
 
+	"github.com/gofrs/flock"
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"tasks/exec/engine"
@@ -36,7 +38,9 @@ func Scripts(t *testing.T, dir string, env ...string) {
 //	eventually REGEX PROGRAM ARG... exec again and again until it succeeds and stdout matches
 //	capture NAME                    set a variable to the last stdout, trimmed
 //	gone PID...                     wait until each process is dead
-//	send SIGNAL PID                 signal a process that the scenario started
+//	send SIGNAL PID                 signal a process that the scenario started; STOP waits until it has stopped
+//	freeze PID                      send STOP to a helper, outside any transaction
+//	quiet                           wait until the scenario has no process, so that no helper acts by itself
 //	kill-launcher                   kill the one launcher, so that it acts on nothing (needs /proc)
 //	damaged                         skip the closing doctor
 //	[!] example NAME                run a block of the manual; a console block must print what it shows
@@ -62,6 +66,8 @@ func Params(dir string, env ...string) testscript.Params {
 			"capture":       NoNegation(captureCmd),
 			"gone":          NoNegation(goneCmd),
 			"send":          NoNegation(sendCmd),
+			"freeze":        NoNegation(freezeCmd),
+			"quiet":         NoNegation(quietCmd),
 			"kill-launcher": NoNegation(killLauncherCmd),
 			"damaged":       NoNegation(damagedCmd),
 
@@ -204,7 +210,24 @@ func goneCmd(ts *testscript.TestScript, args []string) {
 func sendCmd(ts *testscript.TestScript, args []string) {
 	sig, err := proc.ParseSignal(args[0])
 	ts.Check(err)
-	ts.Check(proc.Signal(process(ts, args[1]), sig))
+	p := process(ts, args[1])
+	ts.Check(proc.Signal(p, sig))
+	if sig == syscall.SIGSTOP && !Eventually(func() bool { return !hasRunningThread(p.PID) }) {
+		ts.Fatalf("process %d did not stop", p.PID)
+	}
+}
+
+func freezeCmd(ts *testscript.TestScript, args []string) {
+	lock := flock.New(filepath.Join(ts.Value(worldKey{}).(*World).Root, "lock"))
+	ts.Check(lock.Lock())
+	defer lock.Close()
+	sendCmd(ts, []string{"STOP", args[0]})
+}
+
+func quietCmd(ts *testscript.TestScript, _ []string) {
+	if !Eventually(ts.Value(worldKey{}).(*World).Quiet) {
+		ts.Fatalf("a process is left")
+	}
 }
 
 func killLauncherCmd(ts *testscript.TestScript, _ []string) {
