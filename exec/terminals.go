@@ -133,6 +133,7 @@ func (s TerminalService) awaitMessages(ctx context.Context, t *Task) {
 	if !t.record.ReadsMessages() || inbox.Delivered >= inbox.Sent {
 		return
 	}
+	_, _ = s.screenText(ctx, t) // only so that the wait starts once the supervisor answers
 	ctx, release := context.WithTimeout(ctx, engine.SupervisorTimeout)
 	defer release()
 	_ = InboxService(s).AwaitDelivery(ctx, &Receipt{Seq: inbox.Sent, task: t.ref()}) // the keys go regardless
