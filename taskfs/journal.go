@@ -47,31 +47,14 @@ func (j Journal) Checkpoint() error {
 	return j.root.exclusively(func(open *journal.Journal) error { return open.CheckpointAt(mark) })
 }
 
-// maxStalls bounds the wait for a writer that may be stopped without that showing from here.
-const maxStalls = 10
-
 // AwaitPublished returns when the transaction that is showing its changes, if one is, has shown
-// them all. A reader who has seen a task end can then see what its end started. It waits for a
-// writer that is slow, but not for one that is stopped.
+// them all. A reader who has seen a task end can then see what its end started.
 func (j Journal) AwaitPublished() {
 	entry := journal.Publishing(&j.root.tree)
-	for range maxStalls {
-		if j.awaitEntry(entry) || j.root.txLock.Stuck() != nil {
-			return
-		}
-	}
-}
-
-// awaitEntry reports false if an entry is still being published after stallTimeout.
-func (j Journal) awaitEntry(entry int64) bool {
-	began := time.Now()
-	for entry != 0 && journal.Publishing(&j.root.tree) == entry && j.root.txLock.Busy() {
-		if time.Since(began) >= stallTimeout {
-			return false
-		}
+	goesOn := func() bool { return journal.Publishing(&j.root.tree) == entry && j.root.txLock.Busy() }
+	for began := time.Now(); entry != 0 && goesOn() && time.Since(began) < stallTimeout; { // its writer may be stopped
 		time.Sleep(200 * time.Microsecond)
 	}
-	return true
 }
 
 // maxReadings bounds ReadBetweenCommits, which a stream of commits could otherwise hold up for good.
@@ -83,7 +66,7 @@ func (j Journal) ReadBetweenCommits(read func()) {
 	for range maxReadings {
 		before := j.Revision()
 		read()
-		j.awaitEntry(journal.Publishing(&j.root.tree)) // a listing is not worth a longer wait
+		j.AwaitPublished()
 		if j.Revision() == before {
 			return
 		}

@@ -1,7 +1,6 @@
 package taskfs
 
 import (
-	"errors"
 	"os"
 	"sync"
 	"testing"
@@ -36,43 +35,6 @@ func TestAwaitPublishedSeesTheWholeTransaction(t *testing.T) {
 	}
 	if journal.Publishing(&root.tree) != 0 {
 		t.Error("a finished transaction shows as under way")
-	}
-}
-
-func TestAwaitPublishedOutlastsASlowWriterButNotAStoppedOne(t *testing.T) {
-	for name, stuck := range map[string]error{"slow": nil, "stopped": errors.New("it is stopped")} {
-		t.Run(name, func(t *testing.T) {
-			t.Parallel()
-			root := newRoot(t)
-			resume := make(chan struct{})
-			release := sync.OnceFunc(func() { close(resume) })
-			root.txLock.stuck = func(string) error {
-				if stuck == nil {
-					release()
-				}
-				return stuck
-			}
-			sawAll := make(chan bool, 1)
-			root.tree.Wake = func(string) { // in the middle of publishing
-				go func() {
-					root.Journal().AwaitPublished()
-					sawAll <- disk.Exists(root.abs("last"))
-					release()
-				}()
-				<-resume
-			}
-			err := root.Update(func(tx *Tx) error {
-				tx.files.add(journal.Wake, "fifo")
-				tx.last.put("last", nil)
-				return nil
-			})
-			if err != nil {
-				t.Fatal(err)
-			}
-			if got := <-sawAll; got != (stuck == nil) {
-				t.Errorf("the reader saw the whole transaction: %v", got)
-			}
-		})
 	}
 }
 

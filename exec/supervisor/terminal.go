@@ -12,7 +12,7 @@ import (
 )
 
 // attachTimeout is how long a command waits for a submitter who said that it would attach.
-const attachTimeout = units.Duration(5 * time.Second)
+const attachTimeout = units.Duration(2 * time.Second)
 
 // serveTerminal starts the server of a task's terminal. It lasts through all the attempts.
 func (j *job) serveTerminal() {
