@@ -104,7 +104,9 @@ func (s TerminalService) Press(ctx context.Context, ref, keys string) (*Receipt,
 	if t.Status != task.Running {
 		return nil, errTakesNoKeys(t)
 	}
-	s.awaitMessages(ctx, t)
+	if err := s.awaitMessages(ctx, t); err != nil {
+		return nil, err
+	}
 	conn, t, err := s.connect(ctx, t.ref())
 	switch {
 	case err != nil:
@@ -117,9 +119,13 @@ func (s TerminalService) Press(ctx context.Context, ref, keys string) (*Receipt,
 		return nil, fmt.Errorf("%w; the keys may still be pressed", context.Cause(ctx))
 	}
 	if err != nil {
-		return nil, fault.Refusedf("task %s did not take the keys: %v", t.ID, err)
+		return nil, errKeysNotTaken(t, err)
 	}
 	return &Receipt{ID: t.ID}, nil
+}
+
+func errKeysNotTaken(t *Task, cause error) error {
+	return fault.Refusedf("task %s did not take the keys: %v", t.ID, cause)
 }
 
 func errTakesNoKeys(t *Task) error {
@@ -127,16 +133,25 @@ func errTakesNoKeys(t *Task) error {
 }
 
 // awaitMessages keeps keys from overtaking messages. It waits only a little: the keys may be the
-// C-c for a command that has stopped reading.
-func (s TerminalService) awaitMessages(ctx context.Context, t *Task) {
+// C-c for a command that has stopped reading. That time starts once the supervisor answers.
+func (s TerminalService) awaitMessages(ctx context.Context, t *Task) error {
 	inbox := t.record.Inbox
 	if !t.record.ReadsMessages() || inbox.Delivered >= inbox.Sent {
-		return
+		return nil
 	}
-	_, _ = s.screenText(ctx, t) // only so that the wait starts once the supervisor answers
+	if conn, err := s.root.Dir(t.key).Terminal().Dial(); err == nil { // else connect has the answer
+		_, err := terminal.ReadScreen(ctx, conn)
+		if ctx.Err() != nil {
+			return context.Cause(ctx)
+		}
+		if errors.Is(err, terminal.ErrNoReply) {
+			return errKeysNotTaken(t, err)
+		}
+	}
 	ctx, release := context.WithTimeout(ctx, engine.SupervisorTimeout)
 	defer release()
 	_ = InboxService(s).AwaitDelivery(ctx, &Receipt{Seq: inbox.Sent, task: t.ref()}) // the keys go regardless
+	return nil
 }
 
 // Attach joins the user's terminal to a task's, once that has started, and returns when the task
