@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"tasks/taskfs/disk"
+	"tasks/taskfs/fault"
 	"tasks/taskfs/index"
 	"tasks/taskfs/journal"
 	"tasks/taskfs/task"
@@ -50,7 +51,17 @@ func (d Doctor) Check(progress func(done, total int)) (findings Findings, err er
 		return err
 	})
 	if IsReadOnly(err) || errors.Is(err, ErrNoRoot) {
-		return checkRoot(d.root, progress)
+		return d.checkUnlocked(progress)
+	}
+	return findings, err
+}
+
+// checkUnlocked reports no problem that may be a mere transaction, seen in part.
+func (d Doctor) checkUnlocked(progress func(done, total int)) (findings Findings, err error) {
+	changed := d.root.Journal().commitsDuring(func() { findings, err = checkRoot(d.root, progress) })
+	if changed && (err != nil || len(findings.Problems) > 0) {
+		return Findings{}, fault.Refusedf("the state root changed while it was checked, and is read-only here").
+			Hintf("check it when it is idle, or where it is writable")
 	}
 	return findings, err
 }

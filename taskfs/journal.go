@@ -2,6 +2,7 @@ package taskfs
 
 import (
 	"errors"
+	"os"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -47,14 +48,25 @@ func (j Journal) Checkpoint() error {
 	return j.root.exclusively(func(open *journal.Journal) error { return open.CheckpointAt(mark) })
 }
 
+// hopeless is how long a transaction must have been held up for readers to stop waiting for it.
+const hopeless = 5 * stallTimeout
+
 // AwaitPublished returns when the transaction that is showing its changes, if one is, has shown
 // them all. A reader who has seen a task end can then see what its end started.
 func (j Journal) AwaitPublished() {
 	entry := journal.Publishing(&j.root.tree)
+	if entry == 0 || !j.writtenWithin(hopeless) {
+		return
+	}
 	goesOn := func() bool { return journal.Publishing(&j.root.tree) == entry && j.root.txLock.Busy() }
-	for began := time.Now(); entry != 0 && goesOn() && time.Since(began) < stallTimeout; { // its writer may be stopped
+	for began := time.Now(); goesOn() && time.Since(began) < stallTimeout; { // its writer may be stopped
 		time.Sleep(200 * time.Microsecond)
 	}
+}
+
+func (j Journal) writtenWithin(span time.Duration) bool {
+	info, err := os.Stat(journal.Path(&j.root.tree))
+	return err == nil && time.Since(info.ModTime()).Abs() < span
 }
 
 // maxReadings bounds ReadBetweenCommits, which a stream of commits could otherwise hold up for good.
@@ -62,15 +74,21 @@ const maxReadings = 100
 
 // ReadBetweenCommits calls read again if a transaction showed its changes meanwhile. It is for a
 // short reading whose parts must add up: midway, a slot shows both its old task and its next one.
+// A writer that is stopped midway is seen there.
 func (j Journal) ReadBetweenCommits(read func()) {
 	for range maxReadings {
-		before := j.Revision()
-		read()
-		j.AwaitPublished()
-		if j.Revision() == before {
+		if !j.commitsDuring(read) {
 			return
 		}
 	}
+}
+
+// commitsDuring calls read, and reports whether a transaction showed its changes meanwhile.
+func (j Journal) commitsDuring(read func()) bool {
+	before := j.Revision()
+	read()
+	j.AwaitPublished()
+	return j.Revision() != before
 }
 
 // Revision stands for all the transactions so far. Two are equal if none came between them.

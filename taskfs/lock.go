@@ -13,7 +13,6 @@ import (
 
 	"tasks/taskfs/crash"
 	"tasks/taskfs/disk"
-	"tasks/taskfs/journal"
 	"tasks/taskfs/task"
 )
 
@@ -140,11 +139,7 @@ func (l *TxLock) awaitInside(lock *flock.Flock) error {
 
 // Stuck returns an error if the lock will stay held until someone does something about it.
 func (l *TxLock) Stuck() error {
-	if l.stuck == nil || !l.Busy() {
-		return nil
-	}
-	info, err := os.Stat(journal.Path(&l.root.tree))
-	if err == nil && time.Since(info.ModTime()).Abs() < stallTimeout {
+	if l.stuck == nil || !l.Busy() || l.root.Journal().writtenWithin(stallTimeout) {
 		return nil
 	}
 	return l.stuck(l.path())
