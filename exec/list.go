@@ -60,9 +60,11 @@ func (s ListService) List(filter Filter) (*List, error) {
 		l.visit(ref.Key)
 	}
 	list := &l.list
-	slices.SortFunc(list.Tasks, func(a, b *Task) int { return OldestFirst(b, a) })
 	list.Tasks = s.detailed(list.Tasks, match, line)
+	l.trim()
+	slices.SortFunc(list.Tasks, func(a, b *Task) int { return OldestFirst(b, a) })
 	list.Total = len(list.Tasks)
+	list.Active = max(list.Active, countActive(list.Tasks))
 	return list, f.Err()
 }
 
@@ -131,6 +133,32 @@ func (l *lister) visit(key task.Key) {
 		l.list.Tasks = append(l.list.Tasks, t)
 		l.others++
 	}
+}
+
+// trim keeps to the limit, now that some of the running tasks may have finished.
+func (l *lister) trim() {
+	others := 0
+	l.list.Tasks = slices.DeleteFunc(l.list.Tasks, func(t *Task) bool {
+		if t.Status == task.Running {
+			return false
+		}
+		if others == l.limit {
+			l.list.More = true
+			return true
+		}
+		others++
+		return false
+	})
+}
+
+// countActive is a floor for a list's count, which is read before tasks that are admitted meanwhile.
+func countActive(tasks []*Task) (n int) {
+	for _, t := range tasks {
+		if t.Status.Active() {
+			n++
+		}
+	}
+	return n
 }
 
 // Cached returns the running tasks and up to limit others, newest first, as their records

@@ -22,6 +22,8 @@ type Listing struct {
 	match *matcher
 	refs  []taskfs.Ref // newest first
 	line  waitingLine
+
+	listedActive int
 }
 
 // Stream finds the tasks that may pass a filter, and ignores its limit.
@@ -93,6 +95,8 @@ func (l *Listing) lot(refs []taskfs.Ref, seen []engine.Observation) (tasks []*Ta
 	}
 	tasks = l.detailed(tasks, l.match, l.line)
 	l.Totals.Total += len(tasks)
+	l.listedActive += countActive(tasks)
+	l.Totals.Active = max(l.Totals.Active, l.listedActive)
 	return tasks
 }
 

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"slices"
 	"time"
 
 	"tasks/taskfs"
@@ -15,10 +16,12 @@ type WaitExplainer struct {
 }
 
 // WaitExplainer reads the root as it is now.
-func (e *Engine) WaitExplainer() (*WaitExplainer, error) {
-	f := e.Finder()
-	scheduler, err := e.Scheduler(f)
-	return &WaitExplainer{find: f, scheduler: scheduler}, err
+func (e *Engine) WaitExplainer() (x *WaitExplainer, err error) {
+	e.root.Journal().ReadBetweenCommits(func() {
+		x = &WaitExplainer{find: e.Finder()}
+		x.scheduler, err = e.Scheduler(x.find)
+	})
+	return x, err
 }
 
 func (tx *Tx) explainer() (*WaitExplainer, error) {
@@ -32,13 +35,19 @@ func (x *WaitExplainer) Explain(record *task.Record) string {
 	if contexts.stranded(caller.Context) && x.stillQueued(record) {
 		return "the sandbox that it was submitted from, which has gone; tasks doctor --repair runs it here"
 	}
-	if block := x.Block(record); block != nil {
+	if block := x.Block(record); block != nil && !x.hasStarted(record.Key()) {
 		return x.describe(block, record.Owner)
 	}
 	if !contexts.reaches(caller) && x.stillQueued(record) {
 		return "a caller outside this sandbox to start it"
 	}
 	return "its turn in queue " + record.Queue
+}
+
+// hasStarted reports whether a task has done so since its record was read. Its own slot and
+// leases would then seem to block it.
+func (x *WaitExplainer) hasStarted(key task.Key) bool {
+	return slices.ContainsFunc(x.scheduler.Claims, func(claim task.Claim) bool { return claim.Key == key })
 }
 
 // stillQueued is asked after a launcher was found missing: one leaves when it has started its last task.
