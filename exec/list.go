@@ -69,7 +69,7 @@ func (s ListService) List(filter Filter) (*List, error) {
 }
 
 // detailed adds what a list says of its tasks, and drops those that have ceased to match.
-func (s *session) detailed(tasks []*Task, match *matcher, line waitingLine) []*Task {
+func (s ListService) detailed(tasks []*Task, match *matcher, line waitingLine) []*Task {
 	s.refreshEnded(tasks)
 	s.addDetails(tasks)
 	// A task that was running may have finished by now.
@@ -81,7 +81,7 @@ func (s *session) detailed(tasks []*Task, match *matcher, line waitingLine) []*T
 
 // refreshEnded reads again the tasks that have stopped running since they were read. Otherwise a
 // list could show one as running beside the task that took its slot.
-func (s *session) refreshEnded(tasks []*Task) {
+func (s ListService) refreshEnded(tasks []*Task) {
 	if !slices.ContainsFunc(tasks, func(t *Task) bool { return t.Status == task.Running }) {
 		return
 	}
@@ -91,11 +91,8 @@ func (s *session) refreshEnded(tasks []*Task) {
 		stillRuns[run.Ref()] = true
 	}
 	for i, t := range tasks {
-		if t.Status != task.Running || stillRuns[t.ref()] {
-			continue
-		}
-		if fresh, err := s.observeAgain(t.ref()); err == nil { // else the task is shown as it was
-			tasks[i] = fresh
+		if t.Status == task.Running && !stillRuns[t.ref()] {
+			tasks[i] = s.latest(t)
 		}
 	}
 }
@@ -123,8 +120,14 @@ func (l *lister) visit(key task.Key) {
 	if t.unstored != nil { // the index still counts it
 		l.list.Active--
 	}
+	if l.match.matches(t.record) {
+		l.add(t)
+	}
+}
+
+// add lists a task, unless that would pass the limit.
+func (l *lister) add(t *Task) {
 	switch {
-	case !l.match.matches(t.record):
 	case t.Status == task.Running:
 		l.list.Tasks = append(l.list.Tasks, t)
 	case l.others == l.limit:
@@ -137,18 +140,12 @@ func (l *lister) visit(key task.Key) {
 
 // trim keeps to the limit, now that some of the running tasks may have finished.
 func (l *lister) trim() {
-	others := 0
-	l.list.Tasks = slices.DeleteFunc(l.list.Tasks, func(t *Task) bool {
-		if t.Status == task.Running {
-			return false
-		}
-		if others == l.limit {
-			l.list.More = true
-			return true
-		}
-		others++
-		return false
-	})
+	tasks := l.list.Tasks
+	l.list.Tasks = make([]*Task, 0, len(tasks))
+	l.others = 0
+	for _, t := range tasks {
+		l.add(t)
+	}
 }
 
 // countActive is a floor for a list's count, which is read before tasks that are admitted meanwhile.

@@ -93,7 +93,7 @@ func (l *Listing) lot(refs []taskfs.Ref, seen []engine.Observation) (tasks []*Ta
 			tasks = append(tasks, t)
 		}
 	}
-	tasks = l.detailed(tasks, l.match, l.line)
+	tasks = ListService{l.session}.detailed(tasks, l.match, l.line)
 	l.Totals.Total += len(tasks)
 	l.listedActive += countActive(tasks)
 	l.Totals.Active = max(l.Totals.Active, l.listedActive)

@@ -32,12 +32,10 @@ func (s *session) allAsRecorded(records []*task.Record) []*Task {
 	return tasks
 }
 
-// refresh brings tasks up to date. One that cannot be read stays as it was.
+// refresh brings tasks up to date.
 func (s *session) refresh(tasks []*Task) {
 	for i, t := range tasks {
-		if fresh, err := s.observeAgain(t.ref()); err == nil {
-			tasks[i] = fresh
-		}
+		tasks[i] = s.latest(t)
 	}
 	s.addDetails(tasks)
 }

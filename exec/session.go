@@ -46,6 +46,14 @@ func (s *session) observeAgain(ref taskfs.Ref) (*Task, error) {
 	return t, err
 }
 
+// latest is observeAgain for a task that is to be shown. One that cannot be read stays as it was.
+func (s *session) latest(t *Task) *Task {
+	if fresh, err := s.observeAgain(t.ref()); err == nil {
+		return fresh
+	}
+	return t
+}
+
 // checkNotReplaced follows the reading of a task's files, which are found by its id: since it was
 // observed, it may have been removed and the id given to another.
 func (s *session) checkNotReplaced(ref taskfs.Ref) error {

@@ -128,9 +128,7 @@ func (s *session) awaitPID(t *Task) *Task {
 	}
 	s.root.Dir(t.key).Runtime().Notify(ipc.Notification{})
 	engine.PollUntil(startTimeout, func() bool {
-		if fresh, err := s.observeAgain(t.ref()); err == nil { // else the task is shown as it was
-			t = fresh
-		}
+		t = s.latest(t)
 		return !starting()
 	})
 	return t
