@@ -55,14 +55,7 @@ func suspend(t *testing.T, pid int) (resume func()) {
 	}
 	resume = func() { _ = process.Signal(syscall.SIGCONT) } // it may have ended
 	t.Cleanup(resume)
-	stopped := func() bool {
-		threads, _ := filepath.Glob(fmt.Sprintf("/proc/%d/task/*/stat", pid)) // the pattern is valid
-		return !slices.ContainsFunc(threads, func(path string) bool {
-			stat, err := os.ReadFile(path)
-			return err == nil && !strings.Contains(string(stat), ") T ")
-		})
-	}
-	if !harness.Eventually(stopped) {
+	if !harness.AwaitStopped(pid) {
 		t.Fatal("it did not stop")
 	}
 	return resume

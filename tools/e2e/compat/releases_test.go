@@ -102,11 +102,9 @@ var releases = []release{
 		instead:    "eventually '^failed$' tasks status bad --field status\nquiet",
 		correction: "the supervisor of a finished task may act on the spoilt index",
 	}, {
-		scenario: "damage/index",
-		lines:    "# A missing index is rebuilt by the next command.",
-		instead: `[linux] eventually . sh -c 'grep -lszxF __launch $(grep -lszxF "$TASKS_DIR" /proc/[0-9]*/cmdline) | cut -d/ -f3'
-[linux] capture LAUNCHER
-[linux] freeze $LAUNCHER`,
+		scenario:   "damage/index",
+		lines:      "# A missing index is rebuilt by the next command.",
+		instead:    "[linux] find-launcher LAUNCHER\n[linux] freeze $LAUNCHER",
 		correction: "a launcher that has only just started may give away a slot that the spoilt index shows as free",
 	}, {
 		scenario:   "damage/index",

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -116,15 +115,14 @@ func (w *World) Kill(pid int) error {
 	return proc.Signal(p, syscall.SIGKILL)
 }
 
-// hasRunningThread reports whether a thread of a process is neither stopped nor dead. Without
-// /proc it is false.
-func hasRunningThread(pid int) bool {
-	threads, _ := filepath.Glob(fmt.Sprintf("/proc/%d/task/*/stat", pid)) // the pattern is sound
-	return slices.ContainsFunc(threads, func(path string) bool {
+// AwaitStopped reports whether every thread of a process comes to a stop. Without /proc it does not wait.
+func AwaitStopped(pid int) bool {
+	runs := func(path string) bool {
 		stat, err := os.ReadFile(path)
-		return err == nil && !haltedState.Match(stat)
+		return err == nil && !strings.Contains(string(stat), ") T ")
+	}
+	return Eventually(func() bool {
+		threads, _ := filepath.Glob(fmt.Sprintf("/proc/%d/task/*/stat", pid)) // the pattern is valid
+		return !slices.ContainsFunc(threads, runs)
 	})
 }
-
-// haltedState matches the third field of a stat file.
-var haltedState = regexp.MustCompile(`\) [TtZX] [^)]*$`)

@@ -41,6 +41,7 @@ func Scripts(t *testing.T, dir string, env ...string) {
 //	send SIGNAL PID                 signal a process that the scenario started; STOP waits until it has stopped
 //	freeze PID                      send STOP to a helper, outside any transaction
 //	quiet                           wait until the scenario has no process, so that no helper acts by itself
+//	find-launcher NAME              set a variable to the pid of the one launcher (needs /proc)
 //	kill-launcher                   kill the one launcher, so that it acts on nothing (needs /proc)
 //	damaged                         skip the closing doctor
 //	[!] example NAME                run a block of the manual; a console block must print what it shows
@@ -68,6 +69,7 @@ func Params(dir string, env ...string) testscript.Params {
 			"send":          NoNegation(sendCmd),
 			"freeze":        NoNegation(freezeCmd),
 			"quiet":         NoNegation(quietCmd),
+			"find-launcher": NoNegation(findLauncherCmd),
 			"kill-launcher": NoNegation(killLauncherCmd),
 			"damaged":       NoNegation(damagedCmd),
 
@@ -212,7 +214,7 @@ func sendCmd(ts *testscript.TestScript, args []string) {
 	ts.Check(err)
 	p := process(ts, args[1])
 	ts.Check(proc.Signal(p, sig))
-	if sig == syscall.SIGSTOP && !Eventually(func() bool { return !hasRunningThread(p.PID) }) {
+	if sig == syscall.SIGSTOP && !AwaitStopped(p.PID) {
 		ts.Fatalf("process %d did not stop", p.PID)
 	}
 }
@@ -231,6 +233,16 @@ func quietCmd(ts *testscript.TestScript, _ []string) {
 }
 
 func killLauncherCmd(ts *testscript.TestScript, _ []string) {
+	p := awaitLauncher(ts)
+	ts.Check(proc.Signal(p, syscall.SIGKILL))
+	goneCmd(ts, []string{strconv.Itoa(p.PID)})
+}
+
+func findLauncherCmd(ts *testscript.TestScript, args []string) {
+	ts.Setenv(args[0], strconv.Itoa(awaitLauncher(ts).PID))
+}
+
+func awaitLauncher(ts *testscript.TestScript) task.Process {
 	world := ts.Value(worldKey{}).(*World)
 	var launchers []task.Process
 	started := func() bool {
@@ -242,6 +254,5 @@ func killLauncherCmd(ts *testscript.TestScript, _ []string) {
 	if !Eventually(started) {
 		ts.Fatalf("there are %d launchers", len(launchers))
 	}
-	ts.Check(proc.Signal(launchers[0], syscall.SIGKILL))
-	goneCmd(ts, []string{strconv.Itoa(launchers[0].PID)})
+	return launchers[0]
 }
