@@ -2,16 +2,13 @@ package main
 
 import (
 	"os"
-	"os/exec"
 	"path/filepath"
 	"regexp"
 	"slices"
-	"strings"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"tasks/commands"
 	"tasks/tools/e2e/harness"
 )
 
@@ -54,39 +51,16 @@ func TestEveryExampleIsRun(t *testing.T) {
 			}
 		}
 	}
-	for _, page := range writtenPages(t) {
+	for _, page := range allPages(t) {
 		for _, block := range page.Blocks {
-			if block.Language != "text" && !slices.ContainsFunc(patterns, block.Matches) {
-				t.Errorf("nothing runs %s: name it in one of %q, or mark a diagram as text", block.Name, runners)
+			if slices.ContainsFunc(patterns, block.Matches) {
+				continue
+			}
+			for _, line := range block.Lines() {
+				if !slices.ContainsFunc(patterns, line.Matches) {
+					t.Errorf("nothing runs %s: name it or its block in one of %q, or mark a diagram as text", line.Name, runners)
+				}
 			}
 		}
-	}
-}
-
-// TestHelpExamplesParse gives the examples of --help, which the reference repeats, to the real
-// command line. Most act on tasks that they do not make, so they get a root that cannot be
-// opened: each command must come as far as that, and not be refused as wrong usage.
-func TestHelpExamplesParse(t *testing.T) {
-	t.Parallel()
-	w := harness.NewWorld(t)
-	script := `
-		id=some-task
-		: >jobs.txt >Procfile >Procfile.dev
-		mkdir -p .config/fish/completions
-		tasks() {
-			TASKS_DIR=/dev/null/root TASKS_ID=some-task command tasks "$@" >/dev/null 2>error && return
-			if [ $? = 64 ] && ! grep -q 'needs a terminal' error; then
-				echo "tasks $*" | cat - error >>refused
-			fi
-			return 1
-		}
-	`
-	for _, help := range commands.Definition().Manual() {
-		script += strings.Join(help.Examples, "\n") + "\n"
-	}
-	sh := exec.Command("sh", "-c", script+"touch refused && cat refused")
-	sh.Dir, sh.Env = w.Dir, w.Env
-	if outcome := harness.Finish(sh); outcome.Code != 0 || outcome.Stdout != "" {
-		t.Errorf("exit code %d:\n%s%s", outcome.Code, outcome.Stdout, outcome.Stderr)
 	}
 }

@@ -13,7 +13,7 @@ func markdown(pages []*render.Help) string {
 	b.WriteString("Every command and flag, as `tasks help` gives them, and then the [values](#values), variables, settings, exit codes and fields.\n")
 	b.WriteString("[Running a job](commands.md) explains the rules that the commands share.\n")
 	for _, page := range pages {
-		fmt.Fprintf(&b, "\n## %s\n\n%s.\n\n```\n%s\n```\n", page.Name, escapeMarkdown(page.Summary), page.Usage())
+		fmt.Fprintf(&b, "\n## %s\n\n%s.\n\n```text\n%s\n```\n", page.Name, escapeMarkdown(page.Summary), page.Usage())
 		if len(page.Aliases) > 0 {
 			fmt.Fprintf(&b, "\nAlso called `%s`.\n", strings.Join(page.Aliases, "`, `"))
 		}

@@ -8,9 +8,11 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"syscall"
 
 	"github.com/rogpeppe/go-internal/testscript"
 
+	"tasks/taskfs/task"
 	"tasks/tools/manual/pages"
 	"tasks/tools/pty"
 )
@@ -56,14 +58,17 @@ func exampleFileCmd(ts *testscript.TestScript, args []string) {
 	ts.Check(os.WriteFile(ts.MkAbs(args[1]), []byte(findBlock(ts, args[0]).Text), 0o600))
 }
 
+const ctrlC = "\x03"
+
 func exampleTypingCmd(ts *testscript.TestScript, args []string) {
 	prompt := []byte(args[1])
 	keys, err := strconv.Unquote(`"` + args[2] + `"`)
 	ts.Check(err)
+	script := "trap : INT\n" + findBlock(ts, args[0]).Text // like an interactive shell, it outlives a Ctrl-C
 	// The shell leads the session, so its death at the timeout hangs up on the rest.
 	ctx, cancel := WithTimeout(context.Background())
 	defer cancel()
-	sh := exec.CommandContext(ctx, "sh", "-ec", findBlock(ts, args[0]).Text)
+	sh := exec.CommandContext(ctx, "sh", "-ec", script)
 	sh.Dir = ts.MkAbs(".")
 	sh.Env = slices.Concat(ts.Value(worldKey{}).(*World).Env, []string{"TERM=xterm", "PATH=" + ts.Getenv("PATH")})
 	terminal, err := pty.Start(sh, 80, 24)
@@ -85,5 +90,9 @@ func exampleTypingCmd(ts *testscript.TestScript, args []string) {
 	}
 	_, err = ts.Stdout().Write(shown)
 	ts.Check(err)
-	ts.Check(sh.Wait())
+	err = sh.Wait()
+	interrupted := keys == ctrlC && sh.ProcessState.ExitCode() == task.ExitSignalBase+int(syscall.SIGINT)
+	if !interrupted {
+		ts.Check(err)
+	}
 }

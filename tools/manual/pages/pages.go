@@ -10,6 +10,7 @@ import (
 	"path"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -22,7 +23,7 @@ type Page struct {
 	Blocks  []Block
 }
 
-// Block is a fenced block of code.
+// Block is a fenced block of code. One that is marked as text, such as a diagram, does not count.
 type Block struct {
 	// Name is its page and the anchor of its heading, as in queues/leases. Under a page's
 	// title it is queues/opening. A second block under one heading is queues/leases.2.
@@ -73,7 +74,8 @@ func Read() ([]Page, error) {
 	return pages, nil
 }
 
-// Find returns the blocks whose names match a pattern of path.Match. Finding none is an error.
+// Find returns the blocks whose names match a pattern of path.Match, or else such Lines of them.
+// Finding none is an error.
 func Find(pattern string) ([]Block, error) {
 	pages, err := Read()
 	if err != nil {
@@ -84,7 +86,9 @@ func Find(pattern string) ([]Block, error) {
 		for _, block := range page.Blocks {
 			if block.Matches(pattern) {
 				found = append(found, block)
+				continue
 			}
+			found = append(found, slices.DeleteFunc(block.Lines(), func(line Block) bool { return !line.Matches(pattern) })...)
 		}
 	}
 	if len(found) == 0 {
@@ -97,6 +101,15 @@ func Find(pattern string) ([]Block, error) {
 func (b Block) Matches(pattern string) bool {
 	matched, err := path.Match(pattern, b.Name)
 	return err == nil && matched
+}
+
+// Lines makes a block of each line, for examples that are alternatives and cannot run in a row.
+// The second is named as in reference/tasks-top:2.
+func (b Block) Lines() (lines []Block) {
+	for text := range strings.Lines(b.Text) {
+		lines = append(lines, Block{Name: fmt.Sprintf("%s:%d", b.Name, len(lines)+1), Language: b.Language, Text: text})
+	}
+	return lines
 }
 
 var (
@@ -119,11 +132,13 @@ func Parse(file, text string) Page {
 		switch {
 		case isFence && open == nil:
 			open = &Block{Name: pageName + "/" + section, Language: language}
+		case isFence && open.Language == "text":
+			open = nil
+		case isFence:
 			blocksIn[section]++
 			if n := blocksIn[section]; n > 1 {
 				open.Name += fmt.Sprintf(".%d", n)
 			}
-		case isFence:
 			page.Blocks = append(page.Blocks, *open)
 			open = nil
 		case open != nil:
