@@ -25,7 +25,7 @@ func approveVerb(e *env) *cli.Verb {
 		{Name: "always", Usage: "let the agent do the like without asking again, as it defines that", Value: option.Switch(&o.always)},
 	})
 	verb.Summary = "Let an agent do what it has asked to"
-	verb.Example = "tasks wait fix --until-idle\ntasks approve fix --approval \"$approval_id\""
+	verb.Example = "tasks wait fix --until-idle\napproval_id=$(tasks status fix --field approval.id)\ntasks approve fix --approval \"$approval_id\""
 	return verb
 }
 

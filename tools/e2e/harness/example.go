@@ -91,6 +91,9 @@ func exampleTypingCmd(ts *testscript.TestScript, args []string) {
 	_, err = ts.Stdout().Write(shown)
 	ts.Check(err)
 	err = sh.Wait()
+	if !bytes.Contains(shown, prompt) {
+		ts.Fatalf("it never showed %q, and ended with: %v", prompt, sh.ProcessState)
+	}
 	interrupted := keys == ctrlC && sh.ProcessState.ExitCode() == task.ExitSignalBase+int(syscall.SIGINT)
 	if !interrupted {
 		ts.Check(err)

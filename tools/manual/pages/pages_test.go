@@ -7,7 +7,7 @@ import (
 
 func TestParse(t *testing.T) {
 	text := "# A title\n```sh\n# no heading\n[no](link)\n```\n## `.env` files, too\n" +
-		"See [`this`](a.md#b), not `[x](y)`.\n```toml\none\n```\n```\ntwo\n```\n"
+		"See [`this`](a.md#b), not `[x](y)`.\n```text\nno block\n```\n```toml\none\n```\n```\ntwo\n```\n"
 	want := Page{
 		Path: "docs/internals/page.md", Text: text,
 		Anchors: []string{"a-title", "env-files-too"},
@@ -19,6 +19,13 @@ func TestParse(t *testing.T) {
 		},
 	}
 	if got := Parse(want.Path, text); !reflect.DeepEqual(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestLinesAreNamedAfterTheirBlock(t *testing.T) {
+	want := []Block{{"page/top:1", "sh", "one\n"}, {"page/top:2", "sh", "two\n"}}
+	if got := (Block{"page/top", "sh", "one\ntwo\n"}).Lines(); !reflect.DeepEqual(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }
